@@ -1,0 +1,3 @@
+//! The `ruleyard` command.
+
+fn main() {}
