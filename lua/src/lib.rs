@@ -1,5 +1,13 @@
 //! Lua scenarios for the Ruleyard runtime.
 
+mod data;
 mod diagnostic;
+mod files;
+#[cfg(test)]
+mod fuzzing;
+mod tuning;
 
+pub use data::Data;
 pub use diagnostic::{Diagnostic, Fault, printable};
+pub use files::{Files, same_place};
+pub use tuning::Overrides;
