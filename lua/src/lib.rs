@@ -5,6 +5,7 @@ mod diagnostic;
 mod files;
 #[cfg(test)]
 mod fuzzing;
+mod tiled;
 mod tuning;
 
 pub use data::Data;

@@ -12,7 +12,7 @@ use serde::de::DeserializeSeed;
 use serde::{Serialize, Serializer};
 
 use crate::{Diagnostic, Files};
-pub(crate) use tree::{Reading, Tree};
+pub(crate) use tree::{DEEPEST, MOST_VALUES, Reading, Tree};
 
 /// A value with no behaviour: what a data file holds, or a run's results.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -138,7 +138,7 @@ pub(crate) fn to_json(data: &Data) -> Result<String, Diagnostic> {
     serde_json::to_string(data).map_err(|error| Diagnostic::new(error.to_string()))
 }
 
-fn parse_json(text: &str) -> Result<Data, Diagnostic> {
+pub(crate) fn parse_json(text: &str) -> Result<Data, Diagnostic> {
     let reading = Reading::default();
     let mut parser = serde_json::Deserializer::from_str(text);
     // `Tree` counts the depth itself; the parser's own limit is one level short of ours.

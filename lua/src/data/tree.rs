@@ -9,8 +9,8 @@ use serde::de::{self, DeserializeSeed, Deserializer, EnumAccess, MapAccess, SeqA
 use super::Data;
 use crate::Diagnostic;
 
-pub(super) const DEEPEST: usize = 128;
-const MOST_VALUES: usize = 16_000_000;
+pub(crate) const DEEPEST: usize = 128;
+pub(crate) const MOST_VALUES: usize = 16_000_000;
 const MOST_TEXT: usize = 256 << 20;
 
 /// The state of reading one file: how far it has expanded, and what was wrong with it.

@@ -202,7 +202,7 @@ fn stored_text(name: &str, text: &str) -> (Request, Answer) {
 }
 
 /// One spelling for a name: forward slashes, no `.`, and `..` only at the front.
-fn tidy(name: &str) -> String {
+pub(crate) fn tidy(name: &str) -> String {
     let absolute = name.starts_with(['/', '\\']);
     let mut parts: Vec<&str> = Vec::new();
     for part in name.split(['/', '\\']) {
