@@ -1,0 +1,18 @@
+stds.ruleyard = {
+  read_globals = {
+    assert = { fields = { "equal", "same", "near", "is_true", "is_false", "is_nil", "has_error" } },
+    json = { fields = { "encode", "decode" } },
+    "world", "vec", "tuning", "data", "log", "warn",
+    "wait", "wait_for", "wait_until",
+    "AND", "OR", "XOR", "NOT",
+    "AGENT", "ACTIVE", "PASSIVE", "SCRIPTED", "DAMAGEABLE",
+    "C2A_CHANNEL", "COMBAT_CHANNEL", "COMBAT_LOG_ID",
+    "test", "step", "press",
+  },
+}
+
+std = "lua54+ruleyard"
+exclude_files = { "target" }
+
+-- Definitions declare the globals, and their functions have no bodies.
+files["lua/types"] = { std = { globals = stds.ruleyard.read_globals }, unused = false }
