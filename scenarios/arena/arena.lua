@@ -86,8 +86,8 @@ local function turret(name, letter, ammo, color)
   local ready = self:switch("ready", { active = true })
   heat:on("band", function(band) ready.active = band == "ready" end)
 
-  local gun = power:emitter("gun", { prefab = ammo, input = AND(eye, ready), every = cfg.turret.reload, vel = { 24, 0 } })
-  gun:on("emit", function() heat:bump() end)
+  power:emitter("gun", { prefab = ammo, input = AND(eye, ready), every = cfg.turret.reload, vel = { 24, 0 } })
+    :on("emit", function() heat:bump() end)
 end
 
 turret("cannon", "P", "slug", "white")

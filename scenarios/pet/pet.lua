@@ -1,6 +1,6 @@
 -- Keep an apple happy: three params that you raise with the arrow keys, and that decay when you stop.
 --
--- Try: press Left a few times, then change `amount` below and save. The apple keeps its size and shrinks at the new pace.
+-- Try: press Left a few times, then change `amount` below and save. The apple shrinks on at the new pace.
 
 local cfg = tuning { patience = 2 } -- seconds from the last press until decay starts
 

@@ -49,9 +49,9 @@ end)
 
 test("the loot can be had unseen, while the guard is on the north side", function()
   local loot = world:get "loot"
-  for _, leg in ipairs { { "down", 3 }, { "right", 4 }, { "down", 2 }, { "right", 16 }, { "down", 2 }, { "left", 1 } } do
-    for _ = 1, leg[2] do
-      press(leg[1])
+  for key, metres in ("down 3, right 4, down 2, right 16, down 2, left 1"):gmatch("(%a+) (%d+)") do
+    for _ = 1, tonumber(metres) do
+      press(key)
       wait(0.2)
     end
   end
