@@ -7,7 +7,7 @@ stds.ruleyard = {
     "AND", "OR", "XOR", "NOT",
     "AGENT", "ACTIVE", "PASSIVE", "SCRIPTED", "DAMAGEABLE",
     "C2A_CHANNEL", "COMBAT_CHANNEL", "COMBAT_LOG_ID",
-    "test", "step", "press",
+    "test", "step", "press", "click",
   },
 }
 

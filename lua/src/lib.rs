@@ -1,6 +1,7 @@
 //! Lua scenarios for the Ruleyard runtime.
 
 mod data;
+mod definitions;
 mod diagnostic;
 mod files;
 #[cfg(test)]
@@ -9,6 +10,7 @@ mod tiled;
 mod tuning;
 
 pub use data::Data;
+pub use definitions::DEFINITIONS;
 pub use diagnostic::{Diagnostic, Fault, printable};
 pub use files::{Files, same_place};
 pub use tuning::Overrides;

@@ -14,7 +14,7 @@ test("the guard sees neither behind nor through walls", function()
   player.pos = guard.pos + vec(-2, 0)
   step()
   assert.same({ "arc" }, eye:why(tag))
-  player.pos = { 12.2, 5.3 }
+  player.pos = vec(12.2, 5.3)
   step()
   assert.same({ "wall" }, eye:why(tag))
 end)
