@@ -12,7 +12,7 @@ local cfg = tuning {
   time_limit = 55,
 }
 
-world:configure { title = "Tank duel" }
+world:configure { title = "Tank duel", max_impact = 1000 }
 
 -- The front (zone 0) halves a hit and the back (zone 1) doubles it. Flames and repairs have no zone.
 local RULES = "Z|0|*+|*0.5|Z|1|*+|*2"
