@@ -1,0 +1,92 @@
+//! Why the world refused something.
+
+use glam::DVec3;
+
+/// The result of anything that the world can refuse.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// A refusal. The world is as it was before the call.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A value, or a mix of values, that the rules do not allow.
+    #[error("{problem}; {help}")]
+    Invalid {
+        /// What is wrong, with the option and its value.
+        problem: String,
+        /// How to fix it.
+        help: String,
+    },
+    /// The thing has gone.
+    #[error("{what} was destroyed at tick {tick}")]
+    Gone {
+        /// Its kind and path.
+        what: String,
+        /// When it went.
+        tick: u64,
+    },
+    /// The id is of another kind or another world, or its thing is long forgotten.
+    #[error("no such {0}")]
+    NoSuch(&'static str),
+    /// The world holds as many of these as it may.
+    #[error("the limit of {MOST} {0} was passed")]
+    Limit(&'static str),
+}
+
+/// The most things alive, and the most hits, messages or events pending.
+pub(crate) const MOST: usize = 4_000_000;
+
+/// Coordinates and speeds stay so far inside a float's range that no sum or square of them overflows.
+const FARTHEST: f64 = 1e15;
+
+const SHORTEST_PERIOD: f64 = 0.001;
+
+pub(crate) fn invalid<T>(problem: impl Into<String>, help: impl Into<String>) -> Result<T> {
+    Err(Error::Invalid { problem: problem.into(), help: help.into() })
+}
+
+/// Refuses `value` unless it `holds`.
+pub(crate) fn require(holds: bool, option: &str, value: f64, help: &str) -> Result<()> {
+    if holds {
+        return Ok(());
+    }
+    let shown = if value.abs() >= 1e9 { format!("{value:e}") } else { value.to_string() };
+    invalid(format!("`{option}` cannot be {shown}"), help)
+}
+
+pub(crate) fn finite(option: &str, value: f64) -> Result<()> {
+    require(value.is_finite(), option, value, "use a finite number")
+}
+
+/// Allows infinity, which means no end.
+pub(crate) fn not_negative(option: &str, value: f64) -> Result<()> {
+    require(value >= 0.0, option, value, "use 0 or more")
+}
+
+pub(crate) fn magnitude(option: &str, value: f64) -> Result<()> {
+    require((0.0..=FARTHEST).contains(&value), option, value, "use a number from 0 to 1e15")
+}
+
+pub(crate) fn positive(option: &str, value: f64) -> Result<()> {
+    require(value > 0.0 && value.is_finite(), option, value, "use a finite number above 0")
+}
+
+pub(crate) fn period(option: &str, value: f64) -> Result<()> {
+    require(value >= SHORTEST_PERIOD, option, value, "use a period of at least 0.001 seconds")
+}
+
+pub(crate) fn vector(option: &str, value: DVec3) -> Result<()> {
+    if value.abs().cmple(DVec3::splat(FARTHEST)).all() {
+        return Ok(());
+    }
+    invalid(format!("`{option}` cannot be {:?}", value.to_array()), "use numbers from -1e15 to 1e15")
+}
+
+pub(crate) fn half_angle(value: f64) -> Result<()> {
+    if (0.0..=std::f64::consts::PI + crate::EPSILON).contains(&value) {
+        return Ok(());
+    }
+    let degrees = if (4.0..=180.0).contains(&value) { value } else { 90.0 };
+    let help = format!("it is half the angle, in radians from 0 to math.pi: for degrees, write math.rad({degrees})");
+    require(false, "arc", value, &help)
+}

@@ -1,0 +1,204 @@
+//! Who reads whom, and in what order they must be evaluated.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+
+use crate::error::{finite, invalid};
+use crate::{Id, Kind, Result, Wire, World};
+
+#[derive(Clone, Copy, Debug)]
+struct Link {
+    source: Id,
+    /// Greater for a wire connected later.
+    order: u64,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Wiring {
+    sources: FxHashMap<Id, SmallVec<[Link; 2]>>,
+    /// May still name readers that have been destroyed.
+    readers: FxHashMap<Id, Vec<Id>>,
+    /// Reader and source of each wire that carries the last tick's value.
+    closers: FxHashSet<(Id, Id)>,
+    /// Readers whose rank may be wrong.
+    rewired: Vec<Id>,
+    connected: u64,
+}
+
+impl World {
+    pub(crate) fn check_wires(&self, wires: &[Wire]) -> Result<()> {
+        wires.iter().try_for_each(|&wire| match wire {
+            Wire::Fixed(signal) => finite("signal", signal.value),
+            Wire::From(source) if self.kind(source).is_none_or(Kind::is_signal) => Ok(()),
+            Wire::From(source) => invalid(
+                format!("{} is not a signal", self.describe(source)),
+                "wire a sensor, a gadget, a key, a param, a boolean or a number",
+            ),
+        })
+    }
+
+    /// The things whose signals `reader` follows, its chip included.
+    pub fn sources(&self, reader: Id) -> impl Iterator<Item = Id> {
+        self.circuit.wiring.sources.get(&reader).into_iter().flatten().map(|link| link.source)
+    }
+
+    /// The living things that follow the signal of `source`.
+    pub fn readers(&self, source: Id) -> impl Iterator<Item = Id> {
+        self.circuit.wiring.readers.get(&source).into_iter().flatten().copied().filter(|&id| self.alive(id))
+    }
+
+    /// Makes `wires` the wires of `reader`. Those that it had already keep their place in the order.
+    pub(crate) fn connect(&mut self, reader: Id, wires: &[Wire]) {
+        let thing = &self.things[reader];
+        let is_gadget = matches!(thing.kind(), Kind::Chip) || (Kind::Gate..=Kind::Destroyer).contains(&thing.kind());
+        let chip = Some(thing.holder).filter(|&holder| is_gadget && self.things[holder].kind() == Kind::Chip);
+        let owner = Some(thing.holder).filter(|_| matches!(thing.kind(), Kind::Output | Kind::Within));
+        let wired = wires.iter().filter_map(|wire| if let Wire::From(source) = wire { Some(*source) } else { None });
+        let wanted: SmallVec<[Id; 4]> = chip.into_iter().chain(owner).chain(wired).filter(|&id| self.alive(id)).collect();
+        if wanted.is_empty() && wires.is_empty() {
+            return;
+        }
+        let old = self.circuit.wiring.sources.remove(&reader).unwrap_or_default();
+        for link in old.iter().filter(|link| !wanted.contains(&link.source)) {
+            self.circuit.wiring.closers.remove(&(reader, link.source));
+            if let Some(readers) = self.circuit.wiring.readers.get_mut(&link.source) {
+                readers.retain(|&other| other != reader);
+            }
+        }
+        let mut seen = FxHashSet::default();
+        let links: SmallVec<[Link; 2]> = (wanted.iter().filter(|&&source| wanted.len() == 1 || seen.insert(source)))
+            .map(|&source| old.iter().copied().find(|link| link.source == source).unwrap_or_else(|| self.link(reader, source)))
+            .collect();
+        if self.things[reader].has_readers || wanted.contains(&reader) {
+            self.circuit.wiring.rewired.push(reader);
+        } else {
+            self.things[reader].rank = links.iter().map(|link| self.things[link.source].rank + 1).max().unwrap_or(0);
+        }
+        if !links.is_empty() {
+            self.circuit.wiring.sources.insert(reader, links);
+            self.wake(reader);
+        }
+    }
+
+    fn link(&mut self, reader: Id, source: Id) -> Link {
+        let readers = self.circuit.wiring.readers.entry(source).or_default();
+        if readers.len() == readers.capacity() {
+            readers.retain(|&id| self.things.alive(id));
+            readers.reserve(readers.len());
+        }
+        readers.push(reader);
+        if !std::mem::replace(&mut self.things[source].has_readers, true) && self.things[source].kind() == Kind::Timer {
+            self.refresh_timer(source);
+        }
+        self.circuit.wiring.connected += 1;
+        Link { source, order: self.circuit.wiring.connected }
+    }
+
+    /// Cuts the wires of a thing that has been destroyed.
+    pub(crate) fn disconnect(&mut self, id: Id) {
+        if self.circuit.wiring.connected == 0 {
+            return;
+        }
+        for link in self.circuit.wiring.sources.remove(&id).into_iter().flatten() {
+            self.circuit.wiring.closers.remove(&(id, link.source));
+        }
+        for reader in self.circuit.wiring.readers.remove(&id).into_iter().flatten() {
+            if self.alive(reader) {
+                self.circuit.wiring.closers.remove(&(reader, id));
+                if !self.circuit.wiring.closers.is_empty() {
+                    self.circuit.wiring.rewired.push(reader);
+                }
+                self.wake(reader);
+            }
+        }
+    }
+
+    pub(super) fn closes_loop(&self, reader: Id, wire: Wire) -> bool {
+        let closers = &self.circuit.wiring.closers;
+        matches!(wire, Wire::From(source) if !closers.is_empty() && closers.contains(&(reader, source)))
+    }
+
+    /// Wakes the readers whose wire closes a loop, or else the others.
+    pub(super) fn wake_readers(&mut self, source: Id, closing: bool) {
+        let Some(readers) = self.circuit.wiring.readers.get(&source) else { return };
+        let closers = &self.circuit.wiring.closers;
+        if closing && closers.is_empty() {
+            return;
+        }
+        for &reader in readers {
+            let closes = !closers.is_empty() && closers.contains(&(reader, source));
+            if closes == closing && self.things.alive(reader) && !std::mem::replace(&mut self.things[reader].queued, true) {
+                self.circuit.woken.push(reader);
+            }
+        }
+    }
+
+    /// Ranks all that lies downstream of a rewiring, breaking each loop at its newest wire.
+    pub(super) fn rerank(&mut self) {
+        if self.circuit.wiring.rewired.is_empty() {
+            return;
+        }
+        let mut open = std::mem::take(&mut self.circuit.wiring.rewired);
+        // For each thing still to be ranked, how many of its sources are too.
+        let mut waiting: FxHashMap<Id, usize> = FxHashMap::default();
+        while let Some(id) = open.pop() {
+            if self.alive(id) && waiting.insert(id, 0).is_none() {
+                open.extend(self.readers(id));
+            }
+        }
+        let mut affected: Vec<Id> = waiting.keys().copied().collect();
+        self.things.sort(&mut affected);
+        for &id in &affected {
+            for source in self.sources(id).collect::<SmallVec<[Id; 4]>>() {
+                if self.circuit.wiring.closers.remove(&(id, source)) {
+                    self.wake(id);
+                }
+            }
+            let count = self.sources(id).filter(|source| waiting.contains_key(source)).count();
+            waiting.insert(id, count);
+        }
+        let mut ready: Vec<Id> = affected.iter().copied().filter(|id| waiting[id] == 0).collect();
+        let mut unranked = affected.iter().copied().peekable();
+        loop {
+            while let Some(id) = ready.pop() {
+                waiting.remove(&id);
+                let ranks = self.direct_links(id).map(|link| self.things[link.source].rank + 1);
+                self.things[id].rank = ranks.max().unwrap_or(0);
+                for reader in self.readers(id).filter(|&reader| !self.closes_loop(reader, Wire::From(id))) {
+                    count_down(&mut waiting, reader, &mut ready);
+                }
+            }
+            while unranked.next_if(|id| !waiting.contains_key(id)).is_some() {}
+            let Some(&stuck) = unranked.peek() else { return };
+            let Some((reader, source)) = self.newest_wire_of_loop(stuck, &waiting) else { return };
+            self.circuit.wiring.closers.insert((reader, source));
+            count_down(&mut waiting, reader, &mut ready);
+        }
+    }
+
+    fn direct_links(&self, reader: Id) -> impl Iterator<Item = &Link> {
+        let links = self.circuit.wiring.sources.get(&reader).into_iter().flatten();
+        links.filter(move |link| self.alive(link.source) && !self.closes_loop(reader, Wire::From(link.source)))
+    }
+
+    /// Walks upstream from a thing that cannot be ranked, until the walk meets itself.
+    fn newest_wire_of_loop(&self, mut reader: Id, waiting: &FxHashMap<Id, usize>) -> Option<(Id, Id)> {
+        let (mut walk, mut places) = (Vec::new(), FxHashMap::default());
+        while !places.contains_key(&reader) {
+            places.insert(reader, walk.len());
+            let link = self.direct_links(reader).filter(|link| waiting.contains_key(&link.source)).min_by_key(|link| link.order)?;
+            walk.push((reader, link));
+            reader = link.source;
+        }
+        walk[places[&reader]..].iter().max_by_key(|(_, link)| link.order).map(|(reader, link)| (*reader, link.source))
+    }
+}
+
+fn count_down(waiting: &mut FxHashMap<Id, usize>, reader: Id, ready: &mut Vec<Id>) {
+    if let Some(count) = waiting.get_mut(&reader) {
+        *count -= 1;
+        if *count == 0 {
+            ready.push(reader);
+        }
+    }
+}

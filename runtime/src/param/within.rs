@@ -1,0 +1,39 @@
+//! A range of a param, as a signal.
+
+use crate::error::require;
+use crate::thing::kind::{Behaviour, Holders};
+use crate::{EPSILON, Id, Kind, Result, Wire, World};
+
+/// A signal that is on while the param that holds it is within two bounds.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Within {
+    /// The least value that counts.
+    pub low: f64,
+    /// The greatest value that counts.
+    pub high: f64,
+}
+
+impl Behaviour for Within {
+    type Run = ();
+
+    const HOLDERS: Holders = Holders::Only(&[Kind::Param]);
+
+    fn check(&self, _: &World, _: Id, _: Option<(Id, &Self)>) -> Result<()> {
+        require(self.high >= self.low, "high", self.high, &format!("use at least `low`, which is {}", self.low))
+    }
+
+    fn made(world: &mut World, id: Id) {
+        Self::evaluate(world, id);
+    }
+
+    fn changed(world: &mut World, id: Id, _: &Self) {
+        world.wake(id);
+    }
+
+    fn evaluate(world: &mut World, id: Id) {
+        let Self { low, high } = world.node::<Self>(id).set;
+        let value = world.input(id, Wire::From(world.things[id].holder)).value;
+        world.set_signal(id, (low - EPSILON..=high + EPSILON).contains(&value).into());
+    }
+}

@@ -1,0 +1,409 @@
+//! The tags and sensors of one room, colour and label, and the snapshot that those sensors read.
+//!
+//! When much has moved, the index is built afresh and every sensor looks. When little has, the tags that moved are
+//! struck out of the index and kept in a small one of their own, and only the sensors near them look.
+
+use glam::DVec3;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::Tuning;
+use super::probe::{Cone, Probe, Tally};
+use crate::space::{Bodies, Entry, Grid};
+use crate::{EPSILON, Id, Reading, Signal};
+
+const VACANT: u32 = u32::MAX;
+const EYES_FOR_A_THREAD: usize = 2048;
+
+/// A tag that is on offer.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Member {
+    pub tag: Id,
+    pub strength: f64,
+}
+
+/// What a sensor has beyond a plain sphere about its object's centre.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Shape {
+    pub offset: DVec3,
+    /// In its object's frame.
+    pub facing: DVec3,
+    /// In the room's, at the last sensing.
+    pub forward: DVec3,
+    pub min_range: f64,
+    pub cone: Option<Cone>,
+}
+
+/// A sensor that is switched on.
+#[derive(Clone, Debug)]
+pub(super) struct Eye {
+    pub sensor: Id,
+    pub body: u32,
+    pub pos: DVec3,
+    pub range: f64,
+    pub shape: Option<Box<Shape>>,
+    pub required: u32,
+    pub reading: Reading,
+    /// Whether the world keeps a list of what it sees, and so does its looking.
+    pub tracked: bool,
+    pub count: u32,
+    pub signal: Signal,
+}
+
+impl Eye {
+    pub fn probe(&self) -> Probe {
+        let (forward, min_range, cone) = self.shape.as_ref().map_or((DVec3::X, 0.0, None), |shape| (shape.forward, shape.min_range, shape.cone));
+        Probe { pos: self.pos, forward, range: self.range, min_range, cone }
+    }
+
+    pub fn follow(&mut self, bodies: &Bodies) {
+        self.pos = bodies.pos[self.body as usize];
+        if let Some(shape) = &mut self.shape {
+            let frame = bodies.frame[self.body as usize];
+            (self.pos, shape.forward) = (self.pos + frame.place(shape.offset), frame.place(shape.facing));
+        }
+    }
+}
+
+/// A set of places in a list, which is quick to add to, walk and empty.
+#[derive(Clone, Debug, Default)]
+struct Marks {
+    list: Vec<u32>,
+    marked: Vec<bool>,
+}
+
+impl Marks {
+    fn add(&mut self, place: u32) -> bool {
+        if self.marked.len() <= place as usize {
+            self.marked.resize(place as usize + 1, false);
+        }
+        let fresh = !std::mem::replace(&mut self.marked[place as usize], true);
+        self.list.extend(fresh.then_some(place));
+        fresh
+    }
+
+    fn clear(&mut self) {
+        self.list.drain(..).for_each(|place| self.marked[place as usize] = false);
+    }
+}
+
+/// The tags as they were at the last sensing.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Snapshot {
+    pub members: Vec<Member>,
+    /// NaN for a vacant place.
+    at: Vec<DVec3>,
+    settled: Grid,
+    loose: Marks,
+    loose_grid: Grid,
+    /// How many tags have a strength other than 1.
+    uneven: usize,
+}
+
+/// How much work the last looks were, for choosing the size of a cell.
+#[derive(Clone, Copy, Debug, Default)]
+struct Effort {
+    looks: usize,
+    rows: usize,
+    read: usize,
+    found: usize,
+}
+
+impl Snapshot {
+    /// Visits each tag within `reach` of a point, with its place.
+    pub fn within(&self, centre: DVec3, reach: f64, mut visit: impl FnMut(&Member, DVec3)) -> (usize, usize) {
+        if !self.loose.list.is_empty() {
+            self.loose_grid.within(centre, reach, |entry| visit(&self.members[self.loose.list[entry.item as usize] as usize], entry.pos));
+        }
+        self.settled.within(centre, reach, |entry| visit(&self.members[entry.item as usize], entry.pos))
+    }
+
+    fn tally(&self, eye: &Eye, effort: &mut Effort) -> Tally {
+        let (mut tally, reach) = (Tally::EMPTY, eye.range + EPSILON);
+        let plain = eye.shape.is_none() && (self.uneven == 0 || eye.reading != Reading::Strength);
+        let (rows, read) = if plain {
+            // No branch depends on a distance, as none could be predicted.
+            let (pos, most) = (eye.pos, reach * reach);
+            let (mut count, mut nearest, mut farthest) = (0, u64::MAX, 0);
+            let mut add = |entry: &Entry, once: bool| {
+                let square = entry.pos.distance_squared(pos);
+                let inside = u64::from(once & (square <= most));
+                count += inside as u32;
+                // The bits of floats that are not negative sort as the floats do.
+                farthest = farthest.max(square.to_bits() & inside.wrapping_neg());
+                nearest = nearest.min(square.to_bits() | inside.wrapping_sub(1));
+            };
+            let (min, max) = (pos.truncate() - reach, pos.truncate() + reach);
+            let cost = self.settled.visit(min, max, &mut add);
+            if !self.loose.list.is_empty() {
+                self.loose_grid.visit(min, max, &mut add);
+            }
+            tally = Tally { count, nearest: f64::from_bits(nearest), farthest: f64::from_bits(farthest), strongest: 1.0 };
+            cost
+        } else {
+            let probe = eye.probe();
+            self.within(eye.pos, reach, |member, pos| {
+                if probe.covers(pos - eye.pos) {
+                    tally.add(pos.distance_squared(eye.pos), member.strength);
+                }
+            })
+        };
+        let Effort { looks, rows: all_rows, read: all_read, found } = *effort;
+        *effort = Effort { looks: looks + 1, rows: all_rows + rows, read: all_read + read, found: found + tally.count as usize };
+        tally
+    }
+
+    fn look(&self, eye: &mut Eye, results: &mut Results) {
+        if eye.tracked {
+            return results.tracked.push(eye.sensor);
+        }
+        let tally = self.tally(eye, &mut results.effort);
+        let signal = tally.signal(eye.required, eye.reading, eye.shape.as_ref().map_or(0.0, |shape| shape.min_range), eye.range);
+        eye.count = tally.count;
+        if std::mem::replace(&mut eye.signal, signal) != signal {
+            results.readings.push((eye.sensor, signal));
+        }
+    }
+}
+
+#[derive(Default)]
+struct Results {
+    readings: Vec<(Id, Signal)>,
+    tracked: Vec<Id>,
+    effort: Effort,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Channel {
+    pub tuning: Tuning,
+    pub stirred: bool,
+    pub snapshot: Snapshot,
+    pub eyes: Vec<Option<Eye>>,
+    /// The new signal of each sensor whose signal changed.
+    pub readings: Vec<(Id, Signal)>,
+    /// The tracked sensors that have to look again.
+    pub due_tracked: Vec<Id>,
+    bodies: Vec<u32>,
+    offsets: FxHashMap<u32, DVec3>,
+    vacant_tags: Vec<u32>,
+    vacant_eyes: Vec<u32>,
+    touched_tags: Marks,
+    due_eyes: Marks,
+    /// The sensors, by where they were when it was built, and the longest range among them.
+    eye_grid: Option<(Grid, f64)>,
+    /// Sensors that `eye_grid` does not place rightly.
+    restless: Marks,
+    cell: Option<f64>,
+    /// How much more may be spent on loose tags and restless sensors before building afresh is cheaper.
+    credit: usize,
+}
+
+impl Channel {
+    pub fn new(tuning: Tuning) -> Self {
+        Self {
+            tuning,
+            stirred: false,
+            snapshot: Snapshot::default(),
+            eyes: Vec::new(),
+            readings: Vec::new(),
+            due_tracked: Vec::new(),
+            bodies: Vec::new(),
+            offsets: FxHashMap::default(),
+            vacant_tags: Vec::new(),
+            vacant_eyes: Vec::new(),
+            touched_tags: Marks::default(),
+            due_eyes: Marks::default(),
+            eye_grid: None,
+            restless: Marks::default(),
+            cell: None,
+            credit: 0,
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.vacant_tags.len() == self.bodies.len() && self.vacant_eyes.len() == self.eyes.len()
+    }
+
+    pub fn add_tag(&mut self, member: Member, body: u32, offset: DVec3) -> u32 {
+        let place = self.vacant_tags.pop().unwrap_or_else(|| {
+            self.bodies.push(VACANT);
+            self.snapshot.members.push(member);
+            self.snapshot.at.push(DVec3::NAN);
+            self.bodies.len() as u32 - 1
+        });
+        (self.bodies[place as usize], self.snapshot.members[place as usize]) = (body, member);
+        self.offsets.extend((offset != DVec3::ZERO).then_some((place, offset)));
+        self.snapshot.uneven += usize::from(member.strength != 1.0);
+        self.touch_tag(place);
+        place
+    }
+
+    pub fn remove_tag(&mut self, place: u32) {
+        self.bodies[place as usize] = VACANT;
+        self.offsets.remove(&place);
+        self.snapshot.uneven -= usize::from(self.snapshot.members[place as usize].strength != 1.0);
+        self.vacant_tags.push(place);
+        self.touch_tag(place);
+    }
+
+    pub fn touch_tag(&mut self, place: u32) {
+        self.touched_tags.add(place);
+    }
+
+    pub fn add_eye(&mut self, eye: Eye) -> u32 {
+        let place = self.vacant_eyes.pop().unwrap_or_else(|| {
+            self.eyes.push(None);
+            self.eyes.len() as u32 - 1
+        });
+        self.eyes[place as usize] = Some(eye);
+        self.touch_eye(place);
+        place
+    }
+
+    pub fn remove_eye(&mut self, place: u32) {
+        self.eyes[place as usize] = None;
+        self.vacant_eyes.push(place);
+    }
+
+    pub fn touch_eye(&mut self, place: u32) {
+        self.due_eyes.add(place);
+        self.restless.add(place);
+    }
+
+    fn starts_afresh(&self, everything: bool) -> bool {
+        let strays = self.touched_tags.list.len() + self.snapshot.loose.list.len();
+        everything || strays * 4 > self.bodies.len() || strays + self.restless.list.len() >= self.credit
+    }
+
+    pub fn work(&self, everything: bool) -> usize {
+        let (tags, eyes) = if self.starts_afresh(everything) { (self.bodies.len(), self.eyes.len()) } else { (self.touched_tags.list.len(), self.due_eyes.list.len()) };
+        tags + 8 * eyes
+    }
+
+    /// `indexed` asks for a snapshot even with no sensor here, since one may look in through a portal.
+    pub fn sense(&mut self, bodies: &Bodies, everything: bool, indexed: bool) {
+        let mut results = Results { readings: std::mem::take(&mut self.readings), ..Results::default() };
+        if !indexed && self.vacant_eyes.len() == self.eyes.len() {
+            self.credit = 0;
+        } else if self.starts_afresh(everything) {
+            self.sense_afresh(bodies, &mut results);
+        } else {
+            self.sense_changes(bodies, &mut results);
+        }
+        self.touched_tags.clear();
+        self.due_eyes.clear();
+        (self.readings, self.due_tracked) = (results.readings, results.tracked);
+    }
+
+    fn place_of(&self, place: u32, bodies: &Bodies) -> DVec3 {
+        let body = self.bodies[place as usize] as usize;
+        let offset = self.offsets.get(&place).map_or(DVec3::ZERO, |&offset| bodies.frame[body].place(offset));
+        bodies.pos.get(body).map_or(DVec3::NAN, |&pos| pos + offset)
+    }
+
+    /// The middle one of the sensors' ranges, to begin with.
+    fn cell(&mut self) -> f64 {
+        *self.cell.get_or_insert_with(|| {
+            let mut ranges: Vec<f64> = self.eyes.iter().flatten().map(|eye| eye.range).filter(|range| range.is_finite()).take(256).collect();
+            ranges.sort_by(f64::total_cmp);
+            ranges.get(ranges.len() / 2).map_or(5.0, |range| range.max(0.01))
+        })
+    }
+
+    fn sense_afresh(&mut self, bodies: &Bodies, results: &mut Results) {
+        let cell = self.cell();
+        self.snapshot.at.clear();
+        self.snapshot.at.extend(self.bodies.iter().map(|&body| bodies.pos.get(body as usize).copied().unwrap_or(DVec3::NAN)));
+        for &place in self.offsets.keys() {
+            self.snapshot.at[place as usize] = self.place_of(place, bodies);
+        }
+        self.snapshot.settled.build(&self.snapshot.at, cell);
+        self.snapshot.loose.clear();
+        self.restless.clear();
+        (self.eye_grid, self.credit) = (None, 16 * (self.bodies.len() + self.eyes.len()));
+
+        let snapshot = &self.snapshot;
+        let look = |eyes: &mut [Option<Eye>], results: &mut Results| {
+            eyes.iter_mut().flatten().for_each(|eye| eye.follow(bodies));
+            eyes.iter_mut().flatten().for_each(|eye| snapshot.look(eye, results));
+        };
+        if self.eyes.len() < 2 * EYES_FOR_A_THREAD {
+            look(&mut self.eyes, results);
+        } else {
+            let shares = self.eyes.par_chunks_mut(EYES_FOR_A_THREAD).map(|eyes| {
+                let mut share = Results::default();
+                look(eyes, &mut share);
+                share
+            });
+            for share in shares.collect::<Vec<_>>() {
+                results.readings.extend(share.readings);
+                results.tracked.extend(share.tracked);
+                results.effort = if share.effort.looks > results.effort.looks { share.effort } else { results.effort };
+            }
+        }
+        self.tune_cell(cell, results.effort);
+    }
+
+    /// Cells are too small if most of the work is finding rows, and too large if it is reading tags out of range.
+    fn tune_cell(&mut self, cell: f64, Effort { looks, rows, read, found }: Effort) {
+        if rows > 5 * looks && rows * 2 > read {
+            self.cell = Some((cell * 1.5).min(1e12));
+        } else if read > 24 * rows && read > 4 * found && self.bodies.len() > 64 {
+            // A small table is read whole by a wide query, however fine the cells; larger ones then help.
+            let whole = read * 2 > looks * self.bodies.len();
+            self.cell = if whole { None } else { Some((cell / 1.5).max(1e-3)) };
+        }
+    }
+
+    fn sense_changes(&mut self, bodies: &Bodies, results: &mut Results) {
+        let cell = self.cell();
+        let mut stirs = Vec::with_capacity(2 * self.touched_tags.list.len());
+        for &place in &self.touched_tags.list {
+            let pos = self.place_of(place, bodies);
+            stirs.extend([std::mem::replace(&mut self.snapshot.at[place as usize], pos), pos]);
+            if self.snapshot.loose.add(place) {
+                self.snapshot.settled.strike_out(place);
+            }
+        }
+        stirs.retain(|pos| !pos.is_nan());
+        if !self.touched_tags.list.is_empty() {
+            let loose: Vec<DVec3> = self.snapshot.loose.list.iter().map(|&place| self.snapshot.at[place as usize]).collect();
+            self.snapshot.loose_grid.build(&loose, cell);
+            self.credit = self.credit.saturating_sub(loose.len() + self.restless.list.len());
+            self.mark_eyes_near(&stirs, cell);
+        }
+        for &place in &self.due_eyes.list {
+            if let Some(eye) = &mut self.eyes[place as usize] {
+                eye.follow(bodies);
+                self.snapshot.look(eye, results);
+            }
+        }
+    }
+
+    fn mark_eyes_near(&mut self, stirs: &[DVec3], cell: f64) {
+        let (grid, reach) = self.eye_grid.get_or_insert_with(|| {
+            let (mut grid, mut reach) = (Grid::default(), 0.0_f64);
+            let places = (0..).zip(&self.eyes).map(|(place, eye)| match eye {
+                Some(eye) if eye.range <= 4.0 * cell => {
+                    reach = reach.max(eye.range + 2.0 * EPSILON);
+                    eye.pos
+                }
+                _ => {
+                    self.restless.add(place);
+                    DVec3::NAN
+                }
+            });
+            let places: Vec<DVec3> = places.collect();
+            grid.build(&places, reach.max(0.01));
+            (grid, reach)
+        });
+        for &pos in stirs {
+            grid.within(pos, *reach, |entry| {
+                self.due_eyes.add(entry.item);
+            });
+        }
+        for &place in &self.restless.list {
+            self.due_eyes.add(place);
+        }
+    }
+}

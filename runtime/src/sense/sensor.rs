@@ -1,0 +1,297 @@
+//! Sensors.
+
+use std::f64::consts::PI;
+use std::sync::Arc;
+
+use glam::DVec3;
+
+use super::Seat;
+use super::channel::{Eye, Member, Shape};
+use super::probe::{Cone, Tally};
+use super::tag::check_tuning;
+use crate::color::named;
+use crate::digest::digest;
+use crate::error::{finite, half_angle, magnitude, not_negative, require, vector};
+use crate::space::{Blockers, MOST_PORTALS_SEEN};
+use crate::thing::kind::{Behaviour, Holders};
+use crate::{Color, EPSILON, EventKind, Frame, Happening, Id, Object, Result, Signal, Tag, World};
+
+named! {
+    /// What the value of an active [`Sensor`] tells.
+    #[derive(Default)]
+    pub enum Reading {
+        /// The strongest input among the tags.
+        #[default]
+        Strength = "strength",
+        /// The distance to the farthest.
+        Range = "range",
+        /// From 1 at `min_range` down to 0 at `range`, for the nearest.
+        Closeness = "closeness",
+        /// How many there are.
+        Count = "count",
+    }
+}
+
+/// Detects the tags of its colour and label. It is active while it detects enough.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Sensor {
+    /// Its colour, which cannot be changed.
+    pub color: Color,
+    /// Its label, which cannot be changed.
+    pub label: Option<Arc<str>>,
+    /// The greatest distance.
+    pub range: f64,
+    /// The least distance.
+    pub min_range: f64,
+    /// Half the angle of its cone.
+    pub arc: f64,
+    /// How far it is turned from its object.
+    pub yaw: f64,
+    /// Where it is, in its object's frame.
+    pub offset: DVec3,
+    /// Whether the two objects must share a layer.
+    pub same_layer: bool,
+    /// How many tags make it active.
+    pub required: u32,
+    /// What its value tells.
+    pub output: Reading,
+    /// Whether walls hide tags.
+    pub line_of_sight: bool,
+    /// How many portals it sees through.
+    pub portals: u32,
+}
+
+impl Default for Sensor {
+    fn default() -> Self {
+        Self {
+            color: Color::Green,
+            label: None,
+            range: 5.0,
+            min_range: 0.0,
+            arc: PI,
+            yaw: 0.0,
+            offset: DVec3::ZERO,
+            same_layer: false,
+            required: 1,
+            output: Reading::Strength,
+            line_of_sight: false,
+            portals: 0,
+        }
+    }
+}
+
+/// A tag, as a sensor saw it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Detection {
+    /// The tag.
+    pub tag: Id,
+    /// Its object.
+    pub object: Id,
+    /// How far it is, along the line of sight.
+    pub distance: f64,
+    /// Where it seems to be, in the sensor's room.
+    pub pos: DVec3,
+    /// The value of its input.
+    pub strength: f64,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Watch {
+    pub(super) seat: Option<Seat>,
+    /// What it sees, oldest tag first. It is kept only if it cannot be read from the snapshot, or someone hears
+    /// `enter` or `leave`.
+    seen: Option<Vec<Detection>>,
+}
+
+pub(super) fn check_portals(portals: u32) -> Result<()> {
+    require(portals <= MOST_PORTALS_SEEN, "portals", portals.into(), "the limit is 16")
+}
+
+impl Behaviour for Sensor {
+    type Run = Watch;
+
+    const HOLDERS: Holders = Holders::Placed;
+
+    fn check(&self, _: &World, _: Id, old: Option<(Id, &Self)>) -> Result<()> {
+        check_tuning((self.color, &self.label), old.map(|(_, old)| (old.color, &old.label)))?;
+        not_negative("range", self.range).and(magnitude("min_range", self.min_range))?;
+        if self.min_range > self.range {
+            require(false, "min_range", self.min_range, &format!("use at most `range`, which is {}", self.range))?;
+        }
+        half_angle(self.arc).and(finite("yaw", self.yaw)).and(vector("offset", self.offset)).and(check_portals(self.portals))
+    }
+
+    fn made(world: &mut World, id: Id) {
+        world.node_mut::<Self>(id).set.label.take_if(|label| label.is_empty());
+        world.list_on_object(id, true);
+        world.retrack_sensor(id);
+    }
+
+    fn changed(world: &mut World, id: Id, _: &Self) {
+        world.retrack_sensor(id);
+    }
+
+    fn ended(world: &mut World, id: Id) {
+        world.node_mut::<Self>(id).run.seen = Some(world.sightings(id));
+        world.list_on_object(id, false);
+        world.senses.review(id);
+    }
+
+    fn digest(world: &World, id: Id, state: u64) -> u64 {
+        let Self { range, min_range, arc, yaw, offset, required, .. } = world.node::<Self>(id).set;
+        digest!(state, world.count(id), range, min_range, arc, yaw, offset, required)
+    }
+}
+
+impl World {
+    fn eye(&self, sensor: Id) -> Option<&Eye> {
+        let (channel, place) = self.node::<Sensor>(sensor).run.seat?;
+        self.senses.channels[channel as usize].eyes[place as usize].as_ref()
+    }
+
+    /// How many tags a sensor detected, or objects a scanner found, when it last looked.
+    pub fn count(&self, id: Id) -> u32 {
+        match self.try_node::<Sensor>(id) {
+            Some(node) => node.run.seen.as_ref().map_or_else(|| self.eye(id).map_or(0, |eye| eye.count), |seen| seen.len() as u32),
+            None => self.try_node::<crate::Scanner>(id).map_or(0, |node| node.run.found.len() as u32),
+        }
+    }
+
+    /// What a sensor detected at the last sensing, nearest first, less any tag destroyed since.
+    pub fn detected(&self, sensor: Id) -> Vec<Detection> {
+        let mut seen = if self.try_node::<Sensor>(sensor).is_some() { self.sightings(sensor) } else { Vec::new() };
+        let offered_dead = |tag: Id| self.try_node::<Tag>(tag).is_some_and(|node| node.run.ended_after < self.senses.phase);
+        seen.retain(|detection| self.alive(detection.tag) || (self.alive(sensor) && offered_dead(detection.tag)));
+        seen.sort_by(|a, b| a.distance.total_cmp(&b.distance));
+        seen
+    }
+
+    fn detection(&self, member: &Member, pos: DVec3, way: DVec3) -> Detection {
+        let object = self.object_of(member.tag).unwrap_or(Id::WORLD);
+        Detection { tag: member.tag, object, distance: way.length(), pos, strength: member.strength }
+    }
+
+    /// What a sensor saw at the last sensing, oldest tag first.
+    fn sightings(&self, sensor: Id) -> Vec<Detection> {
+        let watch = &self.node::<Sensor>(sensor).run;
+        let (None, Some((channel, _)), Some(eye)) = (&watch.seen, watch.seat, self.eye(sensor)) else {
+            return watch.seen.clone().unwrap_or_default();
+        };
+        let (probe, mut seen) = (eye.probe(), Vec::new());
+        self.senses.channels[channel as usize].snapshot.within(probe.pos, probe.reach(), |member, pos| {
+            if probe.covers(pos - probe.pos) {
+                seen.push(self.detection(member, pos, pos - probe.pos));
+            }
+        });
+        seen.sort_unstable_by_key(|detection| self.age(detection.tag));
+        seen
+    }
+
+    fn needs_tracking(&self, id: Id) -> bool {
+        let sensor = &self.node::<Sensor>(id).set;
+        let fussy = sensor.same_layer || sensor.line_of_sight || sensor.portals > 0 || self.outermost_chip(id).is_some();
+        fussy || self.wanted(id, EventKind::Enter) || self.wanted(id, EventKind::Leave)
+    }
+
+    /// A list that starts late starts from the last sensing, so that listening changes nothing.
+    pub(crate) fn retrack_sensor(&mut self, id: Id) {
+        if self.alive(id) {
+            if self.node::<Sensor>(id).run.seen.is_none() && self.needs_tracking(id) {
+                self.node_mut::<Sensor>(id).run.seen = Some(self.sightings(id));
+            }
+            self.senses.review(id);
+        }
+    }
+
+    /// A sensor as it would look now.
+    pub(super) fn make_eye(&self, id: Id) -> Eye {
+        let Sensor { range, min_range, arc, yaw, offset, required, output, .. } = self.node::<Sensor>(id).set;
+        let (offset, cone) = (self.mounting(id, offset), Cone::new(arc));
+        let shape = (offset != DVec3::ZERO || cone.is_some() || min_range > 0.0)
+            .then(|| Box::new(Shape { offset, facing: Frame::new(yaw, 0.0).forward(), forward: DVec3::X, min_range, cone }));
+        let (body, tracked, signal) = (self.body_of(id).0, self.needs_tracking(id), self.things[id].signal);
+        let mut eye = Eye { sensor: id, body, pos: DVec3::ZERO, range, shape, required, reading: output, tracked, count: 0, signal };
+        eye.follow(&self.bodies);
+        eye
+    }
+
+    pub(super) fn seat_sensor(&mut self, id: Id) {
+        if let Some((channel, place)) = self.node_mut::<Sensor>(id).run.seat.take() {
+            self.senses.stir(channel).remove_eye(place);
+            self.senses.far_sighted.remove(&id);
+        }
+        if !self.alive(id) {
+            return;
+        }
+        if !self.enabled(id) {
+            self.compare_sightings(id, Vec::new());
+            return self.set_signal(id, Signal::OFF);
+        }
+        let (eye, room) = (self.make_eye(id), self.body_of(id).1);
+        let node = self.node_mut::<Sensor>(id);
+        node.run.seen.take_if(|_| !eye.tracked);
+        let (tuning, far_sighted) = ((room, node.set.color, node.set.label.clone()), node.set.line_of_sight || node.set.portals > 0);
+        self.senses.far_sighted.extend(far_sighted.then_some(id));
+        let channel = self.senses.channel_for(tuning);
+        let place = self.senses.stir(channel).add_eye(eye);
+        self.node_mut::<Sensor>(id).run.seat = Some((channel, place));
+    }
+
+    pub(super) fn share_layer(&self, sensor: Id, tag: Id) -> bool {
+        let layers = |id| self.object_of(id).map(|object| self.node::<Object>(object).set.layers);
+        layers(sensor).zip(layers(tag)).is_some_and(|(a, b)| a.share(b))
+    }
+
+    /// All that a tracked sensor sees in the snapshot, oldest tag first.
+    pub(super) fn look(&self, id: Id) -> Vec<Detection> {
+        let (sensor, chip) = (&self.node::<Sensor>(id).set, self.outermost_chip(id));
+        let Some(probe) = self.eye(id).map(Eye::probe) else { return Vec::new() };
+        let sight = self.sight(self.body_of(id).1, probe.pos, probe.range, sensor.portals);
+        let blockers = if sensor.line_of_sight { Blockers::Walls } else { Blockers::Nothing };
+        let mut seen = Vec::new();
+        for view in &sight.views {
+            let Some(&channel) = self.senses.by_tuning.get(&(view.room, sensor.color, sensor.label.clone())) else { continue };
+            self.senses.channels[channel as usize].snapshot.within(view.eye, probe.reach() + EPSILON, |member, pos| {
+                let way = view.way_to(pos);
+                if probe.covers(way)
+                    && (chip.is_none() || chip != self.outermost_chip(member.tag))
+                    && (!sensor.same_layer || self.share_layer(id, member.tag))
+                    && self.in_view(&sight, view, pos, blockers)
+                {
+                    seen.push(self.detection(member, view.seeming(probe.pos, pos), way));
+                }
+            });
+        }
+        seen.sort_by(|a, b| self.age(a.tag).cmp(&self.age(b.tag)).then(a.distance.total_cmp(&b.distance)));
+        seen.dedup_by_key(|detection| detection.tag);
+        seen
+    }
+
+    pub(super) fn compare_sightings(&mut self, id: Id, seen: Vec<Detection>) {
+        let node = self.node_mut::<Sensor>(id);
+        let Sensor { required, output, min_range, range, .. } = node.set;
+        let old = node.run.seen.take().unwrap_or_default();
+        let mut tally = Tally::EMPTY;
+        seen.iter().for_each(|detection| tally.add(detection.distance * detection.distance, detection.strength));
+        if !old.iter().map(|detection| detection.tag).eq(seen.iter().map(|detection| detection.tag)) {
+            self.announce_missing(id, &old, &seen, Happening::Leave);
+            self.announce_missing(id, &seen, &old, Happening::Enter);
+        }
+        self.node_mut::<Sensor>(id).run.seen = Some(seen);
+        self.set_signal(id, tally.signal(required, output, min_range, range));
+    }
+
+    /// Raises an event for each of `all` that is not among `others`.
+    fn announce_missing(&mut self, id: Id, all: &[Detection], others: &[Detection], event: fn(Box<Detection>) -> Happening) {
+        for detection in all {
+            if others.binary_search_by_key(&self.age(detection.tag), |other| self.age(other.tag)).is_err() {
+                let what = event(Box::new(*detection));
+                if self.wanted(id, what.kind()) {
+                    self.raise(id, what);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,184 @@
+//! Spheres that meet, at any speed.
+
+use glam::DVec3;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Grid;
+use crate::{EPSILON, EventKind, Happening, Id, Leg, Object, World};
+
+/// A straight piece of the way that an object has just come.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Sweep {
+    pub id: Id,
+    pub leg: Leg,
+}
+
+/// The first share of `way` at which a point that starts at `start` is within `reach` of the origin.
+pub(super) fn first_within(start: DVec3, way: DVec3, reach: f64) -> Option<f64> {
+    let reach = reach + EPSILON;
+    if start.length_squared() <= reach * reach {
+        return Some(0.0);
+    }
+    // From the point of closest approach, which stays exact for a long, fast step.
+    let closest = -start.dot(way) / way.length_squared();
+    let clearance = reach * reach - (start + way * closest).length_squared();
+    let share = closest - (clearance / way.length_squared()).sqrt();
+    (0.0..=1.0).contains(&share).then_some(share)
+}
+
+/// When in the step two spheres first touch, and where each then is.
+fn meeting(a: &Leg, b: &Leg, reach: f64) -> Option<(f64, DVec3, DVec3)> {
+    let (start, end) = (a.start.max(b.start), a.end.min(b.end));
+    if a.room != b.room || start > end {
+        return None;
+    }
+    let apart = a.at(start) - b.at(start);
+    let time = start + (end - start) * first_within(apart, a.at(end) - b.at(end) - apart, reach)?;
+    Some((time, a.at(time), b.at(time)))
+}
+
+struct Meeting {
+    time: f64,
+    /// Each object, older first, with its place and its course.
+    sides: [(Id, DVec3, DVec3); 2],
+}
+
+/// The sweeps of one tick, indexed by their middles.
+struct Traffic {
+    grid: Grid,
+    /// How far from its middle a sweep in the grid can touch. The few that reach further are in `long`.
+    reach: f64,
+    long: Vec<usize>,
+}
+
+impl World {
+    pub(crate) fn review_collisions(&mut self, id: Id) {
+        if self.alive(id) && (self.node::<Object>(id).set.impact.is_some() || self.heard(id, EventKind::Collide)) {
+            self.motion.colliders.insert(id);
+        } else if !self.motion.colliders.is_empty() {
+            self.motion.colliders.remove(&id);
+        }
+    }
+
+    fn radius(&self, id: Id) -> f64 {
+        self.node::<Object>(id).set.radius
+    }
+
+    fn overlap(&self, a: Id, b: Id) -> bool {
+        let apart = self.pos(a).zip(self.pos(b)).map_or(f64::INFINITY, |(a, b)| a.distance(b));
+        self.room_of(a) == self.room_of(b) && apart <= self.radius(a) + self.radius(b) + EPSILON
+    }
+
+    /// Ends the truce of each spawned object that no longer touches its rezzer's root, or any part of that.
+    pub(super) fn clear_rezzers(&mut self) {
+        let mut clearing = std::mem::take(&mut self.motion.clearing);
+        clearing.retain(|&id| {
+            let rezzer = self.try_node::<Object>(id).filter(|_| self.alive(id)).and_then(|node| node.set.rezzer);
+            let mut family: Vec<Id> = rezzer.and_then(|rezzer| self.root(rezzer)).into_iter().collect();
+            while let Some(member) = family.pop() {
+                if self.alive(member) && self.overlap(id, member) {
+                    return true;
+                }
+                family.extend(self.held(member).filter(|&part| self.try_node::<Object>(part).is_some()));
+            }
+            false
+        });
+        self.motion.clearing = clearing;
+    }
+
+    fn can_collide(&self, a: Id, b: Id, clearing: &FxHashSet<Id>) -> bool {
+        let (first, second) = (&self.node::<Object>(a).set, &self.node::<Object>(b).set);
+        let solid = |object: &Object| object.physical || object.agent || object.impact.is_some();
+        let (root_a, root_b) = (self.root(a), self.root(b));
+        let ignores = |root: Option<Id>, other: Option<Id>| {
+            let rezzer = root.filter(|root| clearing.contains(root)).and_then(|root| self.node::<Object>(root).set.rezzer);
+            rezzer.is_some_and(|rezzer| self.root(rezzer) == other)
+        };
+        (solid(first) || solid(second))
+            && (self.motion.colliders.contains(&a) || self.motion.colliders.contains(&b))
+            && first.layers.share(second.layers)
+            && root_a != root_b
+            && !ignores(root_a, root_b)
+            && !ignores(root_b, root_a)
+    }
+
+    fn traffic(&self, sweeps: &[Sweep]) -> Traffic {
+        let reach_of = |sweep: &Sweep| sweep.leg.from.distance(sweep.leg.to) / 2.0 + self.radius(sweep.id);
+        let mut reaches: Vec<f64> = sweeps.iter().map(reach_of).collect();
+        let usual = reaches.len().saturating_sub(1 + reaches.len().isqrt());
+        let reach = if reaches.is_empty() { 0.0 } else { *reaches.select_nth_unstable_by(usual, f64::total_cmp).1 };
+        let long = (0..sweeps.len()).filter(|&i| reach_of(&sweeps[i]) > reach).collect();
+        let middle = |sweep: &Sweep| if reach_of(sweep) > reach { DVec3::NAN } else { sweep.leg.from.midpoint(sweep.leg.to) };
+        let mut grid = Grid::default();
+        grid.build(&sweeps.iter().map(middle).collect::<Vec<_>>(), (2.0 * reach).max(0.1));
+        Traffic { grid, reach, long }
+    }
+
+    fn meetings(&self, sweeps: &[Sweep], everyone: bool) -> Vec<Meeting> {
+        let travelled: FxHashSet<Id> = sweeps.iter().map(|sweep| sweep.id).collect();
+        let clearing: FxHashSet<Id> = self.motion.clearing.iter().copied().collect();
+        let traffic = self.traffic(sweeps);
+        let standing = self.motion.colliders.iter().filter(|id| everyone && !travelled.contains(id)).filter_map(|&id| {
+            let pos = self.pos(id)?;
+            Some(Sweep { id, leg: Leg::whole(self.room_of(id)?, pos, pos) })
+        });
+        let moving = sweeps.iter().copied().filter(|sweep| !everyone || self.motion.colliders.contains(&sweep.id));
+        let mut meetings = Vec::new();
+        for Sweep { id, leg } in moving.chain(standing) {
+            let radius = self.radius(id);
+            let mut try_with = |other: Id, way: &Leg| {
+                if let Some((time, here, there)) = meeting(&leg, way, radius + self.radius(other))
+                    && self.can_collide(id, other, &clearing)
+                {
+                    let mut sides = [(id, here, leg.to - leg.from), (other, there, way.to - way.from)];
+                    sides.sort_by_key(|side| self.age(side.0));
+                    meetings.push(Meeting { time, sides });
+                }
+            };
+            let (min, max) = (leg.from.min(leg.to).truncate() - radius, leg.from.max(leg.to).truncate() + radius);
+            self.visit_crowd(leg.room, min, max, true, |other, pos| {
+                if !travelled.contains(&other) {
+                    try_with(other, &Leg::whole(leg.room, pos, pos));
+                }
+            });
+            traffic.long.iter().for_each(|&i| try_with(sweeps[i].id, &sweeps[i].leg));
+            traffic.grid.visit(min - traffic.reach - EPSILON, max + traffic.reach + EPSILON, |entry, once| {
+                if once && !entry.pos.is_nan() {
+                    try_with(sweeps[entry.item as usize].id, &sweeps[entry.item as usize].leg);
+                }
+            });
+        }
+        let ages = |meeting: &Meeting| meeting.sides.map(|side| self.age(side.0));
+        meetings.sort_by(|a, b| a.time.total_cmp(&b.time).then_with(|| ages(a).cmp(&ages(b))));
+        meetings
+    }
+
+    /// Raises `collide` and sends impacts. Returns the share of its step at which each spent projectile stops.
+    pub(super) fn collide(&mut self, everyone: bool) -> FxHashMap<Id, f64> {
+        let mut sweeps = std::mem::take(&mut self.motion.sweeps);
+        let mut stops = FxHashMap::default();
+        for Meeting { time, sides: [a, b] } in self.meetings(&sweeps, everyone) {
+            if stops.contains_key(&a.0) || stops.contains_key(&b.0) {
+                continue;
+            }
+            let fresh = self.motion.touching.insert((a.0, b.0));
+            for ((id, here, course), (other, there, _)) in [(a, b), (b, a)] {
+                if fresh {
+                    self.raise(id, Happening::Collide(other));
+                }
+                if self.strike(id, other, here - there, course) {
+                    stops.insert(id, time);
+                }
+            }
+        }
+        sweeps.clear();
+        self.motion.sweeps = sweeps;
+        stops
+    }
+
+    pub(super) fn forget_parted(&mut self) {
+        let mut touching = std::mem::take(&mut self.motion.touching);
+        touching.retain(|&(a, b)| self.alive(a) && self.alive(b) && self.overlap(a, b));
+        self.motion.touching = touching;
+    }
+}

@@ -1,0 +1,177 @@
+//! Maps of solid cells, a metre each.
+
+use glam::{DVec2, DVec3, IVec2};
+use rustc_hash::FxHashMap;
+
+use crate::error::invalid;
+use crate::{EPSILON, Result};
+
+/// The solid cells of a room. A cell is named by its south-west corner.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Map {
+    /// A bit for each cell, in blocks of 8 by 8, so that far-flung cells cost nothing for the space between.
+    blocks: FxHashMap<IVec2, u64>,
+    min: IVec2,
+    max: IVec2,
+    /// North first.
+    rows: Vec<String>,
+}
+
+/// A ray is walked cell by cell, so this bounds what one can cost.
+const WIDEST: i32 = 1 << 20;
+
+fn block_and_bit(cell: IVec2) -> (IVec2, u64) {
+    (cell >> 3, 1 << ((cell.y & 7) * 8 + (cell.x & 7)))
+}
+
+impl Map {
+    /// A map with these cells solid.
+    pub fn from_cells(cells: impl IntoIterator<Item = (i32, i32)>) -> Result<Self> {
+        let mut map = Self::default();
+        for cell in cells.into_iter().map(IVec2::from) {
+            if cell.cmplt(IVec2::splat(-WIDEST)).any() || cell.cmpgt(IVec2::splat(WIDEST)).any() {
+                return invalid(format!("the map has a wall at {cell}"), format!("keep walls within {WIDEST} m of the origin"));
+            }
+            (map.min, map.max) = if map.blocks.is_empty() { (cell, cell + 1) } else { (map.min.min(cell), map.max.max(cell + 1)) };
+            let (block, bit) = block_and_bit(cell);
+            *map.blocks.entry(block).or_default() |= bit;
+        }
+        Ok(map)
+    }
+
+    /// A map drawn with `#` for a solid cell and north at the top. Indentation, and blank lines at either end, are
+    /// left out.
+    pub fn from_text(text: &str) -> Result<Self> {
+        let lines: Vec<&str> = text.lines().map(str::trim_end).skip_while(|line| line.is_empty()).collect();
+        let lines = &lines[..lines.iter().rposition(|line| !line.is_empty()).map_or(0, |last| last + 1)];
+        let indent_of = |line: &'_ str| line.len() - line.trim_start_matches([' ', '\t']).len();
+        let Some(least) = lines.iter().filter(|line| !line.is_empty()).min_by_key(|line| indent_of(line)) else {
+            return invalid("`map` is empty", "draw it with # for a wall, a line for each row");
+        };
+        let indent = &least[..indent_of(least)];
+        let mut rows = Vec::new();
+        for (number, line) in (1..).zip(lines) {
+            match line.strip_prefix(indent).or(line.is_empty().then_some("")) {
+                Some(row) if !row.contains('\t') => rows.push(row.to_owned()),
+                _ => return invalid(format!("row {number} of `map` mixes tabs and spaces"), "indent every row alike"),
+            }
+        }
+        let mut map = Self::from_cells(cells_of(&rows, '#').map(Into::into))?;
+        let width = rows.iter().map(|row| row.chars().count()).max().unwrap_or(0);
+        (map.min, map.max, map.rows) = (IVec2::ZERO, IVec2::new(width as i32, rows.len() as i32), rows);
+        Ok(map)
+    }
+
+    /// The text that it was drawn with, if it was.
+    pub fn text(&self) -> Option<String> {
+        (!self.rows.is_empty()).then(|| self.rows.join("\n"))
+    }
+
+    /// The centres of the cells drawn with `mark`, in reading order.
+    pub fn find(&self, mark: char) -> impl Iterator<Item = DVec3> {
+        cells_of(&self.rows, mark).map(|cell| (cell.as_dvec2() + 0.5).extend(0.0))
+    }
+
+    /// The south-west and north-east corners of all that is drawn.
+    pub fn bounds(&self) -> (DVec2, DVec2) {
+        (self.min.as_dvec2(), self.max.as_dvec2())
+    }
+
+    /// Whether a cell is solid.
+    pub fn solid(&self, x: i32, y: i32) -> bool {
+        self.is_solid(IVec2::new(x, y))
+    }
+
+    pub(super) fn is_solid(&self, cell: IVec2) -> bool {
+        let (block, bit) = block_and_bit(cell);
+        self.blocks.get(&block).is_some_and(|bits| bits & bit != 0)
+    }
+
+    pub(super) fn cells(&self) -> impl Iterator<Item = IVec2> {
+        let cells = self.blocks.keys().flat_map(|&block| (0..64).map(move |i| block * 8 + IVec2::new(i & 7, i >> 3)));
+        cells.filter(|&cell| self.is_solid(cell))
+    }
+
+    /// The cell that `point` is in. On a boundary it is a free one if there is any, and the one ahead first.
+    fn cell_at(&self, point: DVec2, heading: DVec2) -> IVec2 {
+        let lean = heading.signum() * EPSILON;
+        let (ahead, behind) = ((point + lean).floor().as_ivec2(), (point - lean).floor().as_ivec2());
+        if ahead == behind {
+            return ahead;
+        }
+        let choices = [ahead, IVec2::new(behind.x, ahead.y), IVec2::new(ahead.x, behind.y), behind];
+        choices.into_iter().find(|&cell| !self.is_solid(cell)).unwrap_or(ahead)
+    }
+
+    pub(super) fn solid_at(&self, point: DVec2) -> bool {
+        self.is_solid(self.cell_at(point, DVec2::ONE))
+    }
+
+    /// The share of `delta` at which it first enters a solid cell from a free one, and the normal of that face.
+    ///
+    /// The walk never goes from corner to corner, so cells that touch diagonally are sealed.
+    pub(super) fn first_face(&self, from: DVec2, delta: DVec2) -> Option<(f64, DVec2)> {
+        let (enters, leaves) = self.clip(from, delta)?;
+        let mut cell = self.cell_at(from + delta * enters, delta);
+        let step = delta.signum().as_ivec2();
+        loop {
+            let edge = (cell + step.max(IVec2::ZERO)).as_dvec2();
+            let exit = |axis: usize| match delta[axis] {
+                0.0 => f64::INFINITY,
+                speed => (edge[axis] + EPSILON.copysign(speed) - from[axis]) / speed,
+            };
+            let axis = usize::from(exit(1) < exit(0));
+            if exit(axis) >= leaves {
+                return None;
+            }
+            let mut next = cell;
+            next[axis] += step[axis];
+            if self.is_solid(next) && !self.is_solid(cell) {
+                let share = ((edge[axis] - from[axis]) / delta[axis]).max(0.0);
+                let Some(aside) = self.graze(cell, next, from + delta * share, delta, 1 - axis) else {
+                    let mut normal = DVec2::ZERO;
+                    normal[axis] = -f64::from(step[axis]);
+                    return Some((share, normal));
+                };
+                next += aside;
+            }
+            cell = next;
+        }
+    }
+
+    /// The step sideways by which a line that only touches the corner of `next` gets past it.
+    fn graze(&self, cell: IVec2, next: IVec2, at: DVec2, delta: DVec2, across: usize) -> Option<IVec2> {
+        let within = at[across] - f64::from(cell[across]);
+        let mut aside = IVec2::ZERO;
+        aside[across] = i32::from(within >= 1.0 - EPSILON) - i32::from(within <= EPSILON);
+        let leaving = delta[across] * f64::from(aside[across]) >= -1e-12 * delta[1 - across].abs();
+        (aside != IVec2::ZERO && leaving && !self.is_solid(cell + aside) && !self.is_solid(next + aside)).then_some(aside)
+    }
+
+    /// Whether `point` is where two solid cells touch corners. Nothing may stop there, as it would be on both sides.
+    pub(super) fn pinches(&self, point: DVec2) -> bool {
+        let corner = (point + 0.5).floor();
+        let solid = |x, y| self.is_solid(corner.as_ivec2() - IVec2::new(x, y));
+        (point - corner).abs().max_element() <= 2.0 * EPSILON
+            && solid(0, 0) == solid(1, 1)
+            && solid(0, 1) == solid(1, 0)
+            && solid(0, 0) != solid(0, 1)
+    }
+
+    /// The shares of `delta` between which it is near the map.
+    fn clip(&self, from: DVec2, delta: DVec2) -> Option<(f64, f64)> {
+        let (min, max) = (self.min.as_dvec2() - 0.5, self.max.as_dvec2() + 0.5);
+        let (mut enters, mut leaves) = (0.0_f64, 1.0_f64);
+        for axis in 0..2 {
+            let (a, b) = ((min[axis] - from[axis]) / delta[axis], (max[axis] - from[axis]) / delta[axis]);
+            (enters, leaves) = (enters.max(a.min(b)), leaves.min(a.max(b)));
+        }
+        (enters <= leaves).then_some((enters, leaves))
+    }
+}
+
+fn cells_of(rows: &[String], mark: char) -> impl Iterator<Item = IVec2> {
+    (0..rows.len() as i32).rev().zip(rows).flat_map(move |(y, row)| {
+        (0..).zip(row.chars()).filter(move |&(_, drawn)| drawn == mark).map(move |(x, _)| IVec2::new(x, y))
+    })
+}

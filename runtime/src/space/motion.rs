@@ -1,0 +1,228 @@
+//! The Move phase, and travel at any other time.
+
+use glam::DVec3;
+use rustc_hash::FxHashSet;
+
+use super::bodies::Gait;
+use super::collide::Sweep;
+use super::order::Drive;
+use super::trace::{HAIR, Manner, Surface, Trip};
+use crate::error::{invalid, vector};
+use crate::{EPSILON, Happening, Id, Leg, Object, Portal, Result, Room, World};
+
+/// Where an object met a wall.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Bump {
+    /// The room.
+    pub room: Id,
+    /// The point.
+    pub pos: DVec3,
+    /// The way that the wall faces.
+    pub normal: DVec3,
+    /// The [`Wall`](crate::Wall), if it is one and not the room's own.
+    pub wall: Option<Id>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Motion {
+    /// Objects whose step ended at the limit of portals.
+    pub capped: Vec<Id>,
+    pub layout_changed: bool,
+    pub(super) steered: Vec<Id>,
+    /// Projectiles, and objects whose `collide` is heard. No other pair can matter.
+    pub(super) colliders: FxHashSet<Id>,
+    /// Spawned objects that are not yet clear of their rezzer.
+    pub(super) clearing: Vec<Id>,
+    /// The pairs that touch, older first.
+    pub(super) touching: FxHashSet<(Id, Id)>,
+    /// Whether travel is being noted in `sweeps`.
+    pub(super) sweeping: bool,
+    pub(super) sweeps: Vec<Sweep>,
+}
+
+/// The step of a projectile, which is taken only once it is known what it meets first.
+pub(super) struct Flight {
+    pub id: Id,
+    pub delta: DVec3,
+    drive: Option<Drive>,
+}
+
+impl World {
+    pub(super) fn gravity_on(&self, id: Id) -> f64 {
+        let node = self.node::<Object>(id);
+        let room = self.bodies.room[node.run.row as usize];
+        if node.set.physical || node.set.agent { self.node::<Room>(room).set.gravity } else { 0.0 }
+    }
+
+    pub(super) fn review_gait(&mut self, id: Id) {
+        let node = self.node::<Object>(id);
+        let row = node.run.row;
+        let gait = if !self.alive(id) {
+            Gait::Still
+        } else if node.set.parent.is_some() {
+            if node.set.facing.is_some() { Gait::Guided } else { Gait::Still }
+        } else if self.is_guided(id) || self.gravity_on(id) > 0.0 {
+            Gait::Guided
+        } else if self.bodies.vel[row as usize] == DVec3::ZERO {
+            Gait::Still
+        } else if node.set.drag > 0.0 || node.set.impact.is_some() || node.run.parts > 0 {
+            Gait::Guided
+        } else if self.node::<Room>(self.bodies.room[row as usize]).run.is_open {
+            Gait::Drifting
+        } else {
+            Gait::Guided
+        };
+        self.bodies.set_gait(row, gait);
+    }
+
+    pub(crate) fn move_bodies(&mut self) {
+        let dt = self.clock.dt();
+        self.place_all_parts(true);
+        self.clear_rezzers();
+        self.motion.sweeping = !self.motion.colliders.is_empty();
+        let mut guided: Vec<Id> = self.bodies.guided.iter().map(|&row| self.bodies.ids[row as usize]).collect();
+        self.things.sort(&mut guided);
+        if self.motion.sweeping {
+            self.motion.sweeps.extend(self.bodies.drifting.iter().map(|&row| {
+                let (row, bodies) = (row as usize, &self.bodies);
+                let leg = Leg::whole(bodies.room[row], bodies.pos[row], bodies.pos[row] + bodies.vel[row] * dt);
+                Sweep { id: bodies.ids[row], leg }
+            }));
+        }
+        self.bodies.drift(dt);
+        let flights: Vec<Flight> = guided.into_iter().filter_map(|id| self.move_guided(id, dt)).collect();
+        self.finish_travel(&flights, true);
+        self.motion.capped.reverse();
+    }
+
+    fn move_guided(&mut self, id: Id, dt: f64) -> Option<Flight> {
+        let ordered = self.is_guided(id);
+        if ordered {
+            self.keep_facing(id);
+        }
+        let node = self.node::<Object>(id);
+        let (row, drag, is_part) = (node.run.row as usize, node.set.drag, node.set.parent.is_some());
+        if is_part || !self.alive(id) {
+            self.review_gait(id);
+            return None;
+        }
+        let vel = self.bodies.vel[row];
+        if drag > 0.0 {
+            let speed = vel.length();
+            self.bodies.vel[row] = if speed > drag * dt + EPSILON { vel * (1.0 - drag * dt / speed) } else { DVec3::ZERO };
+        }
+        let drive = ordered.then(|| self.follow_orders(id));
+        let (gravity, room, pos) = (self.gravity_on(id), self.bodies.room[row], self.bodies.pos[row]);
+        if gravity > 0.0 && (pos.z > 0.0 || self.bodies.vel[row].z != 0.0 || self.over_hole(room, pos)) {
+            self.bodies.vel[row].z -= gravity * dt;
+        }
+        let flight = self.travel(id, self.bodies.vel[row] * dt, drive);
+        if ordered || drag > 0.0 {
+            self.review_gait(id);
+        }
+        flight
+    }
+
+    /// Moves an object at once: through portals, and sliding along walls.
+    pub fn move_by(&mut self, object: Id, delta: DVec3) -> Result<()> {
+        self.expect::<Object>(object)?;
+        vector("delta", delta)?;
+        if self.node::<Object>(object).set.parent.is_some() {
+            return invalid("a part cannot travel by itself", "move its `root`, set its `offset`, or detach it");
+        }
+        if self.alive(object) {
+            self.motion.sweeping = !self.motion.colliders.is_empty();
+            let flight = self.travel(object, delta, None);
+            self.finish_travel(flight.as_slice(), false);
+        }
+        Ok(())
+    }
+
+    fn trip_of(&self, id: Id, delta: DVec3, manner: Manner) -> Trip {
+        let row = self.node::<Object>(id).run.row as usize;
+        self.trace(self.bodies.room[row], self.bodies.pos[row], delta, manner)
+    }
+
+    fn travel(&mut self, id: Id, delta: DVec3, drive: Option<Drive>) -> Option<Flight> {
+        if delta == DVec3::ZERO && drive.is_none() {
+            return None;
+        }
+        let flies = self.node::<Object>(id).set.impact.is_some();
+        let manner = if flies { Manner::SHOT } else { drive.map_or(Manner::SLIDE, |drive| drive.manner) };
+        let trip = self.trip_of(id, delta, manner);
+        if self.motion.sweeping {
+            self.motion.sweeps.extend(trip.legs.iter().map(|&leg| Sweep { id, leg }));
+        }
+        if flies {
+            return Some(Flight { id, delta, drive });
+        }
+        self.take_trip(id, trip, drive);
+        None
+    }
+
+    /// `everyone` is for the Move phase; otherwise only those that have just travelled can meet anything.
+    fn finish_travel(&mut self, flights: &[Flight], everyone: bool) {
+        let stops = if std::mem::take(&mut self.motion.sweeping) { self.collide(everyone) } else { Default::default() };
+        for &Flight { id, delta, drive } in flights {
+            let share = stops.get(&id).copied();
+            let trip = self.trip_of(id, delta * share.unwrap_or(1.0), Manner::SHOT);
+            let spent = trip.stopped;
+            self.take_trip(id, trip, drive.filter(|_| share.is_none()));
+            if spent {
+                self.end(id, true);
+            }
+        }
+        for id in stops.into_keys() {
+            self.end(id, true);
+        }
+        if everyone {
+            self.forget_parted();
+        }
+    }
+
+    fn take_trip(&mut self, id: Id, mut trip: Trip, drive: Option<Drive>) {
+        if let Some(end) = drive.and_then(|drive| drive.arrives).filter(|end| end.distance(trip.pos) < EPSILON) {
+            trip.pos = end;
+        }
+        let body = &self.node::<Object>(id).run;
+        let (row, heading, was_against) = (body.row as usize, body.heading, body.against_wall);
+        if !trip.way.is_empty() {
+            self.bodies.vel[row] = trip.turn * self.bodies.vel[row];
+            self.set_heading(id, heading.turned(trip.turn));
+            self.carry_orders(id, &trip);
+        }
+        self.put(id, trip.room, trip.pos);
+        for &(entry, exit) in &trip.way {
+            self.announce_crossing(id, entry, exit);
+        }
+        let mut met_wall = false;
+        for contact in &trip.contacts {
+            if contact.surface == Surface::Floor {
+                self.bodies.vel[row].z = self.bodies.vel[row].z.max(0.0);
+                continue;
+            }
+            met_wall = true;
+            if !was_against || contact.gap > 2.0 * HAIR {
+                let bump = Bump { room: contact.room, pos: contact.pos, normal: contact.normal, wall: contact.wall };
+                self.raise(id, Happening::Wall(Box::new(bump)));
+            }
+        }
+        self.node_mut::<Object>(id).run.against_wall = met_wall;
+        if let Some(drive) = drive {
+            self.mind_progress(id, drive, met_wall);
+        }
+        self.place_family(id, false, &trip.way, true);
+        if trip.capped {
+            self.motion.capped.push(id);
+        }
+        if self.node::<Object>(id).set.agent {
+            for &(entry, exit) in &trip.way {
+                if self.node::<Portal>(entry).set.vanish || self.node::<Portal>(exit).set.vanish {
+                    self.end(entry, true);
+                    self.end(exit, true);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,323 @@
+//! Standing orders: going to a place, patrolling, turning, and being steered by keys.
+
+use std::sync::Arc;
+
+use glam::{DAffine3, DVec3};
+
+use super::frame::{Heading, wrap};
+use super::trace::{Manner, Trip};
+use crate::error::{invalid, magnitude, not_negative, vector};
+use crate::time::{later, reached};
+use crate::{EPSILON, Happening, Id, Kind, Object, Result, World};
+
+/// What an object goes to, faces or measures.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Target {
+    /// A point of the object's own room.
+    Point(DVec3),
+    /// An object or a portal.
+    Thing(Id),
+}
+
+/// Where an object is going, in straight lines.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Order {
+    /// To one place. The order ends when it arrives or is blocked.
+    MoveTo(Target),
+    /// From point to point. While blocked, it waits.
+    Patrol {
+        /// The route.
+        points: Vec<DVec3>,
+        /// Whether it starts again after the last point.
+        repeat: bool,
+        /// The seconds that it waits at each point.
+        pause: f64,
+    },
+}
+
+/// Turns an object towards a target. It goes on following a thing, and ends once it faces a point.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Facing {
+    /// What to face.
+    pub target: Target,
+    /// Radians in a second.
+    pub rate: f64,
+}
+
+impl Facing {
+    /// Turns towards `target` at `rate`.
+    pub fn new(target: Target, rate: f64) -> Self {
+        Self { target, rate }
+    }
+}
+
+/// The keys that move an object. Terminals send no release, so each press moves it for 0.2 seconds.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Steering {
+    /// The keys for west, east, north and south.
+    pub keys: [Arc<str>; 4],
+}
+
+impl Default for Steering {
+    fn default() -> Self {
+        Self { keys: ["left", "right", "up", "down"].map(Into::into) }
+    }
+}
+
+const PRESS_SECONDS: f64 = 0.2;
+const DIRECTIONS: [DVec3; 4] = [DVec3::NEG_X, DVec3::X, DVec3::Y, DVec3::NEG_Y];
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Guidance {
+    /// The last patrol given, with the point that it is going to.
+    route: Option<(Arc<Order>, usize)>,
+    /// Carries the points of an order through the portals that have been crossed since it was given.
+    shift: DAffine3,
+    waits_until: f64,
+    blocked: bool,
+    /// Whether the velocity was set by an order, and is to be taken back when that ends.
+    driven: bool,
+    /// The key that is held, where it leads, and until when.
+    pressed: Option<(usize, DVec3, f64)>,
+}
+
+/// How an order wants an object to travel in this tick.
+#[derive(Clone, Copy)]
+pub(super) struct Drive {
+    pub manner: Manner,
+    /// The point that the step ends on, if it is the last of a leg.
+    pub arrives: Option<DVec3>,
+}
+
+impl Target {
+    pub(super) fn check(self, world: &World) -> Result<()> {
+        match self {
+            Self::Point(point) => vector("target", point),
+            Self::Thing(id) if matches!(world.kind(id), None | Some(Kind::Object | Kind::Portal)) => Ok(()),
+            Self::Thing(id) => invalid(format!("{} has no place", world.describe(id)), "use a point, an object or a portal"),
+        }
+    }
+}
+
+impl Object {
+    pub(super) fn check_orders(&self, world: &World) -> Result<()> {
+        if let Some(facing) = &self.facing {
+            facing.target.check(world)?;
+            not_negative("rate", facing.rate)?;
+        }
+        match self.order.as_deref() {
+            None => Ok(()),
+            Some(Order::MoveTo(target)) => target.check(world),
+            Some(Order::Patrol { points, .. }) if points.is_empty() => invalid("the patrol has no points", "give it at least one"),
+            Some(Order::Patrol { points, pause, .. }) => {
+                points.iter().try_for_each(|&point| vector("points", point)).and(magnitude("pause", *pause))
+            }
+        }
+    }
+}
+
+fn points_of(order: &Order) -> Option<&[DVec3]> {
+    if let Order::Patrol { points, .. } = order { Some(points) } else { None }
+}
+
+impl World {
+    fn guidance(&mut self, id: Id) -> &mut Guidance {
+        self.node_mut::<Object>(id).run.guidance.get_or_insert_default()
+    }
+
+    pub(super) fn take_orders(&mut self, id: Id, old: Option<&Object>) {
+        let object = &self.node::<Object>(id).set;
+        let (order, steered) = (object.order.clone(), object.steering.is_some());
+        let sets_vel = old.is_some_and(|old| old.vel != object.vel);
+        if steered != old.is_some_and(|old| old.steering.is_some()) {
+            self.motion.steered.retain(|&other| other != id && self.things.alive(other));
+            self.motion.steered.extend(steered.then_some(id));
+            self.things.sort(&mut self.motion.steered);
+        }
+        if sets_vel && let Some(guidance) = &mut self.node_mut::<Object>(id).run.guidance {
+            guidance.driven = false;
+        }
+        if order.as_ref() == old.and_then(|old| old.order.as_ref()) {
+            return;
+        }
+        let Some(order) = order else { return self.release(id) };
+        let was_patrolling = old.and_then(|old| old.order.as_deref()).and_then(points_of).is_some();
+        let guidance = self.guidance(id);
+        let known = guidance.route.as_ref().and_then(|(route, leg)| Some((points_of(route)?, *leg)));
+        let resumed = known.filter(|(points, _)| Some(*points) == points_of(&order)).map(|(_, leg)| leg);
+        if !(was_patrolling && resumed.is_some()) {
+            (guidance.shift, guidance.waits_until, guidance.blocked) = (DAffine3::IDENTITY, 0.0, false);
+        }
+        if points_of(&order).is_some() {
+            guidance.route = Some((order, resumed.unwrap_or(0)));
+        }
+    }
+
+    /// Takes back the velocity that an order gave.
+    fn release(&mut self, id: Id) {
+        if std::mem::take(&mut self.guidance(id).driven) {
+            self.drive_at(id, DVec3::ZERO);
+            self.guidance(id).driven = false;
+            self.place_family(id, false, &[], true);
+        }
+    }
+
+    /// What falls is driven only along the floor.
+    fn drive_at(&mut self, id: Id, vel: DVec3) {
+        let (row, falls) = (self.node::<Object>(id).run.row as usize, self.gravity_on(id) > 0.0);
+        self.bodies.vel[row] = if falls { vel.with_z(self.bodies.vel[row].z) } else { vel };
+        self.guidance(id).driven = true;
+        let object = self.node::<Object>(id);
+        if vel.truncate() != glam::DVec2::ZERO && object.set.facing.is_none() {
+            let heading = object.run.heading;
+            self.set_heading(id, Heading { yaw: Heading::along(vel, heading.yaw).yaw, ..heading });
+        }
+    }
+
+    pub(crate) fn steering_keys(&self) -> impl Iterator<Item = Arc<str>> {
+        let steered = self.motion.steered.iter().filter(|&&id| self.alive(id));
+        steered.filter_map(|&id| self.node::<Object>(id).set.steering.as_ref()).flat_map(|steering| steering.keys.clone())
+    }
+
+    pub(crate) fn steer_by(&mut self, key: &str) {
+        self.motion.steered.retain(|&id| self.things.alive(id));
+        let now = self.time();
+        for id in self.motion.steered.clone() {
+            let steering = self.node::<Object>(id).set.steering.as_ref();
+            let Some(way) = steering.and_then(|steering| steering.keys.iter().position(|own| &**own == key)) else { continue };
+            let pressed = &mut self.guidance(id).pressed;
+            // A held key keeps its course through a portal that turns it.
+            let held = pressed.filter(|&(held, ..)| held == way).map(|(_, direction, _)| direction);
+            *pressed = Some((way, held.unwrap_or(DIRECTIONS[way]), later(now, PRESS_SECONDS)));
+            self.review_gait(id);
+        }
+    }
+
+    pub(super) fn is_guided(&self, id: Id) -> bool {
+        let node = self.node::<Object>(id);
+        let pressed = node.run.guidance.as_ref().is_some_and(|guidance| guidance.pressed.is_some());
+        node.set.order.is_some() || node.set.facing.is_some() || pressed
+    }
+
+    /// Sets an object's velocity and yaw for this tick.
+    pub(super) fn follow_orders(&mut self, id: Id) -> Drive {
+        let (now, dt) = (self.time(), self.clock.dt());
+        let free = Drive { manner: Manner::SLIDE, arrives: None };
+        let Object { speed, order, .. } = &self.node::<Object>(id).set;
+        let (speed, order) = (*speed, order.clone());
+        if let Some((_, direction, until)) = self.guidance(id).pressed {
+            if !reached(now, until) {
+                self.drive_at(id, direction * speed);
+                return free;
+            }
+            self.guidance(id).pressed = None;
+            self.release(id);
+        }
+        let Some(order) = order.filter(|_| reached(now, self.guidance(id).waits_until)) else { return free };
+        let guidance = self.guidance(id);
+        let leg = guidance.route.as_ref().map_or(0, |route| route.1);
+        let target = match &*order {
+            Order::MoveTo(Target::Thing(thing)) => Target::Thing(*thing),
+            Order::MoveTo(Target::Point(point)) => Target::Point(guidance.shift.transform_point3(*point)),
+            Order::Patrol { points, .. } => Target::Point(guidance.shift.transform_point3(points[leg])),
+        };
+        let lost = matches!(target, Target::Thing(thing) if !self.alive(thing));
+        let Some(mut way) = self.way_to(id, target).filter(|_| !lost) else {
+            self.block(id);
+            return free;
+        };
+        if self.gravity_on(id) > 0.0 {
+            way.z = 0.0;
+        }
+        let last = way.length() <= speed * dt + EPSILON;
+        self.drive_at(id, if last { way / dt } else { way.normalize() * speed });
+        let end = if let Target::Point(point) = target { point } else { self.pos(id).unwrap_or_default() + way };
+        Drive { manner: Manner::STOP, arrives: last.then_some(end) }
+    }
+
+    fn block(&mut self, id: Id) {
+        self.release(id);
+        if matches!(self.node::<Object>(id).set.order.as_deref(), Some(Order::MoveTo(_))) {
+            self.node_mut::<Object>(id).set.order = None;
+        }
+        if !std::mem::replace(&mut self.guidance(id).blocked, true) {
+            self.raise(id, Happening::Blocked);
+        }
+    }
+
+    /// Carries what orders remember through the portals of a trip.
+    pub(super) fn carry_orders(&mut self, id: Id, trip: &Trip) {
+        let shift = trip.way.iter().filter_map(|&(entry, exit)| self.passage(entry, exit)).fold(DAffine3::IDENTITY, |all, next| next * all);
+        if let Some(guidance) = &mut self.node_mut::<Object>(id).run.guidance {
+            guidance.shift = shift * guidance.shift;
+            if let Some((_, direction, _)) = &mut guidance.pressed {
+                *direction = trip.turn * *direction;
+            }
+        }
+    }
+
+    /// Raises `arrive` or `blocked` after a step that an order drove.
+    pub(super) fn mind_progress(&mut self, id: Id, drive: Drive, met_wall: bool) {
+        let Some(order) = self.node::<Object>(id).set.order.clone().filter(|_| drive.manner == Manner::STOP) else { return };
+        if met_wall {
+            return self.block(id);
+        }
+        self.guidance(id).blocked = false;
+        if drive.arrives.is_none() {
+            return;
+        }
+        self.release(id);
+        let (now, dt) = (self.time(), self.clock.dt());
+        let guidance = self.guidance(id);
+        let (mut index, mut ends) = (1, true);
+        if let (Order::Patrol { points, repeat, pause }, Some((_, leg))) = (&*order, &mut guidance.route) {
+            index = *leg + 1;
+            (*leg, ends) = (index % points.len(), index == points.len() && !repeat);
+            guidance.waits_until = now + dt + pause;
+        }
+        if ends {
+            self.node_mut::<Object>(id).set.order = None;
+        }
+        self.raise(id, Happening::Arrive(index));
+    }
+
+    /// The yaw and pitch with which an object faces a target, measured as its own are.
+    pub fn aim(&self, object: Id, target: Target) -> Option<(f64, f64)> {
+        let node = self.try_node::<Object>(object)?;
+        let way = self.way_to(object, target).filter(|way| way.length() > EPSILON)?;
+        let aim = Heading::along(way, node.run.heading.yaw);
+        if node.set.parent.is_none() {
+            return Some((aim.yaw, aim.pitch));
+        }
+        let Heading { yaw, pitch } = node.run.heading;
+        Some((wrap(aim.yaw - (yaw - node.set.yaw)), aim.pitch - (pitch - node.set.pitch)))
+    }
+
+    /// Turns an object that has a [`Facing`] for one tick.
+    pub(super) fn keep_facing(&mut self, id: Id) {
+        let node = self.node::<Object>(id);
+        let Some(&Facing { target, rate }) = node.set.facing.as_deref() else { return };
+        let is_part = node.set.parent.is_some();
+        let own = if is_part { Heading { yaw: node.set.yaw, pitch: node.set.pitch } } else { node.run.heading };
+        let lost = matches!(target, Target::Thing(thing) if !self.alive(thing));
+        let (yaw, pitch) = self.aim(id, target).filter(|_| !lost).unwrap_or((own.yaw, own.pitch));
+        let most = rate * self.clock.dt();
+        let turn = |from: f64, to: f64| {
+            let gap = wrap(to - from);
+            if gap.abs() <= most + EPSILON { to } else { wrap(from + most.copysign(gap)) }
+        };
+        let next = Heading { yaw: turn(own.yaw, yaw), pitch: turn(own.pitch, pitch) };
+        let object = &mut self.node_mut::<Object>(id).set;
+        if lost || (next == Heading { yaw, pitch } && matches!(target, Target::Point(_))) {
+            object.facing = None;
+        }
+        (object.yaw, object.pitch) = (next.yaw, next.pitch);
+        if !is_part {
+            self.set_heading(id, next);
+        }
+        self.place_family(id, is_part, &[], true);
+    }
+}

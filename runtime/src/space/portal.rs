@@ -1,0 +1,316 @@
+//! Portals: one-sided openings that lead to one another.
+
+use std::f64::consts::{FRAC_PI_2, PI};
+
+use glam::{DAffine3, DMat3, DVec2, DVec3};
+use smallvec::smallvec;
+
+use super::Frame;
+use super::pieces::{Footprint, Piece};
+use crate::color::named;
+use crate::digest::digest;
+use crate::error::{finite, invalid, positive, require, vector};
+use crate::thing::kind::{Behaviour, Holders, Wires};
+use crate::{EPSILON, Happening, Id, Kind, Result, Room, Settings, Wire, World};
+
+/// An opening that is entered from its front, and leads out of the front of another.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Portal {
+    /// Its middle; for an upright one at z = 0, the middle of its foot.
+    pub pos: DVec3,
+    /// The way that it faces.
+    pub yaw: f64,
+    /// How far it faces upwards: π/2 for a hole in the floor.
+    pub pitch: f64,
+    /// Its width.
+    pub width: f64,
+    /// Its height. Without one, an upright portal has no limit and any other is square.
+    pub height: Option<f64>,
+    /// Its room. At its making, `None` is the room that makes it.
+    pub room: Option<Id>,
+    /// The portal that it leads to.
+    pub to: Option<Id>,
+    /// Whether `to` is left as it is, and not linked back.
+    pub one_way: bool,
+    /// Whether both ends go once an agent has passed.
+    pub vanish: bool,
+    /// It can be entered only while this is on.
+    pub open: Wire,
+    /// Whether it goes to the wall nearest `pos`, and faces away from it.
+    pub snap: bool,
+}
+
+impl Default for Portal {
+    fn default() -> Self {
+        Self {
+            pos: DVec3::ZERO,
+            yaw: 0.0,
+            pitch: 0.0,
+            width: 2.0,
+            height: None,
+            room: None,
+            to: None,
+            one_way: false,
+            vanish: false,
+            open: Wire::ON,
+            snap: false,
+        }
+    }
+}
+
+named! {
+    /// A side of a room.
+    pub enum Side {
+        East = "east",
+        North = "north",
+        West = "west",
+        South = "south",
+    }
+}
+
+impl Side {
+    /// The side across from this one.
+    pub fn opposite(self) -> Self {
+        Self::ALL[(self as usize + 2) % 4]
+    }
+}
+
+impl Portal {
+    /// The portal that opens `side` of a room of size `own` to a neighbour of size `other`, as far as both reach
+    /// from their south-west corners.
+    pub fn on_edge(side: Side, own: DVec2, other: DVec2) -> Self {
+        let shared = own.min(other);
+        let (x, y, yaw, width) = match side {
+            Side::East => (own.x, shared.y / 2.0, PI, shared.y),
+            Side::West => (0.0, shared.y / 2.0, 0.0, shared.y),
+            Side::North => (shared.x / 2.0, own.y, -FRAC_PI_2, shared.x),
+            Side::South => (shared.x / 2.0, 0.0, FRAC_PI_2, shared.x),
+        };
+        Self::with(|portal| (portal.pos, portal.yaw, portal.width) = (DVec3::new(x, y, 0.0), yaw, width))
+    }
+}
+
+/// An object's way through a portal.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Crossing {
+    /// The object.
+    pub object: Id,
+    /// The portal that it went into.
+    pub portal: Id,
+    /// The room that it left.
+    pub from: Id,
+    /// The room that it came to.
+    pub to: Id,
+}
+
+/// A portal's shape, in the form that traces want.
+#[derive(Clone, Debug, Default)]
+pub struct Opening {
+    pub(super) pos: DVec3,
+    /// Its normal, left and up.
+    pub(super) axes: DMat3,
+    /// The bounds of the opening, to the left and upwards.
+    pub(super) min: DVec2,
+    pub(super) max: DVec2,
+    open: bool,
+    /// The place and yaw that were asked for, before snapping.
+    pub(super) asked: (DVec3, f64),
+    indexed: Option<(Id, Footprint)>,
+}
+
+impl Opening {
+    /// How far `point` is in front, to the left and above.
+    pub(super) fn local(&self, point: DVec3) -> DVec3 {
+        self.axes.transpose() * (point - self.pos)
+    }
+
+    pub(super) fn admits(&self, local: DVec3) -> bool {
+        let across = DVec2::new(local.y, local.z);
+        across.cmpge(self.min - EPSILON).all() && across.cmple(self.max + EPSILON).all()
+    }
+
+    pub(super) fn is_upright(&self) -> bool {
+        self.axes.z_axis == DVec3::Z
+    }
+
+    /// Its two ends, seen from above.
+    pub(super) fn ends(&self) -> (DVec2, DVec2) {
+        let half = self.axes.y_axis.truncate() * self.max.x;
+        (self.pos.truncate() - half, self.pos.truncate() + half)
+    }
+
+    /// How a vector is turned by going in here and out of `exit`.
+    pub(super) fn turn_to(&self, exit: &Self) -> DMat3 {
+        exit.axes * DMat3::from_diagonal(DVec3::new(-1.0, -1.0, 1.0)) * self.axes.transpose()
+    }
+}
+
+impl Behaviour for Portal {
+    type Run = Opening;
+
+    const HOLDERS: Holders = Holders::Only(&[Kind::Room]);
+
+    fn check(&self, world: &World, _: Id, old: Option<(Id, &Self)>) -> Result<()> {
+        vector("pos", self.pos).and(finite("yaw", self.yaw))?;
+        let help = "use radians from -math.pi / 2 to math.pi / 2";
+        require(self.pitch.abs() <= FRAC_PI_2 + EPSILON, "pitch", self.pitch, help)?;
+        positive("width", self.width).and(positive("height", self.height.unwrap_or(1.0)))?;
+        self.room.filter(|_| old.is_none_or(|(_, old)| old.room != self.room)).map(|room| world.expect::<Room>(room)).transpose()?;
+        match self.to.filter(|_| old.is_none_or(|(_, old)| old.to != self.to)) {
+            Some(to) if world.kind(to) != Some(Kind::Portal) => invalid(format!("`to` cannot be {}", world.describe(to)), "use a portal"),
+            Some(to) => world.present(to),
+            None => Ok(()),
+        }
+    }
+
+    fn read(world: &World, id: Id) -> Self {
+        let portal = &world.node::<Self>(id).set;
+        Self { to: portal.to.filter(|&to| world.alive(to) || !world.alive(id)), ..portal.clone() }
+    }
+
+    fn wires(&self) -> Wires {
+        smallvec![self.open]
+    }
+
+    fn made(world: &mut World, id: Id) {
+        let room = world.things[id].holder;
+        let node = world.node_mut::<Self>(id);
+        node.run.asked = (node.set.pos, node.set.yaw);
+        node.set.room.get_or_insert(room);
+        world.place_portal(id, true);
+        world.link_back(id);
+    }
+
+    fn changed(world: &mut World, id: Id, old: &Self) {
+        if !world.alive(id) {
+            return;
+        }
+        let node = world.node_mut::<Self>(id);
+        let new = node.set.clone();
+        node.set.room = new.room.or(old.room);
+        if new.pos != old.pos {
+            node.run.asked.0 = new.pos;
+        }
+        if new.yaw != old.yaw {
+            node.run.asked.1 = new.yaw;
+        }
+        world.place_portal(id, (new.pos, new.yaw, new.room, new.snap) != (old.pos, old.yaw, old.room, old.snap));
+        if (new.to, new.one_way) != (old.to, old.one_way) {
+            world.unlink(old.to.filter(|_| !old.one_way), id);
+            world.link_back(id);
+        }
+    }
+
+    fn ended(world: &mut World, id: Id) {
+        world.unindex_portal(id);
+    }
+
+    fn evaluate(world: &mut World, id: Id) {
+        let open = world.carried(world.node::<Self>(id).set.open).active;
+        if std::mem::replace(&mut world.node_mut::<Self>(id).run.open, open) != open {
+            world.layout_changed(world.things[id].holder);
+        }
+    }
+
+    fn digest(world: &World, id: Id, state: u64) -> u64 {
+        let Self { pos, yaw, pitch, width, height, room, to, .. } = Self::read(world, id);
+        digest!(state, pos, yaw, pitch, width, height, world.key(room), world.key(to), world.node::<Self>(id).run.open)
+    }
+}
+
+impl World {
+    /// Opens the whole edge between two sized rooms, with `b` on that `side` of `a`. Returns the portal in each.
+    pub fn adjoin(&mut self, a: Id, b: Id, side: Side) -> Result<(Id, Id)> {
+        let [near, far] = self.adjoining(a, b, side)?;
+        let far = self.add(b, side.opposite().name(), far)?;
+        Ok((self.add(a, side.name(), Portal { to: Some(far), ..near })?, far))
+    }
+
+    /// The portals that [`adjoin`](Self::adjoin) would make, not yet linked.
+    pub fn adjoining(&self, a: Id, b: Id, side: Side) -> Result<[Portal; 2]> {
+        let extent = |room: Id| {
+            self.expect::<Room>(room)?;
+            let extent = self.node::<Room>(room).set.extent();
+            extent.map_or_else(|| invalid(format!("{} has no edge", self.describe(room)), "give it a `size`"), Ok)
+        };
+        let (own, other) = (extent(a)?, extent(b)?);
+        Ok([Portal::on_edge(side, own, other), Portal::on_edge(side.opposite(), other, own)])
+    }
+
+    /// The portal that this one leads out of, if it is open and linked.
+    pub fn exit(&self, portal: Id) -> Option<Id> {
+        let node = self.try_node::<Portal>(portal).filter(|node| node.run.open && self.alive(portal))?;
+        node.set.to.filter(|&to| self.alive(to))
+    }
+
+    /// What carries a point behind `entry` to the same point in front of `exit`.
+    pub fn passage(&self, entry: Id, exit: Id) -> Option<DAffine3> {
+        let (entry, exit) = (&self.try_node::<Portal>(entry)?.run, &self.try_node::<Portal>(exit)?.run);
+        let turn = entry.turn_to(exit);
+        Some(DAffine3::from_mat3_translation(turn, exit.pos - turn * entry.pos))
+    }
+
+    pub(super) fn opening(&self, portal: Id) -> &Opening {
+        &self.node::<Portal>(portal).run
+    }
+
+    pub(super) fn announce_crossing(&mut self, object: Id, entry: Id, exit: Id) {
+        let Some((from, to)) = self.holder(entry).zip(self.holder(exit)) else { return };
+        let crossing = Box::new(Crossing { object, portal: entry, from, to });
+        self.raise(object, Happening::Cross(crossing.clone()));
+        self.raise(entry, Happening::Cross(crossing));
+    }
+
+    fn unlink(&mut self, portal: Option<Id>, from: Id) {
+        if let Some(portal) = portal.filter(|&portal| portal != from && self.alive(portal)) {
+            self.node_mut::<Portal>(portal).set.to.take_if(|to| *to == from);
+        }
+    }
+
+    fn link_back(&mut self, id: Id) {
+        let portal = &self.node::<Portal>(id).set;
+        if let Some(far) = portal.to.filter(|&far| !portal.one_way && self.alive(far)) {
+            let former = self.node_mut::<Portal>(far).set.to.replace(id).filter(|&former| former != id);
+            self.unlink(former.filter(|&former| self.alive(former) && !self.node::<Portal>(former).set.one_way), far);
+        }
+    }
+
+    fn unindex_portal(&mut self, id: Id) {
+        if let Some((room, footprint)) = self.node_mut::<Portal>(id).run.indexed.take() {
+            let layout = &mut self.node_mut::<Room>(room).run;
+            layout.pieces.remove(Piece::Portal(id), footprint);
+            layout.portals.retain(|&other| other != id);
+            self.layout_changed(room);
+        }
+    }
+
+    pub(super) fn place_portal(&mut self, id: Id, snapping: bool) {
+        self.unindex_portal(id);
+        let node = self.node::<Portal>(id);
+        let (room, open) = (node.set.room.unwrap_or(Id::MAIN), self.last_carried(node.set.open).active);
+        let snapped = (node.set.snap && snapping).then(|| self.nearest_wall(room, node.run.asked.0, node.run.asked.1)).flatten();
+        if room != self.things[id].holder {
+            self.things.hand_over(id, room);
+        }
+        let node = self.node_mut::<Portal>(id);
+        (node.set.pos, node.set.yaw) = snapped.unwrap_or((node.set.pos, node.set.yaw));
+        let Portal { pos, yaw, pitch, width, height, .. } = node.set;
+        let (low, high) = match height {
+            None if pitch == 0.0 => (f64::NEG_INFINITY, f64::INFINITY),
+            Some(height) if pitch == 0.0 && pos.z == 0.0 => (0.0, height),
+            _ => (-height.unwrap_or(width) / 2.0, height.unwrap_or(width) / 2.0),
+        };
+        let opening = &mut node.run;
+        (opening.pos, opening.axes, opening.open) = (pos, Frame::new(yaw, pitch).axes(), open);
+        (opening.min, opening.max) = (DVec2::new(-width / 2.0, low), DVec2::new(width / 2.0, high));
+        let footprint = Footprint(opening.ends().0, opening.ends().1, if pitch == 0.0 { 0.0 } else { high });
+        opening.indexed = Some((room, footprint));
+        let place = self.portals(room).partition_point(|&other| self.age(other) < self.age(id));
+        let layout = &mut self.node_mut::<Room>(room).run;
+        layout.portals.insert(place, id);
+        layout.pieces.insert(Piece::Portal(id), footprint);
+        self.layout_changed(room);
+    }
+}

@@ -1,0 +1,280 @@
+//! The one routine that follows a straight line through walls and portals. Travel, parts, shots, rays and sight
+//! all use it.
+
+use glam::{DMat3, DVec2, DVec3};
+use smallvec::SmallVec;
+
+use super::part::Way;
+use super::pieces::Piece;
+use crate::{EPSILON, Id, Room, World};
+
+/// How far short of a wall things stop.
+pub(super) const HAIR: f64 = 1e-5;
+/// Nothing stops nearer than this to a wall with two sides, or it would no longer be known which side it is on.
+const CLEARANCE: f64 = 1e-8;
+/// A wall this near a portal's plane is the wall that the portal is in.
+const FLUSH: f64 = 1e-6;
+const MOST_CROSSED: usize = 64;
+const MOST_SLIDES: usize = 8;
+
+/// A straight piece of a trace, within one room.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Leg {
+    /// The room.
+    pub room: Id,
+    /// Where it starts.
+    pub from: DVec3,
+    /// Where it ends.
+    pub to: DVec3,
+    /// The share of the whole trace that lies before it.
+    pub start: f64,
+    /// The share that lies before its end.
+    pub end: f64,
+}
+
+impl Leg {
+    pub(super) fn whole(room: Id, from: DVec3, to: DVec3) -> Self {
+        Self { room, from, to, start: 0.0, end: 1.0 }
+    }
+
+    pub(super) fn at(&self, share: f64) -> DVec3 {
+        if self.end > self.start { self.from + (self.to - self.from) * ((share - self.start) / (self.end - self.start)) } else { self.to }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Surface {
+    /// A wall that the line goes through.
+    Wall,
+    /// A wall that the line only ends on.
+    Brink,
+    Floor,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Contact {
+    pub room: Id,
+    pub pos: DVec3,
+    pub normal: DVec3,
+    pub wall: Option<Id>,
+    pub surface: Surface,
+    /// How far from the wall the line started.
+    pub gap: f64,
+    share: f64,
+}
+
+pub(super) enum Met {
+    Nothing,
+    Wall(Contact),
+    /// The share of the line before it, the portal, and its exit.
+    Portal(f64, Id, Id),
+    /// The line ends in a portal's opening, on a wall with two sides.
+    Threshold(DVec3),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Manner {
+    slides_on_walls: bool,
+    /// Otherwise only what starts on the floor slides on it.
+    lands: bool,
+    /// Whether the trace ends at its last portal. Otherwise further portals are as if closed.
+    ends_at_limit: bool,
+    portals: usize,
+}
+
+impl Manner {
+    pub const SLIDE: Self = Self { slides_on_walls: true, lands: true, ends_at_limit: true, portals: MOST_CROSSED };
+    pub const STOP: Self = Self { slides_on_walls: false, ..Self::SLIDE };
+    pub const SHOT: Self = Self { lands: false, ..Self::STOP };
+    pub const REACH: Self = Self::STOP;
+
+    pub fn ray(portals: usize) -> Self {
+        Self { ends_at_limit: false, portals, ..Self::SHOT }
+    }
+}
+
+pub(super) struct Trip {
+    pub room: Id,
+    pub pos: DVec3,
+    pub turn: DMat3,
+    pub way: Way,
+    pub legs: SmallVec<[Leg; 2]>,
+    pub contacts: SmallVec<[Contact; 1]>,
+    /// Whether the last contact ended it.
+    pub stopped: bool,
+    /// Whether the limit of portals ended it.
+    pub capped: bool,
+}
+
+impl Trip {
+    fn go(&mut self, to: DVec3, share_of_rest: f64) {
+        let start = self.legs.last().map_or(0.0, |leg| leg.end);
+        self.legs.push(Leg { room: self.room, from: self.pos, to, start, end: start + (1.0 - start) * share_of_rest });
+        self.pos = to;
+    }
+}
+
+/// The share of a line at which it goes from the front of a plane to its back, given its distance at each end.
+fn through_plane(start: f64, end: f64) -> Option<f64> {
+    (start >= -EPSILON && end < -EPSILON).then(|| (start / (start - end)).max(0.0))
+}
+
+fn meet_edge(a: DVec2, b: DVec2, from: DVec2, delta: DVec2) -> Option<(f64, DVec2, Surface)> {
+    let (along, length) = (b - a).normalize_and_length();
+    let side = along.perp_dot(from - a);
+    let normal = along.perp() * side.signum();
+    let (start, closing) = (side.abs(), -normal.dot(delta));
+    if start <= EPSILON || closing <= 1e-13 || start - closing >= CLEARANCE {
+        return None;
+    }
+    let share = (start / closing).min(1.0);
+    let surface = if start - closing < -EPSILON { Surface::Wall } else { Surface::Brink };
+    (-EPSILON..=length + EPSILON).contains(&along.dot(from + delta * share - a)).then_some((share, normal, surface))
+}
+
+impl World {
+    pub(super) fn trace(&self, room: Id, from: DVec3, mut rest: DVec3, manner: Manner) -> Trip {
+        let (way, legs, contacts) = Default::default();
+        let mut trip = Trip { room, pos: from, turn: DMat3::IDENTITY, way, legs, contacts, stopped: false, capped: false };
+        while rest != DVec3::ZERO {
+            match self.cast(trip.room, trip.pos, rest, manner.ends_at_limit || trip.way.len() < manner.portals) {
+                Met::Nothing => {
+                    trip.go(trip.pos + rest, 1.0);
+                    return trip;
+                }
+                Met::Threshold(end) => {
+                    trip.go(end, 1.0);
+                    return trip;
+                }
+                Met::Portal(share, entry, exit) => {
+                    trip.go(trip.pos + rest * share, share);
+                    let turn = self.opening(entry).turn_to(self.opening(exit));
+                    (trip.room, trip.pos) = self.emerge(entry, exit, trip.pos);
+                    (trip.turn, rest) = (turn * trip.turn, turn * rest * (1.0 - share));
+                    trip.way.push((entry, exit));
+                    trip.capped = manner.ends_at_limit && trip.way.len() == manner.portals;
+                    if trip.capped {
+                        break;
+                    }
+                }
+                Met::Wall(contact) => {
+                    let on_floor = contact.surface == Surface::Floor;
+                    let short = if on_floor { 0.0 } else { HAIR / -contact.normal.dot(rest) };
+                    let share = (contact.share - short).max(0.0);
+                    trip.go(if on_floor { contact.pos.with_z(0.0) } else { trip.pos + rest * share }, share);
+                    trip.contacts.push(contact);
+                    trip.stopped = !if on_floor { manner.lands || contact.gap <= EPSILON } else { manner.slides_on_walls };
+                    if trip.stopped || trip.contacts.len() == MOST_SLIDES {
+                        break;
+                    }
+                    rest *= 1.0 - share;
+                    rest -= contact.normal * contact.normal.dot(rest);
+                }
+            }
+        }
+        if !(trip.stopped && !manner.lands) {
+            trip.go(trip.pos, 1.0);
+        }
+        trip
+    }
+
+    /// Where a point in the opening of `entry` comes out: never beside the far opening, in a wall or under the floor.
+    fn emerge(&self, entry: Id, exit: Id, point: DVec3) -> (Id, DVec3) {
+        let (local, far, room) = (self.opening(entry).local(point), self.opening(exit), self.things[exit].holder);
+        let across = DVec2::new(-local.y, local.z).clamp(far.min, far.max);
+        let mut offset = far.axes * DVec3::new(0.0, across.x, across.y);
+        if offset != DVec3::ZERO && let Met::Wall(contact) = self.cast(room, far.pos, offset, false) {
+            offset *= (contact.share - HAIR / offset.length()).max(0.0);
+        }
+        (room, far.pos + offset)
+    }
+
+    /// The first thing that a line meets within one room.
+    pub(super) fn cast(&self, room: Id, from: DVec3, delta: DVec3, portals_open: bool) -> Met {
+        let node = self.node::<Room>(room);
+        if node.run.is_open {
+            return Met::Nothing;
+        }
+        let mut first: Option<Contact> = None;
+        let mut offer = |share: f64, normal: DVec3, surface, wall: Option<Id>| {
+            // The index visits in no set order, so a tie is settled by what the two walls are.
+            let rank = |share, normal: DVec3, wall: Option<Id>| (share, normal.x, normal.y, wall.map(|wall| self.age(wall)));
+            if first.is_none_or(|first| rank(share, normal, wall) < rank(first.share, first.normal, first.wall)) {
+                let gap = -normal.dot(delta) * share;
+                first = Some(Contact { room, pos: from + delta * share, normal, wall, surface, gap, share });
+            }
+            first.map_or(1.0, |first| first.share)
+        };
+        let reach = own_walls(&node.set, from, delta, |share, normal, surface| offer(share, normal, surface, None));
+        let mut portals: SmallVec<[(Id, Id); 4]> = SmallVec::new();
+        if !node.run.pieces.is_empty() {
+            node.run.pieces.visit(from.truncate(), (from + delta * reach).truncate(), |piece| match *piece {
+                Piece::Edge(a, b, wall) => {
+                    if let Some((share, normal, surface)) = meet_edge(a, b, from.truncate(), delta.truncate()) {
+                        offer(share, normal.extend(0.0), surface, wall);
+                    }
+                }
+                Piece::Portal(entry) => portals.extend(self.exit(entry).filter(|_| portals_open).map(|exit| (entry, exit))),
+            });
+        }
+        self.first_opening(&portals, from, delta, first).unwrap_or(first.map_or(Met::Nothing, Met::Wall))
+    }
+
+    /// The portal that a line goes into before `wall`, or in it.
+    fn first_opening(&self, portals: &[(Id, Id)], from: DVec3, delta: DVec3, wall: Option<Contact>) -> Option<Met> {
+        let mut first: Option<(f64, Id, Id)> = None;
+        let mut threshold = None;
+        for &(entry, exit) in portals {
+            let opening = self.opening(entry);
+            let (start, normal) = (opening.local(from).x, opening.axes.x_axis);
+            let crossed = through_plane(start, start + normal.dot(delta));
+            let mut share = crossed.filter(|&share| {
+                wall.is_none_or(|wall| share <= wall.share) && opening.admits(opening.local(from + delta * share))
+            });
+            if let Some(wall) = wall.filter(|wall| share.is_none() && wall.normal.dot(normal) > 0.999) {
+                let local = opening.local(wall.pos);
+                if local.x.abs() > FLUSH || !opening.admits(local) {
+                    continue;
+                }
+                if wall.surface == Surface::Brink && wall.gap > 3.0 * CLEARANCE {
+                    threshold = Some(Met::Threshold(wall.pos + normal * 2.0 * CLEARANCE));
+                } else {
+                    share = Some(wall.share);
+                }
+            }
+            if let Some(share) = share.filter(|&share| first.is_none_or(|first| (share, self.age(entry)) < (first.0, self.age(first.1)))) {
+                first = Some((share, entry, exit));
+            }
+        }
+        first.map(|(share, entry, exit)| Met::Portal(share, entry, exit)).or(threshold)
+    }
+
+    pub(super) fn over_hole(&self, room: Id, pos: DVec3) -> bool {
+        pos.z == 0.0 && !self.portals(room).is_empty() && matches!(self.cast(room, pos, DVec3::NEG_Z * HAIR, true), Met::Portal(..))
+    }
+}
+
+/// Offers the floor, the sides and the map of a room. `offer` returns the share of the nearest so far, as this does.
+fn own_walls(room: &Room, from: DVec3, delta: DVec3, mut offer: impl FnMut(f64, DVec3, Surface) -> f64) -> f64 {
+    let (mut reach, end) = (1.0, from + delta);
+    if room.gravity > 0.0 && from.z >= -EPSILON && end.z <= EPSILON && delta.z < 0.0 {
+        reach = offer((from.z / -delta.z).clamp(0.0, 1.0), DVec3::Z, Surface::Floor);
+    }
+    if let Some(size) = room.size.filter(|_| room.encloses(from.truncate()) && !room.encloses(end.truncate())) {
+        for (axis, normal) in [DVec3::X, DVec3::Y].into_iter().enumerate() {
+            let sides = [(from[axis], end[axis], normal), (size[axis] - from[axis], size[axis] - end[axis], -normal + 0.0)];
+            for (share, normal) in sides.into_iter().filter_map(|(start, end, normal)| Some((through_plane(start, end)?, normal))) {
+                reach = offer(share, normal, Surface::Wall);
+            }
+        }
+    }
+    if let Some(map) = &room.map {
+        if let Some((share, normal)) = map.first_face(from.truncate(), delta.truncate()) {
+            reach = offer(share, normal.extend(0.0), Surface::Wall);
+        } else if map.pinches(end.truncate()) && let Some(back) = (-delta.with_z(0.0)).try_normalize() {
+            reach = offer(1.0, back, Surface::Brink);
+        }
+    }
+    reach
+}

@@ -1,0 +1,81 @@
+//! Walls and doors.
+
+use glam::DVec2;
+use smallvec::smallvec;
+
+use super::pieces::{Footprint, Piece};
+use crate::digest::digest;
+use crate::error::{invalid, vector};
+use crate::thing::kind::{Behaviour, Holders, Wires};
+use crate::{Id, Kind, Result, Room, Wire, World};
+
+/// A straight wall of any height, which blocks from both sides.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Wall {
+    /// One end.
+    pub from: DVec2,
+    /// The other.
+    pub to: DVec2,
+    /// While this is on, it is an open door.
+    pub open: Wire,
+}
+
+impl Wall {
+    /// Puts it in its room's index, or takes it out.
+    fn stand(world: &mut World, id: Id, standing: bool) {
+        let room = world.things[id].holder;
+        let node = world.node_mut::<Self>(id);
+        let new = standing.then_some((node.set.from, node.set.to));
+        let old = std::mem::replace(&mut node.run, new);
+        if old == new {
+            return;
+        }
+        let pieces = &mut world.node_mut::<Room>(room).run.pieces;
+        old.into_iter().for_each(|(a, b)| pieces.remove(Piece::Edge(a, b, Some(id)), Footprint(a, b, 0.0)));
+        new.into_iter().for_each(|(a, b)| pieces.insert(Piece::Edge(a, b, Some(id)), Footprint(a, b, 0.0)));
+        world.layout_changed(room);
+    }
+}
+
+impl Behaviour for Wall {
+    /// Where it stands, unless it is open.
+    type Run = Option<(DVec2, DVec2)>;
+
+    const HOLDERS: Holders = Holders::Only(&[Kind::Room]);
+
+    fn check(&self, _: &World, _: Id, _: Option<(Id, &Self)>) -> Result<()> {
+        vector("from", self.from.extend(0.0)).and(vector("to", self.to.extend(0.0)))?;
+        if self.from.distance(self.to) <= crate::EPSILON {
+            return invalid(format!("the wall has `from` and `to` both at {}", self.from), "give it two different ends");
+        }
+        Ok(())
+    }
+
+    fn wires(&self) -> Wires {
+        smallvec![self.open]
+    }
+
+    fn made(world: &mut World, id: Id) {
+        Self::stand(world, id, !world.last_carried(world.node::<Self>(id).set.open).active);
+    }
+
+    fn changed(world: &mut World, id: Id, _: &Self) {
+        if world.alive(id) {
+            Self::made(world, id);
+        }
+    }
+
+    fn ended(world: &mut World, id: Id) {
+        Self::stand(world, id, false);
+    }
+
+    fn evaluate(world: &mut World, id: Id) {
+        Self::stand(world, id, !world.carried(world.node::<Self>(id).set.open).active);
+    }
+
+    fn digest(world: &World, id: Id, state: u64) -> u64 {
+        let node = world.node::<Self>(id);
+        digest!(state, node.set.from, node.set.to, node.run.is_some())
+    }
+}

@@ -1,0 +1,169 @@
+//! How things end: destroyed, then gone, then forgotten.
+
+use rustc_hash::FxHashSet;
+use smallvec::{SmallVec, smallvec};
+
+use super::Life;
+use crate::error::invalid;
+use crate::thing::kind::Stored;
+use crate::{Error, Event, EventKind, Happening, Id, Kind, Object, Portal, Result, Task, World};
+
+impl World {
+    /// Whether a thing exists and has not been destroyed.
+    pub fn alive(&self, id: Id) -> bool {
+        self.things.alive(id)
+    }
+
+    /// Whether a thing has been through the Clean phase since it was destroyed.
+    pub fn is_gone(&self, id: Id) -> bool {
+        self.things.get(id).is_none_or(|thing| thing.life == Life::Gone)
+    }
+
+    /// Refuses a thing that has gone. One that was only just destroyed may still be written to and act.
+    pub fn present(&self, id: Id) -> Result<()> {
+        match self.things.get(id) {
+            None => Err(Error::NoSuch("thing")),
+            Some(thing) if thing.life == Life::Gone => Err(Error::Gone { what: self.describe(id), tick: thing.ended_at }),
+            Some(_) => Ok(()),
+        }
+    }
+
+    /// Destroys a thing and all that it holds. They raise `destroy` and go in the next Clean phase.
+    pub fn destroy(&mut self, id: Id) -> Result<()> {
+        if id == Id::WORLD || id == Id::MAIN {
+            return invalid(format!("{} cannot be destroyed", self.describe(id)), "to end the run, call world:finish");
+        }
+        self.unsubscribe(id);
+        self.cancel_spent(id);
+        self.end(id, false);
+        Ok(())
+    }
+
+    pub(crate) fn end(&mut self, id: Id, by_rule: bool) {
+        let mut ending: SmallVec<[Id; 8]> = smallvec![id];
+        while let Some(id) = ending.pop() {
+            if !self.alive(id) {
+                continue;
+            }
+            let thing = &mut self.things[id];
+            (thing.life, thing.ended_at) = (Life::Dying { by_rule }, self.clock.tick);
+            let kind = thing.kind();
+            self.things.living -= 1;
+            self.things.dying.push(id);
+            ending.extend(self.things.held(id));
+            self.release_path(id);
+            self.disconnect(id);
+            (kind.hooks().ended)(self, id);
+        }
+    }
+
+    /// Undoes the end of a thing that holds nothing.
+    pub(crate) fn revive(&mut self, id: Id) {
+        if self.things[id].life == Life::Gone {
+            let (kind, place) = (self.things[id].kind(), self.things.place_in_list(id));
+            self.things.lists[kind as usize].insert(place, id);
+            self.things.link(id);
+            self.things.gone.retain(|&other| other != id);
+        }
+        self.things.dying.retain(|&other| other != id);
+        self.things[id].life = Life::Alive;
+        self.things.living += 1;
+        self.claim_path(id);
+    }
+
+    /// Whether an event that was raised for `id` is still to be told.
+    pub(crate) fn still_hears(&self, id: Id) -> bool {
+        self.things.get(id).is_some_and(|thing| matches!(thing.life, Life::Alive | Life::Dying { by_rule: true }))
+    }
+
+    /// Starts the Clean phase, and returns the things that it is to remove.
+    pub(crate) fn announce_the_dying(&mut self) -> Vec<Id> {
+        let mut going = std::mem::take(&mut self.things.dying);
+        self.things.sort(&mut going);
+        for &id in &going {
+            let thing = &self.things[id];
+            let notable = matches!(thing.kind(), Kind::Object | Kind::Portal | Kind::Room);
+            if notable || thing.heard & EventKind::Destroy.bit() != 0 {
+                self.telling.push_back(Event { subject: id, what: Happening::Destroy });
+            }
+        }
+        going
+    }
+
+    pub(crate) fn remove(&mut self, mut going: Vec<Id>) {
+        going.retain(|&id| matches!(self.things[id].life, Life::Dying { .. }));
+        for &id in &going {
+            self.drop_subscriptions(id);
+            self.things.unlink(id);
+            self.things[id].life = Life::Gone;
+        }
+        self.things.unlist(&going);
+        self.things.gone.append(&mut going);
+        if !self.keeps_the_gone && self.worth_forgetting() {
+            self.forget(|_| false);
+        }
+    }
+
+    /// Leaves it to the caller to [`forget`](Self::forget). Otherwise the world forgets, from time to time, what
+    /// went some ticks ago and nothing refers to.
+    pub fn keep_the_gone(&mut self) {
+        self.keeps_the_gone = true;
+    }
+
+    /// Whether so many things have gone that forgetting them pays for the search.
+    pub fn worth_forgetting(&self) -> bool {
+        self.things.gone.len() > 2 * self.things.remembered + self.things.living / 2 + 1024
+    }
+
+    /// The other things that can be read from this one.
+    pub fn references(&self, id: Id) -> impl Iterator<Item = Id> + use<> {
+        let mut found: SmallVec<[Option<Id>; 6]> = SmallVec::new();
+        if let Some(thing) = self.things.get(id) {
+            found.extend([Some(thing.holder), Some(thing.scope)]);
+            if let Some(object) = Object::within(&thing.state) {
+                found.extend([object.set.owner, object.set.rezzer, self.room_of(id)]);
+            } else if let Some(portal) = Portal::within(&thing.state) {
+                found.push(portal.set.to);
+            }
+        }
+        found.into_iter().flatten()
+    }
+
+    /// The things that have gone, and that neither the living nor those that `keep` picks refer to.
+    pub fn forgettable(&self, keep: impl Fn(Id) -> bool) -> Vec<Id> {
+        // A sensor's `leave` and a queued event name things for this long after they go.
+        const TICKS_IN_MIND: u64 = 3;
+        let recent = |id: Id| self.things[id].ended_at + TICKS_IN_MIND >= self.clock.tick;
+        let mut open: Vec<Id> = self.things.gone.iter().copied().filter(|&id| recent(id) || keep(id)).collect();
+        open.extend(self.combat.references());
+        for &id in self.things.lists.iter().flatten() {
+            open.extend(self.references(id).filter(|&other| self.is_gone(other)));
+        }
+        let mut wanted = FxHashSet::default();
+        while let Some(id) = open.pop() {
+            if self.is_gone(id) && wanted.insert(id) {
+                open.extend(self.references(id));
+            }
+        }
+        self.things.gone.iter().copied().filter(|id| !wanted.contains(id)).collect()
+    }
+
+    /// Frees what is [`forgettable`](Self::forgettable), and returns those ids, which now name nothing.
+    pub fn forget(&mut self, keep: impl Fn(Id) -> bool) -> Vec<Id> {
+        let forgotten = self.forgettable(keep);
+        let blank = self.paths.intern("");
+        for &id in &forgotten {
+            if let Some(object) = Object::within(&self.things[id].state) {
+                self.bodies.free(object.run.row);
+            }
+            let thing = &mut self.things[id];
+            (thing.life, thing.state, thing.name) = (Life::Forgotten, Task::default().store(), blank.clone());
+            self.things.free.push(id.slot);
+        }
+        let slots = &self.things.slots;
+        self.things.gone.retain(|id| slots[id.index()].life == Life::Gone);
+        self.things.remembered = self.things.gone.len();
+        self.paths.drop_unused_names();
+        forgotten
+    }
+}

@@ -1,0 +1,175 @@
+//! Paths: how things are named, and found again.
+
+use std::io::Write;
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Thing;
+use crate::digest::{FNV_START, mix, text_hash};
+use crate::{Id, Kind, World};
+
+/// What tells a thing from an older one of its name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Suffix {
+    None,
+    Declared(u32),
+    Played(u32),
+}
+
+impl Suffix {
+    fn write(self, mut out: impl Write) {
+        // Both callers give it room enough.
+        let _ = match self {
+            Self::None => Ok(()),
+            Self::Declared(number) => write!(out, "#{number}"),
+            Self::Played(number) => write!(out, "@{number}"),
+        };
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Entry {
+    owner: Option<Id>,
+    /// How many things have asked for this name.
+    asked: u32,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Paths {
+    /// By a hash of the scope and the last piece of the path.
+    entries: FxHashMap<u64, Entry>,
+    /// Entries that are kept for their count until the scope goes.
+    vacant: FxHashMap<Id, FxHashSet<u64>>,
+    names: FxHashSet<Arc<str>>,
+}
+
+fn entry_key(scope_key: u64, name: &str, suffix: Suffix) -> u64 {
+    let mut hash = text_hash(FNV_START, name.as_bytes());
+    if suffix != Suffix::None {
+        let mut text = std::io::Cursor::new([0; 12]);
+        suffix.write(&mut text);
+        hash = text_hash(hash, &text.get_ref()[..text.position() as usize]);
+    }
+    mix(scope_key, hash)
+}
+
+impl Paths {
+    pub fn intern(&mut self, name: &str) -> Arc<str> {
+        self.names.get(name).cloned().unwrap_or_else(|| {
+            let name: Arc<str> = name.into();
+            self.names.insert(name.clone());
+            name
+        })
+    }
+
+    pub fn drop_unused_names(&mut self) {
+        self.names.retain(|name| Arc::strong_count(name) > 1);
+    }
+}
+
+impl World {
+    /// Gives a thing the first free path for its name.
+    pub(crate) fn claim_path(&mut self, id: Id) {
+        let thing = &self.things[id];
+        let scope_key = self.things[thing.scope].key;
+        let plain = entry_key(scope_key, &thing.name, Suffix::None);
+        let mut key = mix(plain, thing.kind() as u64);
+        let mut suffix = Suffix::None;
+        if thing.kind().has_path() {
+            loop {
+                let entry = self.paths.entries.entry(plain).or_default();
+                entry.asked = entry.asked.wrapping_add(1);
+                let number = entry.asked;
+                key = mix(plain, u64::from(number));
+                if entry.owner.is_none() {
+                    entry.owner = Some(id);
+                    suffix = Suffix::None;
+                    break;
+                }
+                suffix = if self.declaring { Suffix::Declared(number) } else { Suffix::Played(number) };
+                let entry = self.paths.entries.entry(entry_key(scope_key, &thing.name, suffix)).or_default();
+                if entry.owner.is_none() {
+                    entry.owner = Some(id);
+                    break;
+                }
+            }
+        }
+        (self.things[id].key, self.things[id].suffix) = (key, suffix);
+    }
+
+    pub(crate) fn release_path(&mut self, id: Id) {
+        for key in self.paths.vacant.remove(&id).into_iter().flatten() {
+            if self.paths.entries.get(&key).is_some_and(|entry| entry.owner.is_none()) {
+                self.paths.entries.remove(&key);
+            }
+        }
+        let Thing { scope, ref name, suffix, .. } = self.things[id];
+        let key = entry_key(self.things[scope].key, name, suffix);
+        let Some(entry) = self.paths.entries.get_mut(&key).filter(|entry| entry.owner == Some(id)) else { return };
+        if entry.asked > 0 && self.things.alive(scope) {
+            entry.owner = None;
+            self.paths.vacant.entry(scope).or_default().insert(key);
+        } else {
+            self.paths.entries.remove(&key);
+        }
+    }
+
+    /// The name that a thing was given.
+    pub fn name(&self, id: Id) -> &str {
+        self.things.get(id).map_or("", |thing| &thing.name)
+    }
+
+    /// The path of a thing, such as `door/lock`. No two living things have the same, but for keys, readouts and
+    /// subscriptions, which cannot be looked up.
+    pub fn path(&self, id: Id) -> String {
+        if self.things.get(id).is_none() {
+            return String::new();
+        }
+        let up = |&id: &Id| Some(self.things[id].scope).filter(|&scope| scope != Id::WORLD);
+        let chain: smallvec::SmallVec<[Id; 4]> = std::iter::successors(Some(id), up).collect();
+        let mut path = Vec::new();
+        for (depth, &id) in chain.iter().rev().enumerate() {
+            if depth > 0 {
+                path.push(b'/');
+            }
+            path.extend_from_slice(self.things[id].name.as_bytes());
+            self.things[id].suffix.write(&mut path);
+        }
+        String::from_utf8(path).unwrap_or_default()
+    }
+
+    /// A thing as a message names it: `sensor "door/lock"`.
+    pub fn describe(&self, id: Id) -> String {
+        match self.kind(id) {
+            Some(Kind::World) => "the world".to_owned(),
+            Some(kind) => format!("{} \"{}\"", kind.name(), self.path(id)),
+            None => "a forgotten thing".to_owned(),
+        }
+    }
+
+    /// The living thing at `path` below `holder`. A room also finds the objects that are in it.
+    pub fn find(&self, holder: Id, path: &str) -> Option<Id> {
+        const MOST_PIECES: usize = 256;
+        self.things.get(holder)?;
+        if path.matches('/').count() > MOST_PIECES {
+            return None;
+        }
+        self.find_below(holder, path).or_else(|| {
+            let found = self.find_below(Id::WORLD, path).filter(|_| self.kind(holder) == Some(Kind::Room))?;
+            (self.room_of(found) == Some(holder) && found != holder).then_some(found)
+        })
+    }
+
+    /// A name may itself hold a slash, so each way to split the path is tried.
+    fn find_below(&self, scope: Id, path: &str) -> Option<Id> {
+        let child = |piece: &str| {
+            let entry = self.paths.entries.get(&entry_key(self.things[scope].key, piece, Suffix::None));
+            let main = || (scope == Id::WORLD && piece == "main" && self.main_in_use()).then_some(Id::MAIN);
+            entry.and_then(|entry| entry.owner).or_else(main)
+        };
+        child(path).or_else(|| {
+            path.match_indices('/').find_map(|(at, _)| self.find_below(child(&path[..at])?, &path[at + 1..]))
+        })
+    }
+}

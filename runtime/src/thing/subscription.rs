@@ -1,0 +1,125 @@
+//! Who hears what. Events that come often are built only for those who ask.
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::kind::{Behaviour, Holders, Stored};
+use crate::error::{MOST, invalid};
+use crate::{Event, EventKind, Happening, Id, Kind, Result, World};
+
+/// A wish to hear one kind of event from the thing that holds it.
+///
+/// Without one, or [`World::watch`], these are not built: `tick`, `rise`, `fall`, `change`, `enter`, `leave`,
+/// `final_damage` and `combat`. Only a subscription brings `collide` and `damage`, since those change a run.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Subscription {
+    /// The event, which cannot be changed.
+    pub event: EventKind,
+    /// Whether the caller is to destroy it after one event.
+    pub once: bool,
+}
+
+impl Default for Subscription {
+    fn default() -> Self {
+        Self { event: EventKind::Destroy, once: false }
+    }
+}
+
+pub(crate) type Subscribers = FxHashMap<(Id, EventKind), SmallVec<[Id; 2]>>;
+
+impl Behaviour for Subscription {
+    type Run = ();
+
+    const HOLDERS: Holders = Holders::Everything;
+
+    fn check(&self, _: &World, _: Id, old: Option<(Id, &Self)>) -> Result<()> {
+        if old.is_some_and(|(_, old)| old.event != self.event) {
+            return invalid("a subscription's `event` is fixed", "cancel it and make another");
+        }
+        Ok(())
+    }
+
+    fn made(world: &mut World, id: Id) {
+        let (subject, event) = (world.things[id].holder, world.node::<Self>(id).set.event);
+        world.subscribers.entry((subject, event)).or_default().push(id);
+        if world.things[subject].heard & event.bit() == 0 {
+            world.things[subject].heard |= event.bit();
+            world.hearing_changed(subject);
+        }
+    }
+}
+
+impl World {
+    /// Subscribes to an event of `subject`. Destroy the result to cancel.
+    pub fn hear(&mut self, subject: Id, event: EventKind) -> Result<Id> {
+        self.add(subject, event.name(), Subscription { event, once: false })
+    }
+
+    /// Asks for these events from every thing, in place of those asked for before. It never changes a run.
+    pub fn watch(&mut self, events: impl IntoIterator<Item = EventKind>) {
+        let before = self.watched;
+        self.watched = events.into_iter().fold(0, |mask, event| mask | event.bit());
+        if (before ^ self.watched) & (EventKind::Enter.bit() | EventKind::Leave.bit() | EventKind::Change.bit()) != 0 {
+            for id in [self.list(Kind::Sensor), self.list(Kind::Timer)].concat() {
+                self.hearing_changed(id);
+            }
+        }
+    }
+
+    /// The subscriptions to an event of `subject`, oldest first. They last until it has gone.
+    pub fn subscribers(&self, subject: Id, event: EventKind) -> &[Id] {
+        if !self.heard(subject, event) {
+            return &[];
+        }
+        self.subscribers.get(&(subject, event)).map_or(&[], |list| list)
+    }
+
+    pub(crate) fn heard(&self, subject: Id, event: EventKind) -> bool {
+        self.things.get(subject).is_some_and(|thing| thing.heard & event.bit() != 0)
+    }
+
+    pub(crate) fn wanted(&self, subject: Id, event: EventKind) -> bool {
+        (self.things[subject].heard | self.watched) & event.bit() != 0
+    }
+
+    /// Queues an event for the next React phase.
+    pub(crate) fn raise(&mut self, subject: Id, what: Happening) {
+        if self.raised.len() >= MOST {
+            self.overflowed = true;
+        } else if self.still_hears(subject) {
+            self.raised.push(Event { subject, what });
+        }
+    }
+
+    fn hearing_changed(&mut self, subject: Id) {
+        match self.things[subject].kind() {
+            Kind::Sensor => self.retrack_sensor(subject),
+            Kind::Timer => self.refresh_timer(subject),
+            Kind::Object => self.review_collisions(subject),
+            _ => {}
+        }
+    }
+
+    /// Takes `id` off its subject's list, if it is a subscription.
+    pub(super) fn unsubscribe(&mut self, id: Id) {
+        let Some(node) = self.things.get(id).and_then(|thing| Subscription::within(&thing.state)) else { return };
+        let (subject, event) = (self.things[id].holder, node.set.event);
+        let Some(list) = self.subscribers.get_mut(&(subject, event)) else { return };
+        list.retain(|other| *other != id);
+        if list.is_empty() {
+            self.subscribers.remove(&(subject, event));
+            self.things[subject].heard &= !event.bit();
+            self.hearing_changed(subject);
+        }
+    }
+
+    pub(super) fn drop_subscriptions(&mut self, subject: Id) {
+        let heard = std::mem::take(&mut self.things[subject].heard);
+        if heard != 0 {
+            for &event in EventKind::ALL.iter().filter(|event| heard & event.bit() != 0) {
+                self.subscribers.remove(&(subject, event));
+            }
+        }
+    }
+}

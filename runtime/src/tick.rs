@@ -1,0 +1,165 @@
+//! The order of a tick.
+
+use crate::{Event, Hit, Id, World};
+
+/// What [`World::advance`] has to say. Deal with it, and advance again.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Step {
+    /// Something happened.
+    Event(Event),
+    /// A [`Schedule`](crate::Schedule) fires, or a [`Task`](crate::Task) is to start.
+    Due(Id),
+    /// The time has come for a token given to [`World::alarm`] or [`World::interject`].
+    Alarm(u64),
+    /// Work out this [`Param`](crate::Param) or [`Readout`](crate::Readout), and write its value.
+    Compute(Id),
+    /// This [`Emitter`](crate::Emitter) is to spawn. Answer with [`World::emitted`], if you make anything.
+    Emit(Id),
+    /// This hit is about to land on an object that subscribes to `damage`. Answer with [`World::adjust`] to change it.
+    Adjust(Box<Hit>),
+    /// This object went through as many portals as a tick allows, and its step ended there.
+    TooManyPortals(Id),
+    /// More events were raised than can be pending, and the rest were lost.
+    TooManyEvents,
+    /// The tick is over. The next call starts another.
+    Done,
+}
+
+/// What comes once the events in hand are told.
+#[derive(Clone, Debug)]
+pub(crate) enum Stage {
+    Between,
+    Input,
+    Timers,
+    Decay,
+    Compute(std::vec::IntoIter<Id>),
+    Warn,
+    Emit,
+    Messages,
+    Hits,
+    Judge,
+    Clean,
+    Remove(Vec<Id>),
+    Readouts(std::vec::IntoIter<Id>),
+}
+
+impl World {
+    /// Runs the world until it has something to tell or to ask.
+    ///
+    /// Between two calls the caller may change anything. Each phase takes its queue once, as it starts, so what is
+    /// added in answer to an event waits for the next tick.
+    pub fn advance(&mut self) -> Step {
+        loop {
+            while let Some(event) = self.telling.pop_front() {
+                if matches!(self.stage, Stage::Clean | Stage::Remove(_)) || self.still_hears(event.subject) {
+                    return Step::Event(event);
+                }
+            }
+            if let Some(step) = self.run_stage() {
+                return step;
+            }
+        }
+    }
+
+    /// Runs one tick for a caller that has no questions to answer, and returns its events.
+    pub fn step(&mut self) -> Vec<Event> {
+        let mut events = Vec::new();
+        loop {
+            match self.advance() {
+                Step::Done => return events,
+                Step::Event(event) => events.push(event),
+                _ => {}
+            }
+        }
+    }
+
+    fn run_stage(&mut self) -> Option<Step> {
+        self.stage = match &mut self.stage {
+            Stage::Between => {
+                if self.clock.tick == 0 && self.declaring {
+                    self.settle();
+                }
+                self.clock.advance();
+                self.take_inputs();
+                Stage::Input
+            }
+            Stage::Input => {
+                if self.timetable.has_input() {
+                    return self.next_input();
+                }
+                self.take_due();
+                Stage::Timers
+            }
+            Stage::Timers => {
+                if let Some(step) = self.next_due() {
+                    return Some(step);
+                }
+                self.tell_tick();
+                Stage::Decay
+            }
+            Stage::Decay => Stage::Compute(self.decay().into_iter()),
+            Stage::Compute(params) => {
+                if let Some(param) = params.next() {
+                    return self.alive(param).then_some(Step::Compute(param));
+                }
+                self.move_bodies();
+                self.sense();
+                self.run_logic();
+                Stage::Warn
+            }
+            Stage::Warn => {
+                if let Some(object) = self.motion.capped.pop() {
+                    return Some(Step::TooManyPortals(object));
+                }
+                if std::mem::take(&mut self.overflowed) {
+                    return Some(Step::TooManyEvents);
+                }
+                Stage::Emit
+            }
+            Stage::Emit => {
+                if let Some(emitter) = self.next_emitter() {
+                    return Some(Step::Emit(emitter));
+                }
+                self.take_reactions();
+                Stage::Messages
+            }
+            Stage::Messages => {
+                self.deliver_messages();
+                Stage::Hits
+            }
+            Stage::Hits => {
+                self.take_hits();
+                Stage::Judge
+            }
+            Stage::Judge => {
+                if let Some(hit) = self.judge_hits() {
+                    return Some(Step::Adjust(hit));
+                }
+                self.land_hits();
+                Stage::Clean
+            }
+            Stage::Clean => Stage::Remove(self.announce_the_dying()),
+            Stage::Remove(going) => {
+                let going = std::mem::take(going);
+                self.remove(going);
+                Stage::Readouts(self.list(crate::Kind::Readout).to_vec().into_iter())
+            }
+            Stage::Readouts(readouts) => {
+                if let Some(readout) = readouts.next() {
+                    return self.alive(readout).then_some(Step::Compute(readout));
+                }
+                self.stage = Stage::Between;
+                return Some(Step::Done);
+            }
+        };
+        None
+    }
+
+    fn take_reactions(&mut self) {
+        let things = &self.things;
+        self.raised.retain(|event| things.get(event.subject).is_some());
+        self.raised.sort_by_cached_key(|event| things[event.subject].serial);
+        self.telling.extend(self.raised.drain(..));
+    }
+}

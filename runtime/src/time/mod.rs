@@ -1,0 +1,110 @@
+//! The Input and Time phases: the clock, and whatever waits for it.
+
+mod agenda;
+mod clock;
+mod input;
+mod readout;
+mod schedule;
+
+use std::collections::{BTreeMap, VecDeque};
+
+use rustc_hash::FxHashMap;
+
+pub(crate) use agenda::{Agenda, Beat};
+pub(crate) use clock::{Clock, later, reached};
+pub use input::Key;
+pub use readout::Readout;
+pub use schedule::{Schedule, Task};
+
+use crate::error::{MOST, not_negative};
+use crate::{Error, Event, EventKind, Happening, Id, Kind, Result, Step, World};
+use input::Input;
+
+#[derive(Clone, Copy, Debug)]
+enum Due {
+    Thing(Id),
+    Alarm(u64),
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Timetable {
+    /// Schedules, tasks and lifetimes.
+    pub agenda: Agenda,
+    /// The age of each alarm's owner, by the bits of its time, which sort as times do, and its token.
+    alarms: BTreeMap<(u64, u64), u64>,
+    alarm_times: FxHashMap<u64, f64>,
+    due: VecDeque<Due>,
+    coming_inputs: VecDeque<Input>,
+    inputs: VecDeque<Input>,
+    held_keys: Vec<Id>,
+}
+
+impl World {
+    /// Has [`Step::Alarm`] give back `token` in the Time phase, `seconds` from now, in the turn of `owner`.
+    ///
+    /// A token has one alarm at most: a new one replaces it.
+    pub fn alarm(&mut self, token: u64, seconds: f64, owner: Id) -> Result<()> {
+        not_negative("seconds", seconds)?;
+        if self.timetable.alarms.len() >= MOST {
+            return Err(Error::Limit("tasks pending"));
+        }
+        self.cancel_alarm(token);
+        let at = later(self.time(), seconds);
+        self.timetable.alarms.insert((at.to_bits(), token), self.age(owner));
+        self.timetable.alarm_times.insert(token, at);
+        Ok(())
+    }
+
+    /// Drops the alarm of `token`, if it has one.
+    pub fn cancel_alarm(&mut self, token: u64) {
+        if let Some(at) = self.timetable.alarm_times.remove(&token) {
+            self.timetable.alarms.remove(&(at.to_bits(), token));
+        }
+    }
+
+    pub(crate) fn take_due(&mut self) {
+        let now = self.time();
+        let woken = self.timetable.agenda.take(&mut self.things, now);
+        let mut due: Vec<_> = woken.into_iter().map(|id| (self.age(id), 1, Due::Thing(id))).collect();
+        while let Some(alarm) = self.timetable.alarms.first_entry() {
+            let (at, token) = *alarm.key();
+            if !reached(now, f64::from_bits(at)) {
+                break;
+            }
+            due.push((alarm.remove(), 0, Due::Alarm(token)));
+        }
+        due.sort_by_key(|&(age, turn, _)| (age, turn));
+        self.timetable.due.extend(due.into_iter().map(|(_, _, due)| due));
+    }
+
+    /// Each entry is judged in its turn, since an earlier handler may have cancelled or put it off.
+    pub(crate) fn next_due(&mut self) -> Option<Step> {
+        while let Some(due) = self.timetable.due.pop_front() {
+            match due {
+                Due::Alarm(token) => {
+                    if self.timetable.alarm_times.get(&token).is_some_and(|&at| reached(self.time(), at)) {
+                        self.timetable.alarm_times.remove(&token);
+                        return Some(Step::Alarm(token));
+                    }
+                }
+                Due::Thing(id) if !self.alive(id) => {}
+                Due::Thing(id) => match self.things[id].kind() {
+                    Kind::Task => return Some(Step::Due(id)),
+                    Kind::Schedule if self.fire_schedule(id) => {
+                        self.timetable.due.push_front(due);
+                        return Some(Step::Due(id));
+                    }
+                    Kind::Object | Kind::Armor => self.check_lifetime(id),
+                    _ => {}
+                },
+            }
+        }
+        None
+    }
+
+    pub(crate) fn tell_tick(&mut self) {
+        if self.wanted(Id::WORLD, EventKind::Tick) {
+            self.telling.push_back(Event { subject: Id::WORLD, what: Happening::Tick(self.clock.dt()) });
+        }
+    }
+}
