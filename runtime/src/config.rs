@@ -29,7 +29,15 @@ pub struct Config {
 
 impl Default for Config {
     fn default() -> Self {
-        Self { title: None, rate: 30.0, seed: 0, scan_range: 96.0, scan_results: 32, max_impact: 100.0, moderation: None }
+        Self {
+            title: None,
+            rate: 30.0,
+            seed: 0,
+            scan_range: 96.0,
+            scan_results: 32,
+            max_impact: 100.0,
+            moderation: None,
+        }
     }
 }
 

@@ -120,7 +120,9 @@ impl World {
         let is_holder = matches!(held_by, Kind::World | Kind::Room | Kind::Object | Kind::Chip);
         let wanted = match holders {
             Holders::Any if !is_holder => "the world, a room, an object or a chip".to_owned(),
-            Holders::Placed if !is_holder || self.object_of(holder).is_none() => "an object, or a chip on one".to_owned(),
+            Holders::Placed if !is_holder || self.object_of(holder).is_none() => {
+                "an object, or a chip on one".to_owned()
+            }
             Holders::Only(kinds) if !kinds.contains(&held_by) => {
                 format!("one of these: {}", kinds.iter().map(|kind| kind.name()).collect::<Vec<_>>().join(", "))
             }

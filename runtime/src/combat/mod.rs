@@ -1,9 +1,216 @@
-//! Typed damage, and the armor that stands between a hit and an object's health.
+//! The Damage phase: messages, then hits, and the armor that stands between a hit and an object's health.
 
+mod armor;
 mod damage_type;
 mod descriptor;
+mod hit;
+mod log;
+mod message;
+mod moderation;
 mod rules;
+mod zone;
 
+use std::collections::VecDeque;
+
+use rustc_hash::FxHashMap;
+
+pub use armor::{Armor, Edition};
 pub use damage_type::DamageType;
 pub use descriptor::{Descriptor, lba_channel};
+pub use hit::{Blow, Hit, Impact};
+pub use log::{COMBAT_CHANNEL, COMBAT_LOG_ID, CombatEntry, Outcome};
+pub use message::{C2A_CHANNEL, Listener, Message};
+pub use moderation::{Flag, Moderation};
 pub use rules::{Modifier, RuleError, Rules};
+pub use zone::Volume;
+
+use crate::digest::digest;
+use crate::{EPSILON, Event, EventKind, Happening, Id, Object, World};
+use message::Post;
+use moderation::Records;
+
+/// The damage that makes one point of armor.
+const POINT: f64 = 100.0;
+
+/// A hit that the rules have been through.
+#[derive(Clone, Debug)]
+struct Judged {
+    hit: Hit,
+    /// The amount that `damage` handlers left.
+    adjusted: f64,
+    fired: Vec<Modifier>,
+}
+
+/// What one tick's hits do to one object's health or points.
+#[derive(Clone, Copy, Debug)]
+struct Toll {
+    left: f64,
+    /// The last hit that took it to 0, as a place in `judged`.
+    fatal: Option<usize>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Combat {
+    /// Hits for the next Damage phase.
+    sent: Vec<Hit>,
+    judging: VecDeque<Hit>,
+    /// The hit that the caller has been asked about; none once it is cancelled.
+    asked: Option<Hit>,
+    judged: Vec<Judged>,
+    refunds: Vec<(Id, f64)>,
+    flags: Vec<Flag>,
+    post: Post,
+    records: Records,
+}
+
+impl Combat {
+    /// The things that what is pending names.
+    pub fn references(&self) -> impl Iterator<Item = Id> {
+        self.sent.iter().flat_map(|hit| [Some(hit.target), hit.source, hit.owner]).flatten().chain(self.post.senders())
+    }
+}
+
+impl World {
+    /// Answers [`Step::Adjust`](crate::Step::Adjust) with a new amount, or with `None` to cancel the hit.
+    pub fn adjust(&mut self, amount: Option<f64>) -> crate::Result<()> {
+        amount.map(hit::check_amount).transpose()?;
+        self.combat.asked = self.combat.asked.take().zip(amount).map(|(hit, amount)| Hit { amount, ..hit });
+        Ok(())
+    }
+
+    pub(crate) fn take_hits(&mut self) {
+        self.combat.judging.extend(self.combat.sent.drain(..));
+    }
+
+    /// Judges hits until one needs the caller's word.
+    pub(crate) fn judge_hits(&mut self) -> Option<Box<Hit>> {
+        if let Some(hit) = self.combat.asked.take() {
+            self.judge(hit);
+        }
+        while let Some(mut hit) = self.combat.judging.pop_front() {
+            let Some(target) =
+                self.bearer(hit.target).filter(|_| !hit.owner.is_some_and(|owner| self.blocked_owner(owner)))
+            else {
+                continue;
+            };
+            hit.target = target;
+            hit.zone = hit.zone.or_else(|| self.zone_of(target, hit.approach?));
+            hit.points = self.armor(target).map(|_| hit.amount / POINT);
+            if self.heard(target, EventKind::Damage) {
+                self.combat.asked = Some(hit);
+                return Some(Box::new(hit));
+            }
+            self.judge(hit);
+        }
+        None
+    }
+
+    fn judge(&mut self, mut hit: Hit) {
+        if !self.alive(hit.target) {
+            return;
+        }
+        let (adjusted, mut fired) = (hit.amount, Vec::new());
+        if let Some(armor) = self.armor(hit.target) {
+            let noted = self.wanted(Id::WORLD, EventKind::Combat).then_some(&mut fired);
+            let points = self.absorb(armor, adjusted / POINT, hit.damage_type, hit.zone, noted);
+            (hit.points, hit.amount) =
+                (Some(points), if points == adjusted / POINT { adjusted } else { points * POINT });
+        }
+        if self.moderate(&hit) {
+            self.combat.judged.push(Judged { hit, adjusted, fired });
+        }
+    }
+
+    /// Sums the tick's hits for each object, clamps once, and only then tells anyone.
+    pub(crate) fn land_hits(&mut self) {
+        if self.combat.judged.is_empty() && self.combat.flags.is_empty() {
+            return;
+        }
+        let mut judged = std::mem::take(&mut self.combat.judged);
+        judged.retain(|judged| self.alive(judged.hit.target));
+        let fatal = self.take_tolls(&judged);
+        let logged = self.wanted(Id::WORLD, EventKind::Combat) || self.combat.post.has_listeners(COMBAT_CHANNEL);
+        let mut entries = Vec::new();
+        for Judged { hit, adjusted, fired } in &mut judged {
+            if self.wanted(hit.target, EventKind::FinalDamage) {
+                self.telling.push_back(Event { subject: hit.target, what: Happening::FinalDamage(Box::new(*hit)) });
+            }
+            entries.extend(logged.then(|| self.entry(Outcome::Damage, *hit, *adjusted, std::mem::take(fired))));
+        }
+        for hit in fatal.into_iter().map(|place| judged[place].hit) {
+            self.telling.push_back(Event { subject: hit.target, what: Happening::Death(Box::new(hit)) });
+            let agent = self.node::<Object>(hit.target).set.agent;
+            let outcome = if agent { Outcome::Death } else { Outcome::ObjectDeath };
+            entries.extend(logged.then(|| self.entry(outcome, hit, hit.amount, Vec::new())));
+            if !agent && !self.armor(hit.target).is_some_and(|armor| self.node::<Armor>(armor).set.persistent) {
+                self.end(hit.target, true);
+            }
+        }
+        self.publish(entries);
+        let flags =
+            self.combat.flags.drain(..).map(|flag| Event { subject: Id::WORLD, what: Happening::Flag(Box::new(flag)) });
+        self.telling.extend(flags);
+        judged.clear();
+        self.combat.judged = judged;
+    }
+
+    /// Returns the places of the hits that killed, in order.
+    fn take_tolls(&mut self, judged: &[Judged]) -> Vec<usize> {
+        let mut tolls: FxHashMap<Id, Toll> = FxHashMap::default();
+        let refunds = self.combat.refunds.iter().map(|&(target, amount)| (target, -amount, None));
+        let hits = judged
+            .iter()
+            .enumerate()
+            .map(|(place, judged)| (judged.hit.target, judged.hit.points.unwrap_or(judged.hit.amount), Some(place)));
+        for (target, amount, place) in refunds.chain(hits) {
+            let Some((left, _)) = self.pool(target).filter(|_| self.alive(target)) else { continue };
+            let toll = tolls.entry(target).or_insert(Toll { left, fatal: None });
+            let before = toll.left;
+            toll.left -= amount;
+            if amount > 0.0 && toll.left <= EPSILON && (before > EPSILON || toll.fatal.is_none()) {
+                toll.fatal = place;
+            }
+        }
+        self.combat.refunds.clear();
+        let mut fatal = Vec::new();
+        for (target, Toll { left, fatal: blow }) in tolls {
+            let Some((before, max)) = self.pool(target) else { continue };
+            let max = max.max(before);
+            let left = if left <= EPSILON {
+                0.0
+            } else if left >= max - EPSILON {
+                max
+            } else {
+                left
+            };
+            self.set_pool(target, left);
+            let dead = &mut self.node_mut::<Object>(target).run.dead;
+            let dies = blow.filter(|_| left == 0.0 && (before > 0.0 || !*dead));
+            *dead = left == 0.0 && (*dead || dies.is_some());
+            fatal.extend(dies);
+        }
+        fatal.sort_unstable();
+        fatal
+    }
+
+    /// An object's health and the most that it can have; with armor, its points.
+    pub fn pool(&self, object: Id) -> Option<(f64, f64)> {
+        let body = &self.try_node::<Object>(object)?.run;
+        let Some(armor) = body.armor else { return body.pool };
+        let armor = &self.try_node::<Armor>(armor)?.set;
+        Some((armor.points.unwrap_or(armor.max), armor.max))
+    }
+
+    fn set_pool(&mut self, object: Id, left: f64) {
+        match self.armor(object) {
+            Some(armor) => self.node_mut::<Armor>(armor).set.points = Some(left),
+            None => self.node_mut::<Object>(object).run.pool.iter_mut().for_each(|pool| pool.0 = left),
+        }
+    }
+
+    pub(crate) fn combat_digest(&self) -> u64 {
+        let blocked = self.combat.records.blocked.iter().filter(|&&owner| self.alive(owner));
+        let blocked = blocked.fold(0, |sum: u64, &owner| sum.wrapping_add(self.things[owner].key));
+        self.combat.sent.iter().fold(blocked, |state, hit| digest!(state, hit.amount, self.key(Some(hit.target))))
+    }
+}

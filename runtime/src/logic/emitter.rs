@@ -36,7 +36,16 @@ pub struct Emitter {
 impl Default for Emitter {
     fn default() -> Self {
         let prefab = Arc::default();
-        Self { prefab, input: Wire::ON, every: None, pos: None, vel: None, lifetime: None, max_alive: None, total: None }
+        Self {
+            prefab,
+            input: Wire::ON,
+            every: None,
+            pos: None,
+            vel: None,
+            lifetime: None,
+            max_alive: None,
+            total: None,
+        }
     }
 }
 

@@ -14,7 +14,12 @@ use crate::{Id, Kind, Random, Result, Signal, Wire, World};
 
 fn check_choice(option: &str, choice: u32, outputs: u32) -> Result<()> {
     require(outputs > 0, "outputs", 0.0, "use 1 or more")?;
-    require((1..=outputs).contains(&choice), option, choice.into(), &format!("use 1 to {outputs}, the number of outputs"))
+    require(
+        (1..=outputs).contains(&choice),
+        option,
+        choice.into(),
+        &format!("use 1 to {outputs}, the number of outputs"),
+    )
 }
 
 fn show(world: &mut World, id: Id, selected: u32) {

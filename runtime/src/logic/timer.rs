@@ -63,7 +63,13 @@ pub struct Progress {
 impl Progress {
     fn at(&self, time: f64, duration: f64) -> f64 {
         let elapsed = self.base + self.slope * (time - self.since);
-        if elapsed >= duration - EPSILON { duration } else if elapsed <= EPSILON { 0.0 } else { elapsed }
+        if elapsed >= duration - EPSILON {
+            duration
+        } else if elapsed <= EPSILON {
+            0.0
+        } else {
+            elapsed
+        }
     }
 }
 
@@ -117,7 +123,8 @@ impl Behaviour for Timer {
         run.frozen = world.frozen(id);
         if reset && !run.frozen {
             // A reset that comes round a loop happened in the last tick, so a timer that resets itself keeps time.
-            (run.base, run.since, run.started) = (0.0, if world.closes_loop(id, reset_on) { before } else { now }, false);
+            (run.base, run.since, run.started) =
+                (0.0, if world.closes_loop(id, reset_on) { before } else { now }, false);
         }
         if !run.frozen {
             run.started |= !std::mem::replace(&mut run.was_on, input.active) && input.active;

@@ -54,7 +54,8 @@ impl World {
         let chip = Some(thing.holder).filter(|&holder| is_gadget && self.things[holder].kind() == Kind::Chip);
         let owner = Some(thing.holder).filter(|_| matches!(thing.kind(), Kind::Output | Kind::Within));
         let wired = wires.iter().filter_map(|wire| if let Wire::From(source) = wire { Some(*source) } else { None });
-        let wanted: SmallVec<[Id; 4]> = chip.into_iter().chain(owner).chain(wired).filter(|&id| self.alive(id)).collect();
+        let wanted: SmallVec<[Id; 4]> =
+            chip.into_iter().chain(owner).chain(wired).filter(|&id| self.alive(id)).collect();
         if wanted.is_empty() && wires.is_empty() {
             return;
         }
@@ -67,7 +68,9 @@ impl World {
         }
         let mut seen = FxHashSet::default();
         let links: SmallVec<[Link; 2]> = (wanted.iter().filter(|&&source| wanted.len() == 1 || seen.insert(source)))
-            .map(|&source| old.iter().copied().find(|link| link.source == source).unwrap_or_else(|| self.link(reader, source)))
+            .map(|&source| {
+                old.iter().copied().find(|link| link.source == source).unwrap_or_else(|| self.link(reader, source))
+            })
             .collect();
         if self.things[reader].has_readers || wanted.contains(&reader) {
             self.circuit.wiring.rewired.push(reader);
@@ -127,7 +130,10 @@ impl World {
         }
         for &reader in readers {
             let closes = !closers.is_empty() && closers.contains(&(reader, source));
-            if closes == closing && self.things.alive(reader) && !std::mem::replace(&mut self.things[reader].queued, true) {
+            if closes == closing
+                && self.things.alive(reader)
+                && !std::mem::replace(&mut self.things[reader].queued, true)
+            {
                 self.circuit.woken.push(reader);
             }
         }
@@ -186,7 +192,10 @@ impl World {
         let (mut walk, mut places) = (Vec::new(), FxHashMap::default());
         while !places.contains_key(&reader) {
             places.insert(reader, walk.len());
-            let link = self.direct_links(reader).filter(|link| waiting.contains_key(&link.source)).min_by_key(|link| link.order)?;
+            let link = self
+                .direct_links(reader)
+                .filter(|link| waiting.contains_key(&link.source))
+                .min_by_key(|link| link.order)?;
             walk.push((reader, link));
             reader = link.source;
         }

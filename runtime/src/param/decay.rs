@@ -154,7 +154,9 @@ impl World {
 
     pub(super) fn follow_course(&mut self, id: Id) {
         let node = self.node::<Param>(id);
-        let (Some(course), Some(decay), Some(goal)) = (node.run.course, node.set.decay, node.set.goal()) else { return };
+        let (Some(course), Some(decay), Some(goal)) = (node.run.course, node.set.decay, node.set.goal()) else {
+            return;
+        };
         let (progress, gap) = (course.progress(self.time(), node.set.speed), course.base - goal);
         let moved = match decay.law {
             Law::Pulses { amount, every } => amount * pulses(progress, every),

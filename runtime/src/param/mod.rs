@@ -42,7 +42,17 @@ pub struct Param {
 impl Default for Param {
     fn default() -> Self {
         let bands = Arc::default();
-        Self { min: 0.0, max: None, value: None, step: 1.0, decay: None, speed: 1.0, bands, hysteresis: 0.0, computed: false }
+        Self {
+            min: 0.0,
+            max: None,
+            value: None,
+            step: 1.0,
+            decay: None,
+            speed: 1.0,
+            bands,
+            hysteresis: 0.0,
+            computed: false,
+        }
     }
 }
 
@@ -58,7 +68,8 @@ impl Param {
     fn band_at(&self, value: f64, current: Option<&Arc<str>>) -> Option<&(Arc<str>, f64)> {
         let reached = self.bands.iter().filter(|band| value >= band.1 - EPSILON).max_by(|a, b| a.1.total_cmp(&b.1));
         let Some(current) = self.bands.iter().find(|band| Some(&band.0) == current) else { return reached };
-        let holding = self.bands.iter().filter(|band| band.1 <= current.1 && value >= band.1 - self.hysteresis - EPSILON);
+        let holding =
+            self.bands.iter().filter(|band| band.1 <= current.1 && value >= band.1 - self.hysteresis - EPSILON);
         holding.chain(reached).max_by(|a, b| a.1.total_cmp(&b.1))
     }
 }
@@ -94,11 +105,16 @@ impl Behaviour for Param {
         for (i, (name, edge)) in self.bands.iter().enumerate() {
             require(!edge.is_nan(), name, *edge, "give the band's lower edge")?;
             if let Some((other, _)) = self.bands[..i].iter().find(|other| other.1 == *edge) {
-                return invalid(format!("the bands `{other}` and `{name}` both start at {edge}"), "give each its own edge");
+                return invalid(
+                    format!("the bands `{other}` and `{name}` both start at {edge}"),
+                    "give each its own edge",
+                );
             }
         }
         match &self.decay {
-            Some(_) if self.computed => invalid("a param cannot have both `from` and `decay`", "let the params that it combines decay"),
+            Some(_) if self.computed => {
+                invalid("a param cannot have both `from` and `decay`", "let the params that it combines decay")
+            }
             Some(decay) => decay.check(self.min),
             None => Ok(()),
         }

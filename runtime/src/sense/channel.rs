@@ -52,7 +52,8 @@ pub(super) struct Eye {
 
 impl Eye {
     pub fn probe(&self) -> Probe {
-        let (forward, min_range, cone) = self.shape.as_ref().map_or((DVec3::X, 0.0, None), |shape| (shape.forward, shape.min_range, shape.cone));
+        let (forward, min_range, cone) =
+            self.shape.as_ref().map_or((DVec3::X, 0.0, None), |shape| (shape.forward, shape.min_range, shape.cone));
         Probe { pos: self.pos, forward, range: self.range, min_range, cone }
     }
 
@@ -113,7 +114,9 @@ impl Snapshot {
     /// Visits each tag within `reach` of a point, with its place.
     pub fn within(&self, centre: DVec3, reach: f64, mut visit: impl FnMut(&Member, DVec3)) -> (usize, usize) {
         if !self.loose.list.is_empty() {
-            self.loose_grid.within(centre, reach, |entry| visit(&self.members[self.loose.list[entry.item as usize] as usize], entry.pos));
+            self.loose_grid.within(centre, reach, |entry| {
+                visit(&self.members[self.loose.list[entry.item as usize] as usize], entry.pos)
+            });
         }
         self.settled.within(centre, reach, |entry| visit(&self.members[entry.item as usize], entry.pos))
     }
@@ -138,7 +141,8 @@ impl Snapshot {
             if !self.loose.list.is_empty() {
                 self.loose_grid.visit(min, max, &mut add);
             }
-            tally = Tally { count, nearest: f64::from_bits(nearest), farthest: f64::from_bits(farthest), strongest: 1.0 };
+            tally =
+                Tally { count, nearest: f64::from_bits(nearest), farthest: f64::from_bits(farthest), strongest: 1.0 };
             cost
         } else {
             let probe = eye.probe();
@@ -149,7 +153,12 @@ impl Snapshot {
             })
         };
         let Effort { looks, rows: all_rows, read: all_read, found } = *effort;
-        *effort = Effort { looks: looks + 1, rows: all_rows + rows, read: all_read + read, found: found + tally.count as usize };
+        *effort = Effort {
+            looks: looks + 1,
+            rows: all_rows + rows,
+            read: all_read + read,
+            found: found + tally.count as usize,
+        };
         tally
     }
 
@@ -158,7 +167,8 @@ impl Snapshot {
             return results.tracked.push(eye.sensor);
         }
         let tally = self.tally(eye, &mut results.effort);
-        let signal = tally.signal(eye.required, eye.reading, eye.shape.as_ref().map_or(0.0, |shape| shape.min_range), eye.range);
+        let signal =
+            tally.signal(eye.required, eye.reading, eye.shape.as_ref().map_or(0.0, |shape| shape.min_range), eye.range);
         eye.count = tally.count;
         if std::mem::replace(&mut eye.signal, signal) != signal {
             results.readings.push((eye.sensor, signal));
@@ -276,7 +286,11 @@ impl Channel {
     }
 
     pub fn work(&self, everything: bool) -> usize {
-        let (tags, eyes) = if self.starts_afresh(everything) { (self.bodies.len(), self.eyes.len()) } else { (self.touched_tags.list.len(), self.due_eyes.list.len()) };
+        let (tags, eyes) = if self.starts_afresh(everything) {
+            (self.bodies.len(), self.eyes.len())
+        } else {
+            (self.touched_tags.list.len(), self.due_eyes.list.len())
+        };
         tags + 8 * eyes
     }
 
@@ -304,7 +318,8 @@ impl Channel {
     /// The middle one of the sensors' ranges, to begin with.
     fn cell(&mut self) -> f64 {
         *self.cell.get_or_insert_with(|| {
-            let mut ranges: Vec<f64> = self.eyes.iter().flatten().map(|eye| eye.range).filter(|range| range.is_finite()).take(256).collect();
+            let mut ranges: Vec<f64> =
+                self.eyes.iter().flatten().map(|eye| eye.range).filter(|range| range.is_finite()).take(256).collect();
             ranges.sort_by(f64::total_cmp);
             ranges.get(ranges.len() / 2).map_or(5.0, |range| range.max(0.01))
         })
@@ -313,7 +328,9 @@ impl Channel {
     fn sense_afresh(&mut self, bodies: &Bodies, results: &mut Results) {
         let cell = self.cell();
         self.snapshot.at.clear();
-        self.snapshot.at.extend(self.bodies.iter().map(|&body| bodies.pos.get(body as usize).copied().unwrap_or(DVec3::NAN)));
+        self.snapshot
+            .at
+            .extend(self.bodies.iter().map(|&body| bodies.pos.get(body as usize).copied().unwrap_or(DVec3::NAN)));
         for &place in self.offsets.keys() {
             self.snapshot.at[place as usize] = self.place_of(place, bodies);
         }
@@ -367,7 +384,8 @@ impl Channel {
         }
         stirs.retain(|pos| !pos.is_nan());
         if !self.touched_tags.list.is_empty() {
-            let loose: Vec<DVec3> = self.snapshot.loose.list.iter().map(|&place| self.snapshot.at[place as usize]).collect();
+            let loose: Vec<DVec3> =
+                self.snapshot.loose.list.iter().map(|&place| self.snapshot.at[place as usize]).collect();
             self.snapshot.loose_grid.build(&loose, cell);
             self.credit = self.credit.saturating_sub(loose.len() + self.restless.list.len());
             self.mark_eyes_near(&stirs, cell);

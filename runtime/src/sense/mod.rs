@@ -80,7 +80,8 @@ impl World {
         self.senses.phase += 1;
         self.review_seats();
         let everything = self.note_moves();
-        let work: usize = self.senses.stirred.iter().map(|&index| self.senses.channels[index as usize].work(everything)).sum();
+        let work: usize =
+            self.senses.stirred.iter().map(|&index| self.senses.channels[index as usize].work(everything)).sum();
         let (senses, bodies) = (&mut self.senses, &self.bodies);
         let indexed = !senses.far_sighted.is_empty();
         if work < WORTH_THREADS {
@@ -121,12 +122,17 @@ impl World {
             self.stir_all();
         } else if !self.senses.by_tuning.is_empty() {
             for &row in bodies.moved.iter().chain(&bodies.drifting) {
-                let Some(object) = self.things.get(bodies.ids[row as usize]).and_then(|thing| thing.state.as_kind::<Object>()) else { continue };
+                let Some(object) =
+                    self.things.get(bodies.ids[row as usize]).and_then(|thing| thing.state.as_kind::<Object>())
+                else {
+                    continue;
+                };
                 for &id in &object.run.sensing {
                     let state = &self.things[id].state;
                     if let Some((channel, place)) = state.as_kind::<Tag>().and_then(|tag| tag.run.seat) {
                         self.senses.stir(channel).touch_tag(place);
-                    } else if let Some((channel, place)) = state.as_kind::<Sensor>().and_then(|sensor| sensor.run.seat) {
+                    } else if let Some((channel, place)) = state.as_kind::<Sensor>().and_then(|sensor| sensor.run.seat)
+                    {
                         self.senses.stir(channel).touch_eye(place);
                     }
                 }

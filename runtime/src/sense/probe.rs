@@ -20,7 +20,8 @@ impl Cone {
 
     /// Tests the sine of the angle that is left, which unlike a cosine is exact for a narrow arc.
     pub fn holds(self, forward: DVec3, way: DVec3) -> bool {
-        self.sin * forward.dot(way) >= self.cos * forward.cross(way).length() || way.length_squared() <= EPSILON * EPSILON
+        self.sin * forward.dot(way) >= self.cos * forward.cross(way).length()
+            || way.length_squared() <= EPSILON * EPSILON
     }
 }
 

@@ -136,7 +136,8 @@ impl World {
         let object = self.object_of(scanner).unwrap_or(scanner);
         let root = self.root(object).unwrap_or(object);
         let is_worn = |id: Id| id != root && self.try_node::<Object>(id).is_some_and(|node| node.set.worn);
-        let attachment = self.holders(object).filter(|&id| is_worn(id)).last().filter(|_| self.node::<Object>(root).set.agent);
+        let attachment =
+            self.holders(object).filter(|&id| is_worn(id)).last().filter(|_| self.node::<Object>(root).set.agent);
         let (row, room) = self.body_of(if attachment.is_some() { root } else { object });
         let offset = if attachment.is_some() { DVec3::ZERO } else { self.mounting(scanner, DVec3::ZERO) };
         let frame = self.bodies.frame[row as usize];
@@ -161,10 +162,17 @@ impl World {
 
     pub(super) fn fits_mask(&self, id: Id, mask: Mask) -> bool {
         let (object, script) = (&self.node::<Object>(id).set, self.script(id).unwrap_or_default());
-        let busy = script == Script::Active || (object.physical && self.vel(id).is_some_and(|vel| vel.length() > EPSILON));
+        let busy =
+            script == Script::Active || (object.physical && self.vel(id).is_some_and(|vel| vel.length() > EPSILON));
         let fits = match (mask.has(Mask::SCRIPTED), mask.has(Mask::PASSIVE)) {
             (false, _) if object.agent => mask.has(Mask::AGENT),
-            (false, passive) => if busy { mask.has(Mask::ACTIVE) } else { passive },
+            (false, passive) => {
+                if busy {
+                    mask.has(Mask::ACTIVE)
+                } else {
+                    passive
+                }
+            }
             (true, _) if object.agent => false,
             (true, false) => busy && script != Script::None,
             (true, true) => script != Script::None || !object.physical,
@@ -177,7 +185,11 @@ impl World {
         let flag = |flag: Mask, set: bool| if set { flag } else { Mask(0) };
         let kind = match (object.agent, object.physical) {
             (true, _) => Mask::AGENT | Mask::ACTIVE,
-            (false, physical) => flag(Mask::ACTIVE, physical) | flag(Mask::PASSIVE, !physical) | flag(Mask::SCRIPTED, self.script(id) == Some(Script::Active)),
+            (false, physical) => {
+                flag(Mask::ACTIVE, physical)
+                    | flag(Mask::PASSIVE, !physical)
+                    | flag(Mask::SCRIPTED, self.script(id) == Some(Script::Active))
+            }
         };
         kind | flag(Mask::DAMAGEABLE, self.damageable(id))
     }
@@ -186,26 +198,38 @@ impl World {
         /// In a crowd the nearest few are close by, so the search starts small and widens.
         const FIRST_REACH: f64 = 12.0;
         let Viewpoint { room, probe, own } = self.viewpoint(scanner, scan);
-        let (sight, most) = (self.sight(room, probe.pos, probe.range, scan.portals), self.config().scan_results as usize);
+        let (sight, most) =
+            (self.sight(room, probe.pos, probe.range, scan.portals), self.config().scan_results as usize);
         let crowded = self.list(crate::Kind::Object).len() > 8 * most;
         let mut reach = if crowded { FIRST_REACH.min(probe.reach()) } else { probe.reach() };
         loop {
             let mut found = Vec::new();
             for view in &sight.views {
-                self.visit_crowd(view.room, view.eye.truncate() - reach, view.eye.truncate() + reach, false, |object, pos| {
-                    let way = view.way_to(pos);
-                    if way.length() <= reach
-                        && probe.covers(way)
-                        && Some(object) != own
-                        && self.node::<Object>(object).set.parent.is_none()
-                        && self.fits_name(object, scan)
-                        && self.fits_mask(object, scan.mask)
-                        && self.fits_id(object, scan)
-                        && self.in_view(&sight, view, pos, scan.blockers())
-                    {
-                        found.push(Found { object, pos: view.seeming(probe.pos, pos), distance: way.length(), mask: self.mask_of(object) });
-                    }
-                });
+                self.visit_crowd(
+                    view.room,
+                    view.eye.truncate() - reach,
+                    view.eye.truncate() + reach,
+                    false,
+                    |object, pos| {
+                        let way = view.way_to(pos);
+                        if way.length() <= reach
+                            && probe.covers(way)
+                            && Some(object) != own
+                            && self.node::<Object>(object).set.parent.is_none()
+                            && self.fits_name(object, scan)
+                            && self.fits_mask(object, scan.mask)
+                            && self.fits_id(object, scan)
+                            && self.in_view(&sight, view, pos, scan.blockers())
+                        {
+                            found.push(Found {
+                                object,
+                                pos: view.seeming(probe.pos, pos),
+                                distance: way.length(),
+                                mask: self.mask_of(object),
+                            });
+                        }
+                    },
+                );
             }
             found.sort_by(|a, b| self.age(a.object).cmp(&self.age(b.object)).then(a.distance.total_cmp(&b.distance)));
             found.dedup_by_key(|found| found.object);

@@ -120,7 +120,10 @@ impl Behaviour for Sensor {
         if self.min_range > self.range {
             require(false, "min_range", self.min_range, &format!("use at most `range`, which is {}", self.range))?;
         }
-        half_angle(self.arc).and(finite("yaw", self.yaw)).and(vector("offset", self.offset)).and(check_portals(self.portals))
+        half_angle(self.arc)
+            .and(finite("yaw", self.yaw))
+            .and(vector("offset", self.offset))
+            .and(check_portals(self.portals))
     }
 
     fn made(world: &mut World, id: Id) {
@@ -154,7 +157,9 @@ impl World {
     /// How many tags a sensor detected, or objects a scanner found, when it last looked.
     pub fn count(&self, id: Id) -> u32 {
         match self.try_node::<Sensor>(id) {
-            Some(node) => node.run.seen.as_ref().map_or_else(|| self.eye(id).map_or(0, |eye| eye.count), |seen| seen.len() as u32),
+            Some(node) => {
+                node.run.seen.as_ref().map_or_else(|| self.eye(id).map_or(0, |eye| eye.count), |seen| seen.len() as u32)
+            }
             None => self.try_node::<crate::Scanner>(id).map_or(0, |node| node.run.found.len() as u32),
         }
     }
@@ -162,7 +167,8 @@ impl World {
     /// What a sensor detected at the last sensing, nearest first, less any tag destroyed since.
     pub fn detected(&self, sensor: Id) -> Vec<Detection> {
         let mut seen = if self.try_node::<Sensor>(sensor).is_some() { self.sightings(sensor) } else { Vec::new() };
-        let offered_dead = |tag: Id| self.try_node::<Tag>(tag).is_some_and(|node| node.run.ended_after < self.senses.phase);
+        let offered_dead =
+            |tag: Id| self.try_node::<Tag>(tag).is_some_and(|node| node.run.ended_after < self.senses.phase);
         seen.retain(|detection| self.alive(detection.tag) || (self.alive(sensor) && offered_dead(detection.tag)));
         seen.sort_by(|a, b| a.distance.total_cmp(&b.distance));
         seen
@@ -191,7 +197,8 @@ impl World {
 
     fn needs_tracking(&self, id: Id) -> bool {
         let sensor = &self.node::<Sensor>(id).set;
-        let fussy = sensor.same_layer || sensor.line_of_sight || sensor.portals > 0 || self.outermost_chip(id).is_some();
+        let fussy =
+            sensor.same_layer || sensor.line_of_sight || sensor.portals > 0 || self.outermost_chip(id).is_some();
         fussy || self.wanted(id, EventKind::Enter) || self.wanted(id, EventKind::Leave)
     }
 
@@ -209,10 +216,22 @@ impl World {
     pub(super) fn make_eye(&self, id: Id) -> Eye {
         let Sensor { range, min_range, arc, yaw, offset, required, output, .. } = self.node::<Sensor>(id).set;
         let (offset, cone) = (self.mounting(id, offset), Cone::new(arc));
-        let shape = (offset != DVec3::ZERO || cone.is_some() || min_range > 0.0)
-            .then(|| Box::new(Shape { offset, facing: Frame::new(yaw, 0.0).forward(), forward: DVec3::X, min_range, cone }));
+        let shape = (offset != DVec3::ZERO || cone.is_some() || min_range > 0.0).then(|| {
+            Box::new(Shape { offset, facing: Frame::new(yaw, 0.0).forward(), forward: DVec3::X, min_range, cone })
+        });
         let (body, tracked, signal) = (self.body_of(id).0, self.needs_tracking(id), self.things[id].signal);
-        let mut eye = Eye { sensor: id, body, pos: DVec3::ZERO, range, shape, required, reading: output, tracked, count: 0, signal };
+        let mut eye = Eye {
+            sensor: id,
+            body,
+            pos: DVec3::ZERO,
+            range,
+            shape,
+            required,
+            reading: output,
+            tracked,
+            count: 0,
+            signal,
+        };
         eye.follow(&self.bodies);
         eye
     }
@@ -232,7 +251,8 @@ impl World {
         let (eye, room) = (self.make_eye(id), self.body_of(id).1);
         let node = self.node_mut::<Sensor>(id);
         node.run.seen.take_if(|_| !eye.tracked);
-        let (tuning, far_sighted) = ((room, node.set.color, node.set.label.clone()), node.set.line_of_sight || node.set.portals > 0);
+        let (tuning, far_sighted) =
+            ((room, node.set.color, node.set.label.clone()), node.set.line_of_sight || node.set.portals > 0);
         self.senses.far_sighted.extend(far_sighted.then_some(id));
         let channel = self.senses.channel_for(tuning);
         let place = self.senses.stir(channel).add_eye(eye);
@@ -252,7 +272,9 @@ impl World {
         let blockers = if sensor.line_of_sight { Blockers::Walls } else { Blockers::Nothing };
         let mut seen = Vec::new();
         for view in &sight.views {
-            let Some(&channel) = self.senses.by_tuning.get(&(view.room, sensor.color, sensor.label.clone())) else { continue };
+            let Some(&channel) = self.senses.by_tuning.get(&(view.room, sensor.color, sensor.label.clone())) else {
+                continue;
+            };
             self.senses.channels[channel as usize].snapshot.within(view.eye, probe.reach() + EPSILON, |member, pos| {
                 let way = view.way_to(pos);
                 if probe.covers(way)
@@ -284,7 +306,13 @@ impl World {
     }
 
     /// Raises an event for each of `all` that is not among `others`.
-    fn announce_missing(&mut self, id: Id, all: &[Detection], others: &[Detection], event: fn(Box<Detection>) -> Happening) {
+    fn announce_missing(
+        &mut self,
+        id: Id,
+        all: &[Detection],
+        others: &[Detection],
+        event: fn(Box<Detection>) -> Happening,
+    ) {
         for detection in all {
             if others.binary_search_by_key(&self.age(detection.tag), |other| self.age(other.tag)).is_err() {
                 let what = event(Box::new(*detection));

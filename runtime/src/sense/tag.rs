@@ -51,7 +51,10 @@ pub struct Beacon {
 pub(super) fn check_tuning(new: (Color, &Option<Arc<str>>), old: Option<(Color, &Option<Arc<str>>)>) -> Result<()> {
     if !Color::of_tags().contains(&new.0) {
         let names: Vec<_> = Color::of_tags().iter().map(|color| color.name()).collect();
-        return invalid(format!("a tag or a sensor cannot be {}", new.0.name()), format!("use one of: {}", names.join(", ")));
+        return invalid(
+            format!("a tag or a sensor cannot be {}", new.0.name()),
+            format!("use one of: {}", names.join(", ")),
+        );
     }
     if old.is_some_and(|old| old != new) {
         return invalid("`color` and `label` are fixed", "make another, and switch between the two");
@@ -72,7 +75,8 @@ impl Behaviour for Tag {
     const HOLDERS: Holders = Holders::Placed;
 
     fn check(&self, _: &World, _: Id, old: Option<(Id, &Self)>) -> Result<()> {
-        check_tuning((self.color, &self.label), old.map(|(_, old)| (old.color, &old.label))).and(vector("offset", self.offset))
+        check_tuning((self.color, &self.label), old.map(|(_, old)| (old.color, &old.label)))
+            .and(vector("offset", self.offset))
     }
 
     fn wires(&self) -> Wires {
@@ -137,7 +141,8 @@ impl World {
             return;
         }
         let (on, fresh) = (node.run.on, std::mem::take(&mut node.run.fresh));
-        let (member, tuning) = (Member { tag: id, strength: node.run.strength }, (room, node.set.color, node.set.label.clone()));
+        let (member, tuning) =
+            (Member { tag: id, strength: node.run.strength }, (room, node.set.color, node.set.label.clone()));
         if let Some((channel, place)) = node.run.seat.take() {
             self.senses.stir(channel).remove_tag(place);
         }

@@ -76,16 +76,25 @@ impl World {
             subjects.extend(self.list(kind));
         } else if let Some((channel, _)) = self.try_node::<Sensor>(watcher).and_then(|node| node.run.seat) {
             let probe = self.make_eye(watcher).probe();
-            self.senses.channels[channel as usize].snapshot.within(probe.pos, 2.0 * probe.range.min(1e6) + 1.0, |member, _| {
-                subjects.extend((subjects.len() < MOST_JUDGED).then_some(member.tag));
-            });
+            self.senses.channels[channel as usize].snapshot.within(
+                probe.pos,
+                2.0 * probe.range.min(1e6) + 1.0,
+                |member, _| {
+                    subjects.extend((subjects.len() < MOST_JUDGED).then_some(member.tag));
+                },
+            );
         }
         self.things.sort(&mut subjects);
         subjects.dedup();
-        let mut verdicts: Vec<_> = subjects.into_iter().filter(|&id| self.alive(id)).filter_map(|id| self.why(watcher, id).ok()).collect();
+        let mut verdicts: Vec<_> =
+            subjects.into_iter().filter(|&id| self.alive(id)).filter_map(|id| self.why(watcher, id).ok()).collect();
         verdicts.retain(|verdict| verdict.misses.iter().all(|miss| !matches!(miss.condition, "self" | "part")));
-        let mistuned = |verdict: &Verdict| verdict.misses.iter().filter(|miss| matches!(miss.condition, "color" | "label" | "named" | "id")).count();
-        let rank = |verdict: &Verdict| (verdict.misses.len() + 2 * mistuned(verdict), verdict.distance.unwrap_or(f64::INFINITY));
+        let mistuned = |verdict: &Verdict| {
+            verdict.misses.iter().filter(|miss| matches!(miss.condition, "color" | "label" | "named" | "id")).count()
+        };
+        let rank = |verdict: &Verdict| {
+            (verdict.misses.len() + 2 * mistuned(verdict), verdict.distance.unwrap_or(f64::INFINITY))
+        };
         verdicts.sort_by(|a, b| rank(a).partial_cmp(&rank(b)).unwrap_or(std::cmp::Ordering::Equal));
         verdicts.truncate(limit);
         verdicts
@@ -93,19 +102,32 @@ impl World {
 
     fn judge_tag(&self, id: Id, tag_id: Id) -> Verdict {
         let (sensor, tag) = (&self.node::<Sensor>(id).set, self.node::<Tag>(tag_id));
-        let label = |label: &Option<std::sync::Arc<str>>| label.as_ref().map_or("none".to_owned(), |label| format!("\"{label}\""));
+        let label = |label: &Option<std::sync::Arc<str>>| {
+            label.as_ref().map_or("none".to_owned(), |label| format!("\"{label}\""))
+        };
         let layers = |id| self.object_of(id).map(|object| self.node::<Object>(object).set.layers).unwrap_or_default();
         let mut misses = Misses::default();
-        misses.note(sensor.color != tag.set.color, "color", || format!("it is {}, not {}", tag.set.color.name(), sensor.color.name()));
-        misses.note(sensor.label != tag.set.label, "label", || format!("its label is {}, not {}", label(&tag.set.label), label(&sensor.label)));
+        misses.note(sensor.color != tag.set.color, "color", || {
+            format!("it is {}, not {}", tag.set.color.name(), sensor.color.name())
+        });
+        misses.note(sensor.label != tag.set.label, "label", || {
+            format!("its label is {}, not {}", label(&tag.set.label), label(&sensor.label))
+        });
         let apart = sensor.same_layer && !self.share_layer(id, tag_id);
         misses.note(apart, "layer", || format!("it is in layer {}, the sensor in {}", layers(tag_id), layers(id)));
         let chip = self.outermost_chip(id).filter(|&chip| Some(chip) == self.outermost_chip(tag_id));
         misses.note(chip.is_some(), "chip", || format!("both are on the chip {}", self.path(chip.unwrap_or(id))));
         let off = !tag.run.input.active || !self.alive(tag_id);
-        misses.note(off, "input", || if self.alive(tag_id) { "its input is off" } else { "it was destroyed" }.to_owned());
+        misses
+            .note(off, "input", || if self.alive(tag_id) { "its input is off" } else { "it was destroyed" }.to_owned());
         let blockers = if sensor.line_of_sight { Blockers::Walls } else { Blockers::Nothing };
-        let outlook = Outlook { room: self.body_of(id).1, probe: self.make_eye(id).probe(), arc: sensor.arc, portals: sensor.portals, blockers };
+        let outlook = Outlook {
+            room: self.body_of(id).1,
+            probe: self.make_eye(id).probe(),
+            arc: sensor.arc,
+            portals: sensor.portals,
+            blockers,
+        };
         let disabled = [id, tag_id].into_iter().find(|&id| !self.enabled(id));
         let distance = self.judge_place(&outlook, self.body_of(tag_id).1, self.tag_pos(tag_id), disabled, &mut misses);
         Verdict { subject: tag_id, distance, misses: misses.0 }
@@ -118,33 +140,62 @@ impl World {
         misses.note(!self.alive(object), "alive", || "it was destroyed".to_owned());
         misses.note(own == Some(object), "self", || "it is the scanner's own root".to_owned());
         misses.note(self.node::<Object>(object).set.parent.is_some(), "part", || "it is a part".to_owned());
-        misses.note(!self.fits_name(object, scan), "named", || format!("it is not named \"{}\"", scan.named.as_deref().unwrap_or("")));
+        misses.note(!self.fits_name(object, scan), "named", || {
+            format!("it is not named \"{}\"", scan.named.as_deref().unwrap_or(""))
+        });
         misses.note(!self.fits_id(object, scan), "id", || "it has another id".to_owned());
-        misses.note(!self.fits_mask(object, scan.mask), "type", || format!("it is {}, and the mask is {}", self.mask_of(object), scan.mask));
+        misses.note(!self.fits_mask(object, scan.mask), "type", || {
+            format!("it is {}, and the mask is {}", self.mask_of(object), scan.mask)
+        });
         let outlook = Outlook { room, probe, arc: scan.arc, portals: scan.portals, blockers: scan.blockers() };
         let (row, there) = self.body_of(object);
-        let distance = self.judge_place(&outlook, there, self.bodies.pos[row as usize], Some(id).filter(|&id| !self.enabled(id)), &mut misses);
+        let distance = self.judge_place(
+            &outlook,
+            there,
+            self.bodies.pos[row as usize],
+            Some(id).filter(|&id| !self.enabled(id)),
+            &mut misses,
+        );
         let most = self.config().scan_results;
-        let crowded_out = misses.0.is_empty() && self.list(Kind::Object).len() > most as usize && self.search(id, scan).iter().all(|found| found.object != object);
+        let crowded_out = misses.0.is_empty()
+            && self.list(Kind::Object).len() > most as usize
+            && self.search(id, scan).iter().all(|found| found.object != object);
         misses.note(crowded_out, "limit", || format!("it is not among the nearest {most}"));
         Verdict { subject: object, distance, misses: misses.0 }
     }
 
     /// Judges the shortest way that works, or else the shortest. Returns its length.
-    fn judge_place(&self, outlook: &Outlook, room: Id, pos: DVec3, disabled: Option<Id>, misses: &mut Misses) -> Option<f64> {
+    fn judge_place(
+        &self,
+        outlook: &Outlook,
+        room: Id,
+        pos: DVec3,
+        disabled: Option<Id>,
+        misses: &mut Misses,
+    ) -> Option<f64> {
         let probe = &outlook.probe;
         let sight = self.sight(outlook.room, probe.pos, f64::INFINITY, outlook.portals);
-        let ways = self.ways(&sight, room, pos, Blockers::Nothing).map(|(way, view)| (way, self.in_view(&sight, view, pos, outlook.blockers)));
+        let ways = self
+            .ways(&sight, room, pos, Blockers::Nothing)
+            .map(|(way, view)| (way, self.in_view(&sight, view, pos, outlook.blockers)));
         let rank = |&(way, clear): &(DVec3, bool)| (!(clear && probe.covers(way)), way.length());
         let best = ways.min_by(|a, b| rank(a).partial_cmp(&rank(b)).unwrap_or(std::cmp::Ordering::Equal));
         if let Some((way, _)) = best {
             let away = |bound: f64| if short(way.length()) == bound { way.length() } else { short(way.length()) };
-            misses.note(probe.too_far(way), "range", || format!("{} m away, range is {}", away(probe.range), probe.range));
-            misses.note(probe.too_near(way), "min_range", || format!("{} m away, min_range is {}", away(probe.min_range), probe.min_range));
+            misses.note(probe.too_far(way), "range", || {
+                format!("{} m away, range is {}", away(probe.range), probe.range)
+            });
+            misses.note(probe.too_near(way), "min_range", || {
+                format!("{} m away, min_range is {}", away(probe.min_range), probe.min_range)
+            });
             let angle = libm::atan2(probe.forward.cross(way).length(), probe.forward.dot(way));
-            misses.note(probe.outside_arc(way), "arc", || format!("{:.1}° off, arc is {:.1}°", angle.to_degrees(), outlook.arc.to_degrees()));
+            misses.note(probe.outside_arc(way), "arc", || {
+                format!("{:.1}° off, arc is {:.1}°", angle.to_degrees(), outlook.arc.to_degrees())
+            });
         }
-        misses.note(disabled.is_some(), "enable", || format!("a chip above {} is off", self.path(disabled.unwrap_or(room))));
+        misses.note(disabled.is_some(), "enable", || {
+            format!("a chip above {} is off", self.path(disabled.unwrap_or(room)))
+        });
         misses.note(best.is_none(), "room", || match outlook.portals {
             0 => format!("it is in {}, and portals is 0", self.path(room)),
             most => format!("it is in {}, not in sight through {most} or fewer portals", self.path(room)),

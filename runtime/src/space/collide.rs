@@ -91,7 +91,8 @@ impl World {
         let solid = |object: &Object| object.physical || object.agent || object.impact.is_some();
         let (root_a, root_b) = (self.root(a), self.root(b));
         let ignores = |root: Option<Id>, other: Option<Id>| {
-            let rezzer = root.filter(|root| clearing.contains(root)).and_then(|root| self.node::<Object>(root).set.rezzer);
+            let rezzer =
+                root.filter(|root| clearing.contains(root)).and_then(|root| self.node::<Object>(root).set.rezzer);
             rezzer.is_some_and(|rezzer| self.root(rezzer) == other)
         };
         (solid(first) || solid(second))
@@ -108,7 +109,8 @@ impl World {
         let usual = reaches.len().saturating_sub(1 + reaches.len().isqrt());
         let reach = if reaches.is_empty() { 0.0 } else { *reaches.select_nth_unstable_by(usual, f64::total_cmp).1 };
         let long = (0..sweeps.len()).filter(|&i| reach_of(&sweeps[i]) > reach).collect();
-        let middle = |sweep: &Sweep| if reach_of(sweep) > reach { DVec3::NAN } else { sweep.leg.from.midpoint(sweep.leg.to) };
+        let middle =
+            |sweep: &Sweep| if reach_of(sweep) > reach { DVec3::NAN } else { sweep.leg.from.midpoint(sweep.leg.to) };
         let mut grid = Grid::default();
         grid.build(&sweeps.iter().map(middle).collect::<Vec<_>>(), (2.0 * reach).max(0.1));
         Traffic { grid, reach, long }
@@ -118,10 +120,11 @@ impl World {
         let travelled: FxHashSet<Id> = sweeps.iter().map(|sweep| sweep.id).collect();
         let clearing: FxHashSet<Id> = self.motion.clearing.iter().copied().collect();
         let traffic = self.traffic(sweeps);
-        let standing = self.motion.colliders.iter().filter(|id| everyone && !travelled.contains(id)).filter_map(|&id| {
-            let pos = self.pos(id)?;
-            Some(Sweep { id, leg: Leg::whole(self.room_of(id)?, pos, pos) })
-        });
+        let standing =
+            self.motion.colliders.iter().filter(|id| everyone && !travelled.contains(id)).filter_map(|&id| {
+                let pos = self.pos(id)?;
+                Some(Sweep { id, leg: Leg::whole(self.room_of(id)?, pos, pos) })
+            });
         let moving = sweeps.iter().copied().filter(|sweep| !everyone || self.motion.colliders.contains(&sweep.id));
         let mut meetings = Vec::new();
         for Sweep { id, leg } in moving.chain(standing) {

@@ -94,7 +94,14 @@ impl Index {
 impl World {
     /// Visits, in no set order, at least each living object of `room` whose centre lies in a box, or with `spheres`
     /// any part of it. `visit` must not query the crowd.
-    pub(crate) fn visit_crowd(&self, room: Id, min: DVec2, max: DVec2, spheres: bool, mut visit: impl FnMut(Id, DVec3)) {
+    pub(crate) fn visit_crowd(
+        &self,
+        room: Id,
+        min: DVec2,
+        max: DVec2,
+        spheres: bool,
+        mut visit: impl FnMut(Id, DVec3),
+    ) {
         let mut index = self.bodies.crowd.0.lock().unwrap_or_else(PoisonError::into_inner);
         index.credit = index.credit.saturating_sub(index.loose.len());
         if index.credit == 0 {

@@ -33,7 +33,8 @@ impl Frame {
     /// The yaw and pitch that face along `direction`. Straight up or down, the yaw is `else_yaw`.
     pub fn angles(direction: DVec3, else_yaw: f64) -> (f64, f64) {
         let level = direction.truncate().length();
-        let yaw = if level > direction.z.abs() * 1e-12 { libm::atan2(direction.y + 0.0, direction.x) } else { else_yaw };
+        let yaw =
+            if level > direction.z.abs() * 1e-12 { libm::atan2(direction.y + 0.0, direction.x) } else { else_yaw };
         (yaw, libm::atan2(direction.z, level) + 0.0)
     }
 

@@ -30,9 +30,13 @@ impl Map {
         let mut map = Self::default();
         for cell in cells.into_iter().map(IVec2::from) {
             if cell.cmplt(IVec2::splat(-WIDEST)).any() || cell.cmpgt(IVec2::splat(WIDEST)).any() {
-                return invalid(format!("the map has a wall at {cell}"), format!("keep walls within {WIDEST} m of the origin"));
+                return invalid(
+                    format!("the map has a wall at {cell}"),
+                    format!("keep walls within {WIDEST} m of the origin"),
+                );
             }
-            (map.min, map.max) = if map.blocks.is_empty() { (cell, cell + 1) } else { (map.min.min(cell), map.max.max(cell + 1)) };
+            (map.min, map.max) =
+                if map.blocks.is_empty() { (cell, cell + 1) } else { (map.min.min(cell), map.max.max(cell + 1)) };
             let (block, bit) = block_and_bit(cell);
             *map.blocks.entry(block).or_default() |= bit;
         }
@@ -145,7 +149,8 @@ impl Map {
         let mut aside = IVec2::ZERO;
         aside[across] = i32::from(within >= 1.0 - EPSILON) - i32::from(within <= EPSILON);
         let leaving = delta[across] * f64::from(aside[across]) >= -1e-12 * delta[1 - across].abs();
-        (aside != IVec2::ZERO && leaving && !self.is_solid(cell + aside) && !self.is_solid(next + aside)).then_some(aside)
+        (aside != IVec2::ZERO && leaving && !self.is_solid(cell + aside) && !self.is_solid(next + aside))
+            .then_some(aside)
     }
 
     /// Whether `point` is where two solid cells touch corners. Nothing may stop there, as it would be on both sides.

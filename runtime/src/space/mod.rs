@@ -31,7 +31,7 @@ pub use order::{Facing, Order, Steering, Target};
 pub use portal::{Crossing, Portal, Side};
 pub use ray::{Ray, RayHit};
 pub use room::{Outline, Room};
-pub(crate) use sight::{Blockers, MOST_PORTALS_SEEN, Sight};
+pub(crate) use sight::{Blockers, MOST_PORTALS_SEEN};
 pub use trace::Leg;
 pub(crate) use traits::parse_uuid;
 pub use traits::{Layers, Script};

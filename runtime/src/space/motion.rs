@@ -110,7 +110,8 @@ impl World {
         let vel = self.bodies.vel[row];
         if drag > 0.0 {
             let speed = vel.length();
-            self.bodies.vel[row] = if speed > drag * dt + EPSILON { vel * (1.0 - drag * dt / speed) } else { DVec3::ZERO };
+            self.bodies.vel[row] =
+                if speed > drag * dt + EPSILON { vel * (1.0 - drag * dt / speed) } else { DVec3::ZERO };
         }
         let drive = ordered.then(|| self.follow_orders(id));
         let (gravity, room, pos) = (self.gravity_on(id), self.bodies.room[row], self.bodies.pos[row]);

@@ -239,7 +239,8 @@ impl Behaviour for Object {
             } else {
                 let run = &mut world.node_mut::<Self>(id).run;
                 let lowered = new.max_health != old.max_health;
-                run.pool = new.pool(run.pool).map(|(health, max)| (if lowered { health.min(max) } else { health }, max));
+                run.pool =
+                    new.pool(run.pool).map(|(health, max)| (if lowered { health.min(max) } else { health }, max));
             }
         }
         let row = world.node::<Self>(id).run.row;
@@ -278,11 +279,13 @@ impl Behaviour for Object {
     }
 
     fn digest(world: &World, id: Id, state: u64) -> u64 {
-        let Self { radius, agent, physical, drag, speed, layers, parent, owner, color, .. } = world.node::<Self>(id).set;
+        let Self { radius, agent, physical, drag, speed, layers, parent, owner, color, .. } =
+            world.node::<Self>(id).set;
         let body = &world.node::<Self>(id).run;
         let (bodies, row) = (&world.bodies, body.row as usize);
         let place = digest!(state, bodies.pos[row], bodies.vel[row], world.key(Some(bodies.room[row])));
-        let state = digest!(place, body.heading.yaw, body.heading.pitch, body.pool.map(|pool| pool.0), radius, drag, speed);
+        let state =
+            digest!(place, body.heading.yaw, body.heading.pitch, body.pool.map(|pool| pool.0), radius, drag, speed);
         let traits = [u8::from(agent), u8::from(physical), layers.span().0, layers.span().1];
         digest!(state, u32::from_le_bytes(traits), world.key(parent), world.key(owner), color.map(Color::name))
     }

@@ -97,7 +97,9 @@ impl Target {
         match self {
             Self::Point(point) => vector("target", point),
             Self::Thing(id) if matches!(world.kind(id), None | Some(Kind::Object | Kind::Portal)) => Ok(()),
-            Self::Thing(id) => invalid(format!("{} has no place", world.describe(id)), "use a point, an object or a portal"),
+            Self::Thing(id) => {
+                invalid(format!("{} has no place", world.describe(id)), "use a point, an object or a portal")
+            }
         }
     }
 }
@@ -111,7 +113,9 @@ impl Object {
         match self.order.as_deref() {
             None => Ok(()),
             Some(Order::MoveTo(target)) => target.check(world),
-            Some(Order::Patrol { points, .. }) if points.is_empty() => invalid("the patrol has no points", "give it at least one"),
+            Some(Order::Patrol { points, .. }) if points.is_empty() => {
+                invalid("the patrol has no points", "give it at least one")
+            }
             Some(Order::Patrol { points, pause, .. }) => {
                 points.iter().try_for_each(|&point| vector("points", point)).and(magnitude("pause", *pause))
             }
@@ -179,7 +183,9 @@ impl World {
 
     pub(crate) fn steering_keys(&self) -> impl Iterator<Item = Arc<str>> {
         let steered = self.motion.steered.iter().filter(|&&id| self.alive(id));
-        steered.filter_map(|&id| self.node::<Object>(id).set.steering.as_ref()).flat_map(|steering| steering.keys.clone())
+        steered
+            .filter_map(|&id| self.node::<Object>(id).set.steering.as_ref())
+            .flat_map(|steering| steering.keys.clone())
     }
 
     pub(crate) fn steer_by(&mut self, key: &str) {
@@ -187,7 +193,9 @@ impl World {
         let now = self.time();
         for id in self.motion.steered.clone() {
             let steering = self.node::<Object>(id).set.steering.as_ref();
-            let Some(way) = steering.and_then(|steering| steering.keys.iter().position(|own| &**own == key)) else { continue };
+            let Some(way) = steering.and_then(|steering| steering.keys.iter().position(|own| &**own == key)) else {
+                continue;
+            };
             let pressed = &mut self.guidance(id).pressed;
             // A held key keeps its course through a portal that turns it.
             let held = pressed.filter(|&(held, ..)| held == way).map(|(_, direction, _)| direction);
@@ -250,7 +258,11 @@ impl World {
 
     /// Carries what orders remember through the portals of a trip.
     pub(super) fn carry_orders(&mut self, id: Id, trip: &Trip) {
-        let shift = trip.way.iter().filter_map(|&(entry, exit)| self.passage(entry, exit)).fold(DAffine3::IDENTITY, |all, next| next * all);
+        let shift = trip
+            .way
+            .iter()
+            .filter_map(|&(entry, exit)| self.passage(entry, exit))
+            .fold(DAffine3::IDENTITY, |all, next| next * all);
         if let Some(guidance) = &mut self.node_mut::<Object>(id).run.guidance {
             guidance.shift = shift * guidance.shift;
             if let Some((_, direction, _)) = &mut guidance.pressed {
@@ -261,7 +273,9 @@ impl World {
 
     /// Raises `arrive` or `blocked` after a step that an order drove.
     pub(super) fn mind_progress(&mut self, id: Id, drive: Drive, met_wall: bool) {
-        let Some(order) = self.node::<Object>(id).set.order.clone().filter(|_| drive.manner == Manner::STOP) else { return };
+        let Some(order) = self.node::<Object>(id).set.order.clone().filter(|_| drive.manner == Manner::STOP) else {
+            return;
+        };
         if met_wall {
             return self.block(id);
         }

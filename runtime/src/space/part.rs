@@ -22,7 +22,8 @@ impl World {
     ///
     /// It goes through portals and stops at walls, as a part does.
     pub fn reach(&self, object: Id, offset: DVec3) -> Option<(Id, DVec3, glam::DMat3)> {
-        let trip = self.trace(self.room_of(object)?, self.pos(object)?, self.frame(object)?.place(offset), Manner::REACH);
+        let trip =
+            self.trace(self.room_of(object)?, self.pos(object)?, self.frame(object)?.place(offset), Manner::REACH);
         Some((trip.room, trip.pos, trip.turn))
     }
 
@@ -34,12 +35,20 @@ impl World {
         if new.parent != old.parent {
             self.expect::<Object>(parent)?;
             if self.holders(parent).any(|above| Some(above) == id) {
-                return invalid(format!("{} is this object, or a part of it", self.describe(parent)), "detach it first");
+                return invalid(
+                    format!("{} is this object, or a part of it", self.describe(parent)),
+                    "detach it first",
+                );
             }
         }
-        for (option, differs) in [("pos", new.pos != old.pos), ("vel", new.vel != old.vel), ("room", new.room != old.room)] {
+        for (option, differs) in
+            [("pos", new.pos != old.pos), ("vel", new.vel != old.vel), ("room", new.room != old.room)]
+        {
             if differs && (id.is_none() || old.parent.is_some()) {
-                return invalid(format!("a part takes its `{option}` from its parent"), "set its `offset`, or detach it");
+                return invalid(
+                    format!("a part takes its `{option}` from its parent"),
+                    "set its `offset`, or detach it",
+                );
             }
         }
         if new.order.is_some() && new.order != old.order {

@@ -31,8 +31,10 @@ impl Footprint {
         let ((a, b), margin) = (if a.x <= b.x { (a, b) } else { (b, a) }, margin + 1e-3);
         let cell = |coordinate: f64| (coordinate / CELL).floor() as i64;
         (cell(a.x - margin)..=cell(b.x + margin)).flat_map(move |column| {
-            let height = |x: f64, end: f64| if x <= a.x || x >= b.x { end } else { a.y + (b.y - a.y) * (x - a.x) / (b.x - a.x) };
-            let (left, right) = (height(column as f64 * CELL - margin, a.y), height((column + 1) as f64 * CELL + margin, b.y));
+            let height =
+                |x: f64, end: f64| if x <= a.x || x >= b.x { end } else { a.y + (b.y - a.y) * (x - a.x) / (b.x - a.x) };
+            let (left, right) =
+                (height(column as f64 * CELL - margin, a.y), height((column + 1) as f64 * CELL + margin, b.y));
             (cell(left.min(right) - margin)..=cell(left.max(right) + margin)).map(move |row| I64Vec2::new(column, row))
         })
     }

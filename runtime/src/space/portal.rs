@@ -157,9 +157,14 @@ impl Behaviour for Portal {
         let help = "use radians from -math.pi / 2 to math.pi / 2";
         require(self.pitch.abs() <= FRAC_PI_2 + EPSILON, "pitch", self.pitch, help)?;
         positive("width", self.width).and(positive("height", self.height.unwrap_or(1.0)))?;
-        self.room.filter(|_| old.is_none_or(|(_, old)| old.room != self.room)).map(|room| world.expect::<Room>(room)).transpose()?;
+        self.room
+            .filter(|_| old.is_none_or(|(_, old)| old.room != self.room))
+            .map(|room| world.expect::<Room>(room))
+            .transpose()?;
         match self.to.filter(|_| old.is_none_or(|(_, old)| old.to != self.to)) {
-            Some(to) if world.kind(to) != Some(Kind::Portal) => invalid(format!("`to` cannot be {}", world.describe(to)), "use a portal"),
+            Some(to) if world.kind(to) != Some(Kind::Portal) => {
+                invalid(format!("`to` cannot be {}", world.describe(to)), "use a portal")
+            }
             Some(to) => world.present(to),
             None => Ok(()),
         }
@@ -290,7 +295,8 @@ impl World {
         self.unindex_portal(id);
         let node = self.node::<Portal>(id);
         let (room, open) = (node.set.room.unwrap_or(Id::MAIN), self.last_carried(node.set.open).active);
-        let snapped = (node.set.snap && snapping).then(|| self.nearest_wall(room, node.run.asked.0, node.run.asked.1)).flatten();
+        let snapped =
+            (node.set.snap && snapping).then(|| self.nearest_wall(room, node.run.asked.0, node.run.asked.1)).flatten();
         if room != self.things[id].holder {
             self.things.hand_over(id, room);
         }

@@ -75,17 +75,24 @@ impl World {
         for leg in &trip.legs {
             let way = leg.to - leg.from;
             let mut first: Option<(f64, u64, Id, DVec3)> = None;
-            self.visit_crowd(leg.room, leg.from.min(leg.to).truncate(), leg.from.max(leg.to).truncate(), true, |id, centre| {
-                if let Some(share) = first_within(leg.from - centre, way, self.node::<Object>(id).set.radius)
-                    && first.is_none_or(|first| (share, self.age(id)) < (first.0, first.1))
-                    && !self.holders(id).any(|holder| ray.ignore.contains(&holder))
-                {
-                    first = Some((share, self.age(id), id, centre));
-                }
-            });
+            self.visit_crowd(
+                leg.room,
+                leg.from.min(leg.to).truncate(),
+                leg.from.max(leg.to).truncate(),
+                true,
+                |id, centre| {
+                    if let Some(share) = first_within(leg.from - centre, way, self.node::<Object>(id).set.radius)
+                        && first.is_none_or(|first| (share, self.age(id)) < (first.0, first.1))
+                        && !self.holders(id).any(|holder| ray.ignore.contains(&holder))
+                    {
+                        first = Some((share, self.age(id), id, centre));
+                    }
+                },
+            );
             if let Some((share, _, object, centre)) = first {
                 // The edge was widened to forgive noise; the answer is on the sphere itself.
-                let exact = first_within(leg.from - centre, way, self.node::<Object>(object).set.radius - crate::EPSILON);
+                let exact =
+                    first_within(leg.from - centre, way, self.node::<Object>(object).set.radius - crate::EPSILON);
                 let pos = leg.from + way * exact.unwrap_or(share);
                 let normal = (pos - centre).try_normalize().unwrap_or(-way.normalize_or_zero());
                 let distance = leg.start * ray.length() + leg.from.distance(pos);

@@ -110,7 +110,10 @@ impl Behaviour for Room {
         if let Some(size) = self.size {
             positive("size", size.min_element()).and(vector("size", size.extend(0.0)))?;
         }
-        self.outlines.iter().flat_map(|outline| &outline.points).try_for_each(|point| vector("walls", point.extend(0.0)))?;
+        self.outlines
+            .iter()
+            .flat_map(|outline| &outline.points)
+            .try_for_each(|point| vector("walls", point.extend(0.0)))?;
         magnitude("gravity", self.gravity).and(magnitude("light", self.light))
     }
 
@@ -122,7 +125,9 @@ impl Behaviour for Room {
 
     fn changed(world: &mut World, id: Id, old: &Self) {
         let node = world.node_mut::<Self>(id);
-        if (node.set.size, &node.set.map, &node.set.outlines, node.set.gravity) == (old.size, &old.map, &old.outlines, old.gravity) {
+        if (node.set.size, &node.set.map, &node.set.outlines, node.set.gravity)
+            == (old.size, &old.map, &old.outlines, old.gravity)
+        {
             return;
         }
         old.edge_pieces().for_each(|(piece, footprint)| node.run.pieces.remove(piece, footprint));
@@ -169,7 +174,9 @@ impl World {
     /// Whether anything is in [`Id::MAIN`], or it has been given walls.
     pub fn main_in_use(&self) -> bool {
         let holds = |&id: &Id| self.alive(id) && self.room_of(id) == Some(Id::MAIN);
-        !self.node::<Room>(Id::MAIN).run.is_open || self.held(Id::MAIN).next().is_some() || self.list(Kind::Object).iter().any(holds)
+        !self.node::<Room>(Id::MAIN).run.is_open
+            || self.held(Id::MAIN).next().is_some()
+            || self.list(Kind::Object).iter().any(holds)
     }
 
     fn occupants(&self, room: Id) -> Vec<Id> {

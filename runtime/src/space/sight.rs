@@ -68,10 +68,12 @@ fn clip(line: (DVec2, DVec2), origin: DVec2, normal: DVec2) -> Option<(DVec2, DV
 
 impl World {
     pub(crate) fn sight(&self, room: Id, eye: DVec3, range: f64, portals: u32) -> Sight {
-        let mut views: SmallVec<[View; 1]> = smallvec![View { room, eye, back: DMat3::IDENTITY, through: None, window: None, depth: 0 }];
+        let mut views: SmallVec<[View; 1]> =
+            smallvec![View { room, eye, back: DMat3::IDENTITY, through: None, window: None, depth: 0 }];
         let mut next = 0;
         while let Some(&view) = views.get(next).filter(|view| view.depth < portals) {
-            let onward = self.portals(view.room).iter().filter_map(|&entry| self.view_through(&view, next, entry, range));
+            let onward =
+                self.portals(view.room).iter().filter_map(|&entry| self.view_through(&view, next, entry, range));
             let room_left = MOST_VIEWS - views.len();
             views.extend(onward.take(room_left));
             next += 1;
@@ -121,7 +123,10 @@ impl World {
             let depth = target.x - eye.x;
             let passes = if depth > EPSILON { eye.lerp(target, -eye.x / depth) } else { target }.with_x(0.0);
             let entered = DVec3::new(0.0, -passes.y, passes.z);
-            if !far.admits(passes) || !near.admits(entered) || self.blocked(view.room, far.pos + far.axes * passes, point, blockers) {
+            if !far.admits(passes)
+                || !near.admits(entered)
+                || self.blocked(view.room, far.pos + far.axes * passes, point, blockers)
+            {
                 return false;
             }
             (point, view) = (near.pos + near.axes * entered, &sight.views[parent]);
@@ -133,14 +138,23 @@ impl World {
         blockers != Blockers::Nothing
             && match self.cast(room, from, to - from, blockers == Blockers::WallsAndPortals) {
                 Met::Nothing | Met::Threshold(_) => false,
-                Met::Wall(contact) => contact.surface == Surface::Wall || (contact.surface == Surface::Floor && to.z < -EPSILON),
+                Met::Wall(contact) => {
+                    contact.surface == Surface::Wall || (contact.surface == Surface::Floor && to.z < -EPSILON)
+                }
                 Met::Portal(..) => true,
             }
     }
 
     /// Each way from the eye to a point of `room`, with the view that it lies in.
-    pub(crate) fn ways<'a>(&'a self, sight: &'a Sight, room: Id, point: DVec3, blockers: Blockers) -> impl Iterator<Item = (DVec3, &'a View)> {
-        let views = sight.views.iter().filter(move |view| view.room == room && self.in_view(sight, view, point, blockers));
+    pub(crate) fn ways<'a>(
+        &'a self,
+        sight: &'a Sight,
+        room: Id,
+        point: DVec3,
+        blockers: Blockers,
+    ) -> impl Iterator<Item = (DVec3, &'a View)> {
+        let views =
+            sight.views.iter().filter(move |view| view.room == room && self.in_view(sight, view, point, blockers));
         views.map(move |view| (view.way_to(point), view))
     }
 

@@ -44,7 +44,9 @@ impl World {
         let mut faces = settings.map.as_ref().map(|map| faces_near(settings, map, point)).unwrap_or_default();
         if let Some(size) = settings.size {
             let corners = [DVec2::ZERO, size.with_y(0.0), size, size.with_x(0.0), DVec2::ZERO];
-            faces.extend(corners.windows(2).map(|side| (side[0], side[1], Some((side[1] - side[0]).normalize().perp()))));
+            faces.extend(
+                corners.windows(2).map(|side| (side[0], side[1], Some((side[1] - side[0]).normalize().perp()))),
+            );
         }
         faces.extend(settings.outlines.iter().flat_map(Outline::edges).map(|(a, b)| (a, b, None)));
         let walls = self.held(room).filter(|&id| self.alive(id)).filter_map(|id| self.try_node::<Wall>(id));
@@ -53,7 +55,9 @@ impl World {
         let mut places = Vec::new();
         for (a, b, normal) in faces {
             let (on, across) = (nearest_on(a, b, point), (b - a).normalize().perp());
-            for normal in normal.map_or([Some(across), Some(-across)], |normal| [Some(normal), None]).into_iter().flatten() {
+            for normal in
+                normal.map_or([Some(across), Some(-across)], |normal| [Some(normal), None]).into_iter().flatten()
+            {
                 places.push((on, normal, (on.distance(point) / EPSILON).round()));
             }
         }

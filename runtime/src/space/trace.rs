@@ -39,7 +39,11 @@ impl Leg {
     }
 
     pub(super) fn at(&self, share: f64) -> DVec3 {
-        if self.end > self.start { self.from + (self.to - self.from) * ((share - self.start) / (self.end - self.start)) } else { self.to }
+        if self.end > self.start {
+            self.from + (self.to - self.from) * ((share - self.start) / (self.end - self.start))
+        } else {
+            self.to
+        }
     }
 }
 
@@ -136,7 +140,8 @@ fn meet_edge(a: DVec2, b: DVec2, from: DVec2, delta: DVec2) -> Option<(f64, DVec
 impl World {
     pub(super) fn trace(&self, room: Id, from: DVec3, mut rest: DVec3, manner: Manner) -> Trip {
         let (way, legs, contacts) = Default::default();
-        let mut trip = Trip { room, pos: from, turn: DMat3::IDENTITY, way, legs, contacts, stopped: false, capped: false };
+        let mut trip =
+            Trip { room, pos: from, turn: DMat3::IDENTITY, way, legs, contacts, stopped: false, capped: false };
         while rest != DVec3::ZERO {
             match self.cast(trip.room, trip.pos, rest, manner.ends_at_limit || trip.way.len() < manner.portals) {
                 Met::Nothing => {
@@ -164,7 +169,8 @@ impl World {
                     let share = (contact.share - short).max(0.0);
                     trip.go(if on_floor { contact.pos.with_z(0.0) } else { trip.pos + rest * share }, share);
                     trip.contacts.push(contact);
-                    trip.stopped = !if on_floor { manner.lands || contact.gap <= EPSILON } else { manner.slides_on_walls };
+                    trip.stopped =
+                        !if on_floor { manner.lands || contact.gap <= EPSILON } else { manner.slides_on_walls };
                     if trip.stopped || trip.contacts.len() == MOST_SLIDES {
                         break;
                     }
@@ -184,7 +190,9 @@ impl World {
         let (local, far, room) = (self.opening(entry).local(point), self.opening(exit), self.things[exit].holder);
         let across = DVec2::new(-local.y, local.z).clamp(far.min, far.max);
         let mut offset = far.axes * DVec3::new(0.0, across.x, across.y);
-        if offset != DVec3::ZERO && let Met::Wall(contact) = self.cast(room, far.pos, offset, false) {
+        if offset != DVec3::ZERO
+            && let Met::Wall(contact) = self.cast(room, far.pos, offset, false)
+        {
             offset *= (contact.share - HAIR / offset.length()).max(0.0);
         }
         (room, far.pos + offset)
@@ -199,7 +207,8 @@ impl World {
         let mut first: Option<Contact> = None;
         let mut offer = |share: f64, normal: DVec3, surface, wall: Option<Id>| {
             // The index visits in no set order, so a tie is settled by what the two walls are.
-            let rank = |share, normal: DVec3, wall: Option<Id>| (share, normal.x, normal.y, wall.map(|wall| self.age(wall)));
+            let rank =
+                |share, normal: DVec3, wall: Option<Id>| (share, normal.x, normal.y, wall.map(|wall| self.age(wall)));
             if first.is_none_or(|first| rank(share, normal, wall) < rank(first.share, first.normal, first.wall)) {
                 let gap = -normal.dot(delta) * share;
                 first = Some(Contact { room, pos: from + delta * share, normal, wall, surface, gap, share });
@@ -215,7 +224,9 @@ impl World {
                         offer(share, normal.extend(0.0), surface, wall);
                     }
                 }
-                Piece::Portal(entry) => portals.extend(self.exit(entry).filter(|_| portals_open).map(|exit| (entry, exit))),
+                Piece::Portal(entry) => {
+                    portals.extend(self.exit(entry).filter(|_| portals_open).map(|exit| (entry, exit)))
+                }
             });
         }
         self.first_opening(&portals, from, delta, first).unwrap_or(first.map_or(Met::Nothing, Met::Wall))
@@ -243,7 +254,9 @@ impl World {
                     share = Some(wall.share);
                 }
             }
-            if let Some(share) = share.filter(|&share| first.is_none_or(|first| (share, self.age(entry)) < (first.0, self.age(first.1)))) {
+            if let Some(share) =
+                share.filter(|&share| first.is_none_or(|first| (share, self.age(entry)) < (first.0, self.age(first.1))))
+            {
                 first = Some((share, entry, exit));
             }
         }
@@ -251,7 +264,9 @@ impl World {
     }
 
     pub(super) fn over_hole(&self, room: Id, pos: DVec3) -> bool {
-        pos.z == 0.0 && !self.portals(room).is_empty() && matches!(self.cast(room, pos, DVec3::NEG_Z * HAIR, true), Met::Portal(..))
+        pos.z == 0.0
+            && !self.portals(room).is_empty()
+            && matches!(self.cast(room, pos, DVec3::NEG_Z * HAIR, true), Met::Portal(..))
     }
 }
 
@@ -263,8 +278,11 @@ fn own_walls(room: &Room, from: DVec3, delta: DVec3, mut offer: impl FnMut(f64, 
     }
     if let Some(size) = room.size.filter(|_| room.encloses(from.truncate()) && !room.encloses(end.truncate())) {
         for (axis, normal) in [DVec3::X, DVec3::Y].into_iter().enumerate() {
-            let sides = [(from[axis], end[axis], normal), (size[axis] - from[axis], size[axis] - end[axis], -normal + 0.0)];
-            for (share, normal) in sides.into_iter().filter_map(|(start, end, normal)| Some((through_plane(start, end)?, normal))) {
+            let sides =
+                [(from[axis], end[axis], normal), (size[axis] - from[axis], size[axis] - end[axis], -normal + 0.0)];
+            for (share, normal) in
+                sides.into_iter().filter_map(|(start, end, normal)| Some((through_plane(start, end)?, normal)))
+            {
                 reach = offer(share, normal, Surface::Wall);
             }
         }
@@ -272,7 +290,9 @@ fn own_walls(room: &Room, from: DVec3, delta: DVec3, mut offer: impl FnMut(f64, 
     if let Some(map) = &room.map {
         if let Some((share, normal)) = map.first_face(from.truncate(), delta.truncate()) {
             reach = offer(share, normal.extend(0.0), Surface::Wall);
-        } else if map.pinches(end.truncate()) && let Some(back) = (-delta.with_z(0.0)).try_normalize() {
+        } else if map.pinches(end.truncate())
+            && let Some(back) = (-delta.with_z(0.0)).try_normalize()
+        {
             reach = offer(1.0, back, Surface::Brink);
         }
     }

@@ -55,7 +55,9 @@ named! {
 pub(crate) fn parse_uuid(text: &str) -> Result<u128> {
     match uuid::Uuid::try_parse(text) {
         Ok(uuid) if text.len() == uuid::fmt::Hyphenated::LENGTH => Ok(uuid.as_u128()),
-        _ => invalid(format!("`id` cannot be {text:?}"), "use a UUID, such as \"89574eed-53b1-4441-a85b-2b75d0facfd9\""),
+        _ => {
+            invalid(format!("`id` cannot be {text:?}"), "use a UUID, such as \"89574eed-53b1-4441-a85b-2b75d0facfd9\"")
+        }
     }
 }
 

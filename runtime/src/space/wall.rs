@@ -47,7 +47,10 @@ impl Behaviour for Wall {
     fn check(&self, _: &World, _: Id, _: Option<(Id, &Self)>) -> Result<()> {
         vector("from", self.from.extend(0.0)).and(vector("to", self.to.extend(0.0)))?;
         if self.from.distance(self.to) <= crate::EPSILON {
-            return invalid(format!("the wall has `from` and `to` both at {}", self.from), "give it two different ends");
+            return invalid(
+                format!("the wall has `from` and `to` both at {}", self.from),
+                "give it two different ends",
+            );
         }
         Ok(())
     }

@@ -23,7 +23,9 @@ impl World {
     pub fn present(&self, id: Id) -> Result<()> {
         match self.things.get(id) {
             None => Err(Error::NoSuch("thing")),
-            Some(thing) if thing.life == Life::Gone => Err(Error::Gone { what: self.describe(id), tick: thing.ended_at }),
+            Some(thing) if thing.life == Life::Gone => {
+                Err(Error::Gone { what: self.describe(id), tick: thing.ended_at })
+            }
             Some(_) => Ok(()),
         }
     }
@@ -121,7 +123,7 @@ impl World {
         if let Some(thing) = self.things.get(id) {
             found.extend([Some(thing.holder), Some(thing.scope)]);
             if let Some(object) = Object::within(&thing.state) {
-                found.extend([object.set.owner, object.set.rezzer, self.room_of(id)]);
+                found.extend([object.set.owner, object.set.rezzer, object.run.armor, self.room_of(id)]);
             } else if let Some(portal) = Portal::within(&thing.state) {
                 found.push(portal.set.to);
             }

@@ -38,7 +38,9 @@ impl Id {
 pub(crate) enum Life {
     Alive,
     /// Destroyed, until the next Clean phase. What a rule destroyed still hears what happened to it.
-    Dying { by_rule: bool },
+    Dying {
+        by_rule: bool,
+    },
     Gone,
     /// The slot is free.
     Forgotten,

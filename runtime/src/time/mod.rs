@@ -32,6 +32,8 @@ pub(crate) struct Timetable {
     pub agenda: Agenda,
     /// The age of each alarm's owner, by the bits of its time, which sort as times do, and its token.
     alarms: BTreeMap<(u64, u64), u64>,
+    /// For a display: when the last alarm of each living task is due.
+    waits: FxHashMap<Id, f64>,
     alarm_times: FxHashMap<u64, f64>,
     due: VecDeque<Due>,
     coming_inputs: VecDeque<Input>,
@@ -52,6 +54,9 @@ impl World {
         let at = later(self.time(), seconds);
         self.timetable.alarms.insert((at.to_bits(), token), self.age(owner));
         self.timetable.alarm_times.insert(token, at);
+        if self.kind(owner) == Some(Kind::Task) {
+            self.timetable.waits.insert(owner, at);
+        }
         Ok(())
     }
 

@@ -71,14 +71,19 @@ impl Behaviour for Task {
     fn made(world: &mut World, id: Id) {
         world.timetable.agenda.book(&mut world.things, id, world.clock.now);
     }
+
+    fn ended(world: &mut World, id: Id) {
+        world.timetable.waits.remove(&id);
+    }
 }
 
 impl World {
-    /// The seconds until a schedule, a scanner, an emitter or a randomizer is next due. For a schedule that has
+    /// The seconds until a schedule, a waiting task, a scanner, an emitter or a randomizer is next due. For a schedule that has
     /// ended it is 0.
     pub fn remaining(&self, id: Id) -> Option<f64> {
         let Some(node) = self.try_node::<Schedule>(id) else {
-            let booked = self.things.get(id)?.booked;
+            let waits = self.timetable.waits.get(&id).filter(|&&at| at > self.time());
+            let booked = waits.copied().unwrap_or(self.things.get(id)?.booked);
             return (booked.is_finite() && self.alive(id)).then(|| self.clock.until(booked));
         };
         let held = if node.set.paused { self.time() - node.run.paused_at } else { 0.0 };
