@@ -49,7 +49,7 @@ pub use logic::{
     TimerMode, Wire,
 };
 pub use param::{Decay, Law, Param, ParamState, Within};
-pub use sense::{Detection, Found, Mask, Miss, Reading, Scan, Scanner, Sensor, Tag, Verdict};
+pub use sense::{Detection, FieldOfView, Found, Mask, Miss, Reading, Scan, Scanner, Sensor, Tag, Verdict};
 pub use space::{
     Bump, Crossing, Facing, Frame, Layers, Leg, Map, Object, Order, Outline, Portal, Ray, RayHit, Room, Script, Side,
     Steering, Target, Wall,

@@ -1,6 +1,7 @@
 //! The Sense phase: tags, the sensors that detect them, and scans for objects.
 
 mod channel;
+mod field;
 mod probe;
 mod scan;
 mod scanner;
@@ -13,6 +14,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub use field::FieldOfView;
 pub use scan::{Found, Mask, Scan};
 pub use scanner::Scanner;
 pub use sensor::{Detection, Reading, Sensor};
