@@ -53,9 +53,9 @@ impl World {
         let is_gadget = matches!(thing.kind(), Kind::Chip) || (Kind::Gate..=Kind::Destroyer).contains(&thing.kind());
         let chip = Some(thing.holder).filter(|&holder| is_gadget && self.things[holder].kind() == Kind::Chip);
         let owner = Some(thing.holder).filter(|_| matches!(thing.kind(), Kind::Output | Kind::Within));
-        let wired = wires.iter().filter_map(|wire| if let Wire::From(source) = wire { Some(*source) } else { None });
+        let sources = wires.iter().filter_map(|wire| if let Wire::From(source) = wire { Some(*source) } else { None });
         let wanted: SmallVec<[Id; 4]> =
-            chip.into_iter().chain(owner).chain(wired).filter(|&id| self.alive(id)).collect();
+            chip.into_iter().chain(owner).chain(sources).filter(|&id| self.alive(id)).collect();
         if wanted.is_empty() && wires.is_empty() {
             return;
         }
@@ -129,8 +129,8 @@ impl World {
             return;
         }
         for &reader in readers {
-            let closes = !closers.is_empty() && closers.contains(&(reader, source));
-            if closes == closing
+            let delayed = !closers.is_empty() && closers.contains(&(reader, source));
+            if delayed == closing
                 && self.things.alive(reader)
                 && !std::mem::replace(&mut self.things[reader].queued, true)
             {
@@ -164,42 +164,60 @@ impl World {
             waiting.insert(id, count);
         }
         let mut ready: Vec<Id> = affected.iter().copied().filter(|id| waiting[id] == 0).collect();
-        let mut unranked = affected.iter().copied().peekable();
-        loop {
-            while let Some(id) = ready.pop() {
-                waiting.remove(&id);
-                let ranks = self.direct_links(id).map(|link| self.things[link.source].rank + 1);
-                self.things[id].rank = ranks.max().unwrap_or(0);
-                for reader in self.readers(id).filter(|&reader| !self.closes_loop(reader, Wire::From(id))) {
-                    count_down(&mut waiting, reader, &mut ready);
-                }
-            }
-            while unranked.next_if(|id| !waiting.contains_key(id)).is_some() {}
-            let Some(&stuck) = unranked.peek() else { return };
-            let Some((reader, source)) = self.newest_wire_of_loop(stuck, &waiting) else { return };
+        self.rank_from(&mut ready, &mut waiting);
+        // What is left lies in a loop, or downstream of one.
+        for (reader, source) in self.last_wires_of_loops(&waiting) {
             self.circuit.wiring.closers.insert((reader, source));
             count_down(&mut waiting, reader, &mut ready);
         }
+        self.rank_from(&mut ready, &mut waiting);
     }
 
-    fn direct_links(&self, reader: Id) -> impl Iterator<Item = &Link> {
-        let links = self.circuit.wiring.sources.get(&reader).into_iter().flatten();
-        links.filter(move |link| self.alive(link.source) && !self.closes_loop(reader, Wire::From(link.source)))
-    }
-
-    /// Walks upstream from a thing that cannot be ranked, until the walk meets itself.
-    fn newest_wire_of_loop(&self, mut reader: Id, waiting: &FxHashMap<Id, usize>) -> Option<(Id, Id)> {
-        let (mut walk, mut places) = (Vec::new(), FxHashMap::default());
-        while !places.contains_key(&reader) {
-            places.insert(reader, walk.len());
-            let link = self
-                .direct_links(reader)
-                .filter(|link| waiting.contains_key(&link.source))
-                .min_by_key(|link| link.order)?;
-            walk.push((reader, link));
-            reader = link.source;
+    fn rank_from(&mut self, ready: &mut Vec<Id>, waiting: &mut FxHashMap<Id, usize>) {
+        while let Some(id) = ready.pop() {
+            waiting.remove(&id);
+            let direct =
+                self.sources(id).filter(|&source| self.alive(source) && !self.closes_loop(id, Wire::From(source)));
+            self.things[id].rank = direct.map(|source| self.things[source].rank + 1).max().unwrap_or(0);
+            for reader in self.readers(id).filter(|&reader| !self.closes_loop(reader, Wire::From(id))) {
+                count_down(waiting, reader, ready);
+            }
         }
-        walk[places[&reader]..].iter().max_by_key(|(_, link)| link.order).map(|(reader, link)| (*reader, link.source))
+    }
+
+    /// Reader and source of each wire whose source can be reached from its reader along older wires.
+    fn last_wires_of_loops(&self, among: &FxHashMap<Id, usize>) -> Vec<(Id, Id)> {
+        let links = |reader: Id| {
+            self.circuit
+                .wiring
+                .sources
+                .get(&reader)
+                .into_iter()
+                .flatten()
+                .filter(|link| among.contains_key(&link.source))
+        };
+        let wires = || among.keys().flat_map(|&reader| links(reader).map(move |link| (reader, link)));
+        // Most wires have nothing older after them, which saves the search.
+        let mut oldest_out = FxHashMap::default();
+        for (_, link) in wires() {
+            let oldest = oldest_out.entry(link.source).or_insert(u64::MAX);
+            *oldest = link.order.min(*oldest);
+        }
+        let closes = |&(reader, link): &(Id, &Link)| {
+            if oldest_out.get(&reader).is_none_or(|&oldest| oldest > link.order) {
+                return false;
+            }
+            let (mut open, mut seen) = (vec![link.source], FxHashSet::default());
+            while let Some(id) = open.pop() {
+                if id == reader {
+                    return true;
+                }
+                let older = links(id).filter(|other| other.order < link.order).map(|other| other.source);
+                open.extend(older.filter(|&source| seen.insert(source)));
+            }
+            false
+        };
+        wires().filter(closes).map(|(reader, link)| (reader, link.source)).collect()
     }
 }
 

@@ -115,7 +115,7 @@ impl Snapshot {
     pub fn within(&self, centre: DVec3, reach: f64, mut visit: impl FnMut(&Member, DVec3)) -> (usize, usize) {
         if !self.loose.list.is_empty() {
             self.loose_grid.within(centre, reach, |entry| {
-                visit(&self.members[self.loose.list[entry.item as usize] as usize], entry.pos)
+                visit(&self.members[self.loose.list[entry.item as usize] as usize], entry.pos);
             });
         }
         self.settled.within(centre, reach, |entry| visit(&self.members[entry.item as usize], entry.pos))
@@ -130,7 +130,7 @@ impl Snapshot {
             let (mut count, mut nearest, mut farthest) = (0, u64::MAX, 0);
             let mut add = |entry: &Entry, once: bool| {
                 let square = entry.pos.distance_squared(pos);
-                let inside = u64::from(once & (square <= most));
+                let inside = u64::from(once) & u64::from(square <= most);
                 count += inside as u32;
                 // The bits of floats that are not negative sort as the floats do.
                 farthest = farthest.max(square.to_bits() & inside.wrapping_neg());

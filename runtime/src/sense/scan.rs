@@ -134,11 +134,11 @@ impl World {
     /// `scanner` is an object, or a component of one.
     pub(super) fn viewpoint(&self, scanner: Id, scan: &Scan) -> Viewpoint {
         let object = self.object_of(scanner).unwrap_or(scanner);
-        let root = self.root(object).unwrap_or(object);
-        let is_worn = |id: Id| id != root && self.try_node::<Object>(id).is_some_and(|node| node.set.worn);
+        let topmost = self.root(object).unwrap_or(object);
+        let is_worn = |id: Id| id != topmost && self.try_node::<Object>(id).is_some_and(|node| node.set.worn);
         let attachment =
-            self.holders(object).filter(|&id| is_worn(id)).last().filter(|_| self.node::<Object>(root).set.agent);
-        let (row, room) = self.body_of(if attachment.is_some() { root } else { object });
+            self.holders(object).filter(|&id| is_worn(id)).last().filter(|_| self.node::<Object>(topmost).set.agent);
+        let (row, room) = self.body_of(if attachment.is_some() { topmost } else { object });
         let offset = if attachment.is_some() { DVec3::ZERO } else { self.mounting(scanner, DVec3::ZERO) };
         let frame = self.bodies.frame[row as usize];
         let probe = Probe {
@@ -148,7 +148,7 @@ impl World {
             min_range: 0.0,
             cone: Cone::new(scan.arc),
         };
-        Viewpoint { room, probe, own: attachment.is_none_or(|attachment| attachment == object).then_some(root) }
+        Viewpoint { room, probe, own: attachment.is_none_or(|attachment| attachment == object).then_some(topmost) }
     }
 
     pub(super) fn fits_name(&self, object: Id, scan: &Scan) -> bool {

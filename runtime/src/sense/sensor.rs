@@ -296,7 +296,9 @@ impl World {
         let Sensor { required, output, min_range, range, .. } = node.set;
         let old = node.run.seen.take().unwrap_or_default();
         let mut tally = Tally::EMPTY;
-        seen.iter().for_each(|detection| tally.add(detection.distance * detection.distance, detection.strength));
+        for detection in &seen {
+            tally.add(detection.distance * detection.distance, detection.strength);
+        }
         if !old.iter().map(|detection| detection.tag).eq(seen.iter().map(|detection| detection.tag)) {
             self.announce_missing(id, &old, &seen, Happening::Leave);
             self.announce_missing(id, &seen, &old, Happening::Enter);

@@ -51,7 +51,9 @@ impl Crowd {
         if rows.len() * 4 > index.is_loose.len() {
             index.credit = 0;
         } else if index.credit > 0 {
-            rows.iter().for_each(|&row| index.loosen(row));
+            for &row in rows {
+                index.loosen(row);
+            }
         }
     }
 }

@@ -98,10 +98,14 @@ impl Grid {
             let last = first + columns as usize;
             let run = &self.entries[self.starts[first] as usize..self.starts[last.min(buckets)] as usize];
             read += run.len();
-            run.iter().for_each(|entry| visit(entry, entry.row == row as i32));
+            for entry in run {
+                visit(entry, entry.row == row as i32);
+            }
             if last > buckets {
                 let run = &self.entries[..self.starts[last - buckets] as usize];
-                run.iter().for_each(|entry| visit(entry, entry.row == row as i32));
+                for entry in run {
+                    visit(entry, entry.row == row as i32);
+                }
             }
         }
         (rows as usize, read)

@@ -20,6 +20,9 @@ pub struct Map {
 /// A ray is walked cell by cell, so this bounds what one can cost.
 const WIDEST: i32 = 1 << 20;
 
+/// How far a line may stray into a solid cell: half of what a point is forgiven, so that rounding cannot pass that.
+const OVERSTEP: f64 = EPSILON / 2.0;
+
 fn block_and_bit(cell: IVec2) -> (IVec2, u64) {
     (cell >> 3, 1 << ((cell.y & 7) * 8 + (cell.x & 7)))
 }
@@ -122,7 +125,7 @@ impl Map {
             let edge = (cell + step.max(IVec2::ZERO)).as_dvec2();
             let exit = |axis: usize| match delta[axis] {
                 0.0 => f64::INFINITY,
-                speed => (edge[axis] + EPSILON.copysign(speed) - from[axis]) / speed,
+                speed => (edge[axis] + OVERSTEP.copysign(speed) - from[axis]) / speed,
             };
             let axis = usize::from(exit(1) < exit(0));
             if exit(axis) >= leaves {
@@ -147,7 +150,7 @@ impl Map {
     fn graze(&self, cell: IVec2, next: IVec2, at: DVec2, delta: DVec2, across: usize) -> Option<IVec2> {
         let within = at[across] - f64::from(cell[across]);
         let mut aside = IVec2::ZERO;
-        aside[across] = i32::from(within >= 1.0 - EPSILON) - i32::from(within <= EPSILON);
+        aside[across] = i32::from(within >= 1.0 - OVERSTEP) - i32::from(within <= OVERSTEP);
         let leaving = delta[across] * f64::from(aside[across]) >= -1e-12 * delta[1 - across].abs();
         (aside != IVec2::ZERO && leaving && !self.is_solid(cell + aside) && !self.is_solid(next + aside))
             .then_some(aside)

@@ -1,7 +1,7 @@
 //! The Move phase, and travel at any other time.
 
 use glam::DVec3;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::bodies::Gait;
 use super::collide::Sweep;
@@ -164,7 +164,8 @@ impl World {
 
     /// `everyone` is for the Move phase; otherwise only those that have just travelled can meet anything.
     fn finish_travel(&mut self, flights: &[Flight], everyone: bool) {
-        let stops = if std::mem::take(&mut self.motion.sweeping) { self.collide(everyone) } else { Default::default() };
+        let stops =
+            if std::mem::take(&mut self.motion.sweeping) { self.collide(everyone) } else { FxHashMap::default() };
         for &Flight { id, delta, drive } in flights {
             let share = stops.get(&id).copied();
             let trip = self.trip_of(id, delta * share.unwrap_or(1.0), Manner::SHOT);

@@ -232,8 +232,8 @@ impl World {
             Order::MoveTo(Target::Point(point)) => Target::Point(guidance.shift.transform_point3(*point)),
             Order::Patrol { points, .. } => Target::Point(guidance.shift.transform_point3(points[leg])),
         };
-        let lost = matches!(target, Target::Thing(thing) if !self.alive(thing));
-        let Some(mut way) = self.way_to(id, target).filter(|_| !lost) else {
+        let vanished = matches!(target, Target::Thing(thing) if !self.alive(thing));
+        let Some(mut way) = self.way_to(id, target).filter(|_| !vanished) else {
             self.block(id);
             return free;
         };
@@ -316,8 +316,8 @@ impl World {
         let Some(&Facing { target, rate }) = node.set.facing.as_deref() else { return };
         let is_part = node.set.parent.is_some();
         let own = if is_part { Heading { yaw: node.set.yaw, pitch: node.set.pitch } } else { node.run.heading };
-        let lost = matches!(target, Target::Thing(thing) if !self.alive(thing));
-        let (yaw, pitch) = self.aim(id, target).filter(|_| !lost).unwrap_or((own.yaw, own.pitch));
+        let vanished = matches!(target, Target::Thing(thing) if !self.alive(thing));
+        let (yaw, pitch) = self.aim(id, target).filter(|_| !vanished).unwrap_or((own.yaw, own.pitch));
         let most = rate * self.clock.dt();
         let turn = |from: f64, to: f64| {
             let gap = wrap(to - from);
@@ -325,7 +325,7 @@ impl World {
         };
         let next = Heading { yaw: turn(own.yaw, yaw), pitch: turn(own.pitch, pitch) };
         let object = &mut self.node_mut::<Object>(id).set;
-        if lost || (next == Heading { yaw, pitch } && matches!(target, Target::Point(_))) {
+        if vanished || (next == Heading { yaw, pitch } && matches!(target, Target::Point(_))) {
             object.facing = None;
         }
         (object.yaw, object.pitch) = (next.yaw, next.pitch);

@@ -78,7 +78,7 @@ impl Room {
     }
 
     pub(super) fn encloses(&self, point: DVec2) -> bool {
-        self.size.is_none_or(|size| point.cmpge(DVec2::splat(-EPSILON)).all() && point.cmple(size + EPSILON).all())
+        self.size.is_none_or(|size| point.min(size - point).min_element() >= -EPSILON)
     }
 
     fn edge_pieces(&self) -> impl Iterator<Item = (Piece, Footprint)> {

@@ -68,6 +68,13 @@ pub(super) struct Contact {
     share: f64,
 }
 
+impl Contact {
+    /// The share of `delta` by which to stop short of it.
+    fn margin(&self, delta: DVec3) -> f64 {
+        if self.surface == Surface::Floor { 0.0 } else { HAIR / -self.normal.dot(delta) }
+    }
+}
+
 pub(super) enum Met {
     Nothing,
     Wall(Contact),
@@ -149,14 +156,14 @@ impl World {
                     return trip;
                 }
                 Met::Threshold(end) => {
-                    trip.go(end, 1.0);
+                    trip.go(trip.pos + self.clear_part(trip.room, trip.pos, end - trip.pos), 1.0);
                     return trip;
                 }
                 Met::Portal(share, entry, exit) => {
                     trip.go(trip.pos + rest * share, share);
                     let turn = self.opening(entry).turn_to(self.opening(exit));
-                    (trip.room, trip.pos) = self.emerge(entry, exit, trip.pos);
                     (trip.turn, rest) = (turn * trip.turn, turn * rest * (1.0 - share));
+                    (trip.room, trip.pos) = self.emerge(entry, exit, trip.pos, &mut rest);
                     trip.way.push((entry, exit));
                     trip.capped = manner.ends_at_limit && trip.way.len() == manner.portals;
                     if trip.capped {
@@ -164,9 +171,8 @@ impl World {
                     }
                 }
                 Met::Wall(contact) => {
+                    let (contact, share) = self.stop_short(trip.pos, rest, contact, manner);
                     let on_floor = contact.surface == Surface::Floor;
-                    let short = if on_floor { 0.0 } else { HAIR / -contact.normal.dot(rest) };
-                    let share = (contact.share - short).max(0.0);
                     trip.go(if on_floor { contact.pos.with_z(0.0) } else { trip.pos + rest * share }, share);
                     trip.contacts.push(contact);
                     trip.stopped =
@@ -179,23 +185,52 @@ impl World {
                 }
             }
         }
-        if !(trip.stopped && !manner.lands) {
+        if manner.lands || !trip.stopped {
             trip.go(trip.pos, 1.0);
         }
         trip
     }
 
+    /// The wall that ends a line, and the share of the line that can be travelled. A line that closes slowly on
+    /// another wall is ended by that one, if stopping short of the first would leave it too near.
+    fn stop_short(&self, from: DVec3, delta: DVec3, mut contact: Contact, manner: Manner) -> (Contact, f64) {
+        let mut part = 1.0;
+        for _ in 0..MOST_SLIDES {
+            part = (contact.share * part - contact.margin(delta)).max(0.0);
+            // A shot ends at its wall, so it has no side to keep to.
+            if part == 0.0 || !manner.lands || self.node::<Room>(contact.room).run.pieces.is_empty() {
+                return (contact, part);
+            }
+            match self.cast(contact.room, from, delta * part, false) {
+                Met::Wall(nearer) if nearer.surface == Surface::Brink => contact = nearer,
+                _ => return (contact, part),
+            }
+        }
+        (contact, 0.0)
+    }
+
     /// Where a point in the opening of `entry` comes out: never beside the far opening, in a wall or under the floor.
-    fn emerge(&self, entry: Id, exit: Id, point: DVec3) -> (Id, DVec3) {
+    /// It comes out clear of a wall with two sides, and that much is taken off the `rest` of its way.
+    fn emerge(&self, entry: Id, exit: Id, point: DVec3, rest: &mut DVec3) -> (Id, DVec3) {
         let (local, far, room) = (self.opening(entry).local(point), self.opening(exit), self.things[exit].holder);
         let across = DVec2::new(-local.y, local.z).clamp(far.min, far.max);
-        let mut offset = far.axes * DVec3::new(0.0, across.x, across.y);
-        if offset != DVec3::ZERO
-            && let Met::Wall(contact) = self.cast(room, far.pos, offset, false)
-        {
-            offset *= (contact.share - HAIR / offset.length()).max(0.0);
+        let offset = self.clear_part(room, far.pos, far.axes * DVec3::new(0.0, across.x, across.y));
+        let (pos, normal) = (far.pos + offset, far.axes.x_axis);
+        match self.cast(room, pos + normal * FLUSH, -normal * FLUSH, false) {
+            Met::Wall(Contact { surface: Surface::Brink, .. }) => {
+                *rest -= normal * normal.dot(*rest).clamp(0.0, 2.0 * CLEARANCE);
+                (room, pos + normal * 2.0 * CLEARANCE)
+            }
+            _ => (room, pos),
         }
-        (room, far.pos + offset)
+    }
+
+    /// As much of `delta` as stays a hair short of any wall.
+    fn clear_part(&self, room: Id, from: DVec3, delta: DVec3) -> DVec3 {
+        match (delta != DVec3::ZERO).then(|| self.cast(room, from, delta, false)) {
+            Some(Met::Wall(contact)) => delta * (contact.share - contact.margin(delta)).max(0.0),
+            _ => delta,
+        }
     }
 
     /// The first thing that a line meets within one room.
@@ -225,7 +260,7 @@ impl World {
                     }
                 }
                 Piece::Portal(entry) => {
-                    portals.extend(self.exit(entry).filter(|_| portals_open).map(|exit| (entry, exit)))
+                    portals.extend(self.exit(entry).filter(|_| portals_open).map(|exit| (entry, exit)));
                 }
             });
         }
@@ -239,7 +274,7 @@ impl World {
         for &(entry, exit) in portals {
             let opening = self.opening(entry);
             let (start, normal) = (opening.local(from).x, opening.axes.x_axis);
-            let crossed = through_plane(start, start + normal.dot(delta));
+            let crossed = through_plane(start, opening.local(from + delta).x);
             let mut share = crossed.filter(|&share| {
                 wall.is_none_or(|wall| share <= wall.share) && opening.admits(opening.local(from + delta * share))
             });

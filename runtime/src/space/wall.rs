@@ -32,8 +32,12 @@ impl Wall {
             return;
         }
         let pieces = &mut world.node_mut::<Room>(room).run.pieces;
-        old.into_iter().for_each(|(a, b)| pieces.remove(Piece::Edge(a, b, Some(id)), Footprint(a, b, 0.0)));
-        new.into_iter().for_each(|(a, b)| pieces.insert(Piece::Edge(a, b, Some(id)), Footprint(a, b, 0.0)));
+        if let Some((a, b)) = old {
+            pieces.remove(Piece::Edge(a, b, Some(id)), Footprint(a, b, 0.0));
+        }
+        if let Some((a, b)) = new {
+            pieces.insert(Piece::Edge(a, b, Some(id)), Footprint(a, b, 0.0));
+        }
         world.layout_changed(room);
     }
 }
