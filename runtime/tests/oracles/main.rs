@@ -1,0 +1,10 @@
+//! The fast paths, held to slow and obvious statements of the rules, in worlds that change at random.
+
+mod collisions;
+mod damage;
+mod dice;
+mod logic;
+mod portals;
+mod scans;
+mod sensors;
+mod walls;
