@@ -92,10 +92,34 @@ impl World {
     /// ```
     pub fn add<K: Settings>(&mut self, holder: Id, name: &str, settings: K) -> Result<Id> {
         self.present(holder)?;
+        self.insert(holder, name, settings)
+    }
+
+    /// Makes a thing that is destroyed from the start, on a holder that may have gone. A reload needs one to stand
+    /// for what is newly declared on something that play has destroyed.
+    #[doc(hidden)]
+    pub fn add_destroyed<K: Settings>(&mut self, holder: Id, name: &str, settings: K) -> Result<Id> {
+        let id = self.insert(holder, name, settings)?;
+        self.destroy(id).map(|()| id)
+    }
+
+    /// Refuses the settings that [`add`](Self::add) would refuse, and makes nothing.
+    pub fn check<K: Settings>(&self, holder: Id, settings: &K) -> Result<()> {
+        self.kind(holder).ok_or(Error::NoSuch("thing"))?;
         self.check_holder(K::KIND, K::HOLDERS, holder)?;
-        settings.check(self, holder, None)?;
+        settings.check(self, holder, None).and(self.check_wires(&settings.wires()))
+    }
+
+    /// Has an object raise `spawn`.
+    pub fn spawned(&mut self, object: Id) -> Result<()> {
+        self.expect::<crate::Object>(object)?;
+        self.raise(object, crate::Happening::Spawn);
+        Ok(())
+    }
+
+    fn insert<K: Settings>(&mut self, holder: Id, name: &str, settings: K) -> Result<Id> {
+        self.check(holder, &settings)?;
         let wires = settings.wires();
-        self.check_wires(&wires)?;
         if self.things.living >= MOST {
             return Err(Error::Limit("things alive"));
         }

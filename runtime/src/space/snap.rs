@@ -79,8 +79,8 @@ impl World {
         }
     }
 
-    /// Snaps again, since a wall may have been declared after its portal.
-    pub(crate) fn snap_portals(&mut self) {
+    /// Snaps portals again, for when walls have been made or moved since. [`settle`](Self::settle) does it too.
+    pub fn snap_portals(&mut self) {
         self.list(Kind::Room).to_vec().into_iter().for_each(|room| self.snap_portals_of(room));
     }
 }

@@ -28,6 +28,9 @@ impl Id {
     /// The room that objects are in unless they are put elsewhere.
     pub const MAIN: Self = Self { slot: 1, generation: NonZeroU32::MIN };
 
+    /// An id that names nothing, in any world.
+    pub const NOTHING: Self = Self { slot: NONE, generation: NonZeroU32::MAX };
+
     /// A small number for side tables. It is reused once the thing is [forgotten](crate::World::forget).
     pub fn index(self) -> usize {
         self.slot as usize

@@ -26,6 +26,13 @@ impl Default for Subscription {
     }
 }
 
+impl Subscription {
+    /// For the next such event only.
+    pub fn once(event: EventKind) -> Self {
+        Self { event, once: true }
+    }
+}
+
 pub(crate) type Subscribers = FxHashMap<(Id, EventKind), SmallVec<[Id; 2]>>;
 
 impl Behaviour for Subscription {

@@ -1,0 +1,111 @@
+---@meta lib.native
+-- What Rust gives the library. Scripts cannot reach this table.
+
+local native = {}
+
+---The functions and constants that every script finds among its globals.
+---@type table<string, any>
+native.globals = {}
+
+---The functions of `math` that must not depend on the system.
+---@type table<string, function>
+native.math = {}
+
+---What `ruleyard.c2a` is built on.
+---@type table<string, function>
+native.c2a = {}
+
+---A number that is greater for a table, closure, coroutine or upvalue made later; 0 for anything else.
+---@param value any
+---@return integer
+function native.age(value) end
+
+---What orders a handle or a vector among its like.
+---@param value any
+---@return integer|string
+function native.rank(value) end
+
+---`"handle"` or `"vec"`, for those.
+---@param value any
+---@return string?
+function native.type(value) end
+
+---Calls `run(thread, ...)` so that the time limit can stop `thread`.
+---@param run function
+---@param thread thread
+---@param ... any
+---@return any ...
+function native.switching(run, thread, ...) end
+
+---A message handler that turns any error into one with a place and a traceback.
+---@param problem any
+---@return any
+function native.capture(problem) end
+
+---A message handler that turns our own errors into strings, as scripts expect.
+---@param problem any
+---@return any
+function native.as_text(problem) end
+
+---Whether a limit has been passed. `problem` is an error that was just caught.
+---@param problem? any
+---@return boolean
+function native.halted(problem) end
+
+---Reports the error that ended a handler.
+---@param problem any
+function native.fail(problem) end
+
+---Asks to be resumed after `seconds`. The caller then yields.
+---@param seconds any
+---@param name? string What the script called.
+function native.sleep(seconds, name) end
+
+---Asks to be resumed by an event, or after `timeout`. Returns false in a test, which cannot be.
+---@param thing any
+---@param event any
+---@param timeout any
+---@return boolean
+function native.await(thing, event, timeout) end
+
+---Asks a test's runner for so many ticks.
+---@param ticks any
+function native.step(ticks) end
+
+---The first tick by which `timeout` will have passed, having checked that the caller may wait.
+---@param timeout any
+---@param name string
+---@return number
+function native.deadline(timeout, name) end
+
+---@return integer
+function native.tick() end
+
+---@return number
+function native.time() end
+
+---@param text string
+---@param warning? boolean
+function native.log(text, warning) end
+
+---Compiles a module, and returns it with its argument.
+---@param name string
+---@param env table
+---@return function, any
+function native.module(name, env) end
+
+---The name that a function's first line gives it, and a hash of its text.
+---@param source string
+---@param first integer
+---@param last integer
+---@return string?, integer
+function native.definition(source, first, last) end
+
+---Whether the files as they now are still hold a function of so many lines with this hash.
+---@param source string
+---@param hash integer
+---@param lines integer
+---@return boolean
+function native.still_written(source, hash, lines) end
+
+return native

@@ -1,0 +1,160 @@
+-- Reload, step two: which new table, function and variable stands for which old one.
+
+local order = require "lib.order"
+local text = require "lib.text"
+
+local type, rawget, get_upvalue, upvalue_id = type, rawget, debug.getupvalue, debug.upvalueid
+
+local pairing = {}
+
+---A thing of the new declaration, as three handles.
+---@class ruleyard.Link
+---@field new any Its own.
+---@field old any That of the thing that it matched, if any.
+---@field live any That of the thing that stands for it from now on.
+
+---@class ruleyard.Pairs
+---@field old table<any, any> For a new table, function or cell, the old one.
+---@field taken table<any, boolean> The old ones that are spoken for.
+---@field names table<table, string> What to call each new table.
+---@field list table[] The new tables that are paired, in a fixed order.
+
+---@param name string
+---@param key any
+---@return string
+function pairing.name_within(name, key)
+  if type(key) ~= "string" then return name .. "[" .. text.show(key) .. "]" end
+  return name == "" and key or name .. "." .. key
+end
+
+---Groups by a key, keeping only the keys that one item has.
+---@param list any[]
+---@param key_of fun(item: any): string?
+---@return table<string, any>
+function pairing.unique(list, key_of)
+  local only = {}
+  for _, item in ipairs(list) do
+    local key = key_of(item)
+    if key then only[key] = only[key] == nil and item end
+  end
+  return only
+end
+
+---@param cell ruleyard.Cell
+---@return string
+function pairing.cell_key(cell) return cell.file .. ":" .. cell.name end
+
+---Walks the two surveys side by side, from their roots.
+---@param new ruleyard.Survey
+---@param old ruleyard.Survey
+---@param links ruleyard.Link[]
+---@param matched table<any, any> The old handle for each new one.
+---@return ruleyard.Pairs
+function pairing.find(new, old, links, matched)
+  local found = { old = {}, taken = {}, names = {}, list = {} }
+  local olds, taken = found.old, found.taken
+  local open, done, doubts, votes, odd_keys = {}, 0, {}, {}, {}
+
+  local function join(a, b, name)
+    if olds[a] or taken[b] then return end
+    olds[a], taken[b], found.names[a], open[#open + 1] = b, true, name, a
+    if new.tables[a] then found.list[#found.list + 1] = a end
+  end
+
+  -- One route proves little about a value that has several: after `state = idle` becomes `state = chase`, chase is
+  -- still chase. So functions must agree in name, and shared tables wait for the votes of all their routes.
+  local function meet(a, b, name, key)
+    local kind = type(a)
+    if kind ~= type(b) or olds[a] or taken[b] then return end
+    if kind == "function" then
+      if new.functions[a] and old.functions[b] and new.functions[a].name == old.functions[b].name then join(a, b) end
+    elseif kind == "table" and new.tables[a] and old.tables[b] then
+      name = key == nil and name or pairing.name_within(name, key)
+      local uses = new.uses[a] + (old.uses[b] or 1)
+      if uses == 2 then return join(a, b, name) end
+      votes[a] = votes[a] or {}
+      if not votes[a][b] then
+        votes[a][b] = { a, b, name, uses = uses, count = 0 }
+        doubts[#doubts + 1] = votes[a][b]
+      end
+      votes[a][b].count = votes[a][b].count + 1
+    end
+  end
+
+  local function join_cells(a, b)
+    if not a or not b or olds[a] or taken[b] then return end
+    olds[a], taken[b] = b, true
+    meet(a.value, b.value, a.name)
+  end
+
+  local function meet_upvalues(a, b)
+    local by_name = {}
+    for index = 1, debug.getinfo(b, "u").nups do by_name[get_upvalue(b, index)] = old.cells[upvalue_id(b, index)] end
+    for index = 1, debug.getinfo(a, "u").nups do join_cells(new.cells[upvalue_id(a, index)], by_name[get_upvalue(a, index)]) end
+  end
+
+  local function meet_fields(a, b)
+    local ours, theirs, name = new.tables[a], old.tables[b], found.names[a]
+    for _, key in ipairs(order.keys(ours)) do
+      if new.tables[key] or new.functions[key] then
+        odd_keys[#odd_keys + 1] = { key, ours[key], theirs, name }
+      else
+        meet(ours[key], rawget(theirs, matched[key] or key), name, key)
+      end
+    end
+    meet(new.metas[a], old.metas[b], "the metatable of " .. name)
+  end
+
+  local function follow()
+    repeat
+      while done < #open do
+        done = done + 1
+        local a = open[done]
+        if type(a) == "function" then meet_upvalues(a, olds[a]) else meet_fields(a, olds[a]) end
+      end
+      for _, entry in ipairs(odd_keys) do
+        if olds[entry[1]] then meet(entry[2], rawget(entry[3], olds[entry[1]]), entry[4] .. "[…]") end
+      end
+      local round = doubts
+      doubts, votes = {}, {}
+      order.sort(round, function(a, b) return a.count > b.count or (a.count == b.count and a.uses < b.uses) end)
+      for _, doubt in ipairs(round) do join(doubt[1], doubt[2], doubt[3]) end
+    until done == #open
+  end
+
+  if new.realm and old.realm then
+    for _, root in ipairs { "env", "modules", "strings", "prefabs" } do
+      join(new.realm[root], old.realm[root], root == "env" and "" or root)
+    end
+  end
+  for _, link in ipairs(links) do
+    local code, old_code = new.code[link.new], old.code[link.old]
+    if code and old_code and new.functions[code] and old.functions[old_code] then
+      meet(code, old_code)
+      if not olds[code] then meet_upvalues(code, old_code) end
+    end
+    if new.data[link.new] and link.old == link.live then meet(new.data[link.new], old.data[link.old], link.live.path .. ".data") end
+  end
+  follow()
+
+  local old_cells = pairing.unique(old.cell_list, pairing.cell_key)
+  local new_cells = pairing.unique(new.cell_list, pairing.cell_key)
+  for _, cell in ipairs(new.cell_list) do
+    local key = pairing.cell_key(cell)
+    if new_cells[key] then join_cells(cell, old_cells[key]) end
+  end
+  local function function_key(fn)
+    local definition = new.functions[fn] or old.functions[fn]
+    return definition.name and definition.file .. ":" .. definition.name
+  end
+  local old_functions = pairing.unique(old.function_list, function_key)
+  local new_functions = pairing.unique(new.function_list, function_key)
+  for _, fn in ipairs(new.function_list) do
+    local key = function_key(fn)
+    if new_functions[key] and old_functions[key] then join(fn, old_functions[key]) end
+  end
+  follow()
+  return found
+end
+
+return pairing

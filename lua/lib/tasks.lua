@@ -1,0 +1,191 @@
+-- Running handlers so that they can wait, and catching errors so that a limit cannot be swallowed.
+
+local native = require "lib.native"
+
+local raw_xpcall, raw_resume, raw_yield, raw_close = xpcall, coroutine.resume, coroutine.yield, coroutine.close
+local capture, as_text, halted, switching = native.capture, native.as_text, native.halted, native.switching
+
+local tasks = {}
+
+---What `wait` yields. A script's own coroutine passes it up to the handler that resumed it.
+local WAITING = {}
+
+---@type table<thread, boolean>
+local workers = setmetatable({}, { __mode = "k" })
+
+---The body of a coroutine that runs one handler after another. It is resumed with a function, or a place in
+---`code`, and the arguments. Only a handler that waits uses it up.
+---@param code table<integer, function>
+---@return function
+function tasks.worker(code)
+  local function run(handler, ...)
+    local ok, problem = raw_xpcall(code[handler] or handler, capture, ...)
+    if not ok then native.fail(problem) end
+  end
+  return function(...)
+    workers[coroutine.running()] = true
+    run(...)
+    while true do run(raw_yield()) end
+  end
+end
+
+---@param ok boolean
+---@param ... any
+---@return any ...
+local function rethrow(ok, ...)
+  if not ok then error((...), 0) end
+  return ...
+end
+
+---Calls `fn`, so that an error in it keeps its place on the way out through Rust.
+---@param fn function
+---@param ... any
+---@return any ...
+function tasks.guarded(fn, ...) return rethrow(raw_xpcall(fn, capture, ...)) end
+
+---A handler that runs `fn`, and gives `answer` what `pcall` would return.
+---@param fn function
+---@param answer function
+---@return function
+function tasks.answering(fn, answer)
+  return function() answer(raw_xpcall(fn, capture)) end
+end
+
+---@param ok boolean
+---@param ... any
+---@return boolean, any ...
+local function unless_halted(ok, ...)
+  if not ok and halted((...)) then error((...), 0) end
+  return ok, ...
+end
+
+---@param fn function
+---@param ... any
+---@return boolean, any ...
+function tasks.pcall(fn, ...) return unless_halted(raw_xpcall(fn, as_text, ...)) end
+
+---@param fn function
+---@param handler function
+---@param ... any
+---@return boolean, any ...
+function tasks.xpcall(fn, handler, ...)
+  if type(handler) ~= "function" then error("bad argument #2 to 'xpcall' (function expected)", 2) end
+  return unless_halted(raw_xpcall(fn, function(problem)
+    problem = as_text(problem)
+    if halted(problem) then return problem end
+    return handler(problem)
+  end, ...))
+end
+
+---@param thread thread
+---@param ok boolean
+---@param ... any
+---@return boolean, any ...
+local function resumed(thread, ok, ...)
+  if not ok then return unless_halted(false, as_text((...))) end
+  if rawequal(..., WAITING) then return resumed(thread, switching(raw_resume, thread, raw_yield(WAITING))) end
+  return true, ...
+end
+
+---@param thread thread
+local function check_own(thread)
+  if workers[thread] then error("that is a handler's own coroutine; use wait, or make one with coroutine.create", 3) end
+end
+
+---@param thread thread
+---@param ... any
+---@return boolean, any ...
+local function resume(thread, ...)
+  check_own(thread)
+  return resumed(thread, switching(raw_resume, thread, ...))
+end
+
+tasks.coroutine = {
+  create = coroutine.create,
+  running = coroutine.running,
+  status = coroutine.status,
+  isyieldable = coroutine.isyieldable,
+  resume = resume,
+}
+
+---@param fn function
+---@return function
+function tasks.coroutine.wrap(fn)
+  local thread = coroutine.create(fn)
+  return function(...) return rethrow(resume(thread, ...)) end
+end
+
+---@param ... any
+---@return any ...
+function tasks.coroutine.yield(...)
+  check_own((coroutine.running()))
+  return raw_yield(...)
+end
+
+---@param thread thread
+---@return boolean, any
+function tasks.coroutine.close(thread)
+  check_own(thread)
+  return unless_halted(switching(raw_close, thread))
+end
+
+---@param name string
+local function check_yieldable(name)
+  if not coroutine.isyieldable() then error("`" .. name .. "` cannot be used here; move it to a handler or a task", 3) end
+end
+
+---@param seconds? number
+function tasks.wait(seconds)
+  native.deadline(nil, "wait")
+  check_yieldable("wait")
+  native.sleep(seconds)
+  raw_yield(WAITING)
+end
+
+---@param ticks? integer
+function tasks.step(ticks)
+  check_yieldable("step")
+  native.step(ticks)
+  raw_yield(WAITING)
+end
+
+---@param deadline number
+---@param ask fun(): any
+---@return boolean, any ...
+local function poll(deadline, ask)
+  while true do
+    local answer = table.pack(ask())
+    if answer[1] then return true, table.unpack(answer, 1, answer.n) end
+    if native.tick() >= deadline then return false end
+    native.sleep(0)
+    raw_yield(WAITING)
+  end
+end
+
+---@param ask fun(): any
+---@param timeout? number
+---@return boolean, any ...
+function tasks.wait_until(ask, timeout)
+  local deadline = native.deadline(timeout, "wait_until")
+  if type(ask) ~= "function" then error("`wait_until` needs a function; write wait_until(function() return … end)", 2) end
+  check_yieldable("wait_until")
+  return poll(deadline, ask)
+end
+
+---@param thing any
+---@param event string
+---@param timeout? number
+---@return boolean, any ...
+function tasks.wait_for(thing, event, timeout)
+  local deadline = native.deadline(timeout, "wait_for")
+  check_yieldable("wait_for")
+  if native.await(thing, event, timeout) then return raw_yield(WAITING) end
+  local heard
+  local subscription = thing:once(event, function(...) heard = table.pack(...) end)
+  local happened = poll(deadline, function() return heard end)
+  subscription:cancel()
+  if not happened then return false end
+  return true, table.unpack(heard, 1, heard.n)
+end
+
+return tasks

@@ -1,0 +1,154 @@
+//! Handles: reading their fields, writing them, and finding their methods.
+
+use mlua::{Function, Lua, MetaMethod, UserDataMethods, Value};
+use ruleyard_runtime::{Id, Kind};
+
+use super::values::{from_data, id_of};
+use super::{Call, Member, Options, Spec, Val, spec};
+use crate::engine::{Binder, Engine, Result, Trouble, fail, place};
+use crate::{Data, Diagnostic};
+
+/// What a script holds for a thing. There is one for each, so they work as table keys.
+pub(crate) struct Handle(pub Id);
+
+pub(super) fn register(lua: &Lua, binder: &Binder) -> mlua::Result<()> {
+    let [reader, writer, namer] = [(); 3].map(|()| binder.clone());
+    lua.register_userdata_type::<Handle>(|handle| {
+        handle.add_meta_method(MetaMethod::Index, move |lua, this, key: Value| {
+            reader.with(|engine| engine.read_member(lua, this.0, &key))
+        });
+        handle.add_meta_method(MetaMethod::NewIndex, move |lua, this, (key, value): (Value, Value)| {
+            writer.with(|engine| engine.write_member(lua, this.0, &key, &value))
+        });
+        handle
+            .add_meta_method(MetaMethod::ToString, move |_, this, ()| namer.with(|engine| Ok(engine.describe(this.0))));
+    })
+}
+
+impl Engine {
+    fn member(&self, id: Id, key: &Value) -> Result<(&'static Spec, &'static Member)> {
+        let spec = spec(self.world.borrow().kind(id).ok_or(ruleyard_runtime::Error::NoSuch("thing"))?);
+        if let Some(member) = key.as_string().and_then(|name| spec.members.get(&*name.as_bytes())) {
+            return Ok((spec, member));
+        }
+        let name = key.as_string().map_or_else(|| key.type_name().to_owned(), mlua::String::to_string_lossy);
+        let mut problem = Diagnostic::new(format!("{} has no field `{name}`", self.describe(id)))
+            .suggest(&name, spec.names.iter().copied());
+        if !problem.help.as_ref().is_some_and(|help| help.starts_with("did you")) {
+            if Kind::named(&name).is_some() || matches!(&*name, "listen" | "say" | "scan" | "damage") {
+                problem = problem.help(format!(
+                    "a {} cannot do that; call `{name}` on an object, a room or the world",
+                    spec.kind.name()
+                ));
+            } else if spec.has_data {
+                problem.help = problem.help.map(|help| format!("keep your own values in `.data.{name}`, or {help}"));
+            }
+        }
+        Err(problem.into())
+    }
+
+    fn read_member(&self, lua: &Lua, id: Id, key: &Value) -> Result<Value> {
+        let (spec, member) = self.member(id, key)?;
+        if member.method.is_some() {
+            return Ok(Value::Function(self.method(lua, member.name)?));
+        }
+        let value = spec.read(&self.world.borrow(), id, member);
+        if let Some(value) = value {
+            return Ok(self.value(lua, &value, true)?);
+        }
+        let stage = self.stage.borrow();
+        if member.name == "results" {
+            let pairs = stage.results.iter().flatten().map(|(key, value)| (Data::Text(key.clone()), value.clone()));
+            return Ok(from_data(lua, &stage.results.as_ref().map_or(Data::Nil, |_| Data::Map(pairs.collect())))?);
+        }
+        if member.name != "data" {
+            return Ok(stage.shelves.code.raw_get(place(id))?);
+        }
+        let mut data: Value = stage.shelves.data.raw_get(place(id))?;
+        if data.is_nil() {
+            data = Value::Table(lua.create_table()?);
+            stage.shelves.data.raw_set(place(id), &data)?;
+        }
+        Ok(data)
+    }
+
+    fn write_member(&self, lua: &Lua, id: Id, key: &Value, value: &Value) -> Result<()> {
+        let (spec, member @ Member { name, .. }) = self.member(id, key)?;
+        self.world.borrow().present(id)?;
+        let refuse = |why: &str, help: &str| fail(format!("`{name}` of {} {why}", self.describe(id)), help);
+        match (member.option, value) {
+            (Some(place), _) if spec.options[place].fixed => {
+                refuse("is fixed", "give it in the options, when the thing is made")
+            }
+            (Some(place), _) => {
+                let mut options = Options::default();
+                options.put(place, self.val(value)?);
+                self.write(lua, id, options)
+            }
+            (None, _) if !spec.takes(member) => {
+                let writable = spec.names_where(|member| {
+                    spec.takes(member) && !member.option.is_some_and(|place| spec.options[place].fixed)
+                });
+                refuse(
+                    "cannot be written",
+                    &format!(
+                        "these can: {}",
+                        if writable.is_empty() { "none".to_owned() } else { writable.join(", ") }
+                    ),
+                )
+            }
+            (None, Value::Table(_)) if *name == "data" => {
+                Ok(self.stage.borrow().shelves.data.raw_set(place(id), value)?)
+            }
+            (None, _) if *name == "data" => refuse("must be a table", "write { … }"),
+            (None, Value::Function(_) | Value::Nil) => {
+                self.write_one(lua, id, spec.kind, "computed", Val::Bool(!value.is_nil()))?;
+                Ok(self.stage.borrow().shelves.code.raw_set(place(id), value)?)
+            }
+            (None, _) => refuse("must be a function", "write function() return … end"),
+        }
+    }
+
+    /// Each name has one function, made when it is first used, which finds the method of the kind that it is called on.
+    fn method(&self, lua: &Lua, name: &'static str) -> mlua::Result<Function> {
+        if let Some(method) = self.methods.borrow().get(name) {
+            return Ok(method.clone());
+        }
+        let method = self.binder().function(
+            lua,
+            move |engine, lua, (this, a, b, c, d): (Value, Value, Value, Value, Value)| {
+                let found = id_of(&this).and_then(|id| {
+                    let kind = engine.world.borrow().kind(id)?;
+                    Some((id, kind, spec(kind).members.get(name.as_bytes())?.method?))
+                });
+                let Some((id, kind, method)) = found else { return Err(engine.dot_for_colon(lua, name, None)) };
+                method(&Call { engine, lua, id, kind, name, arguments: [a, b, c, d] })
+                    .map_err(|trouble| engine.dot_for_colon(lua, name, Some(trouble)))
+            },
+        )?;
+        self.methods.borrow_mut().insert(name, method.clone());
+        Ok(method)
+    }
+
+    /// The error for a method that failed: `trouble`, unless its line shows that it was called with a dot.
+    fn dot_for_colon(&self, lua: &Lua, name: &str, trouble: Option<Trouble>) -> Trouble {
+        let stage = self.stage.borrow();
+        let line = self.caller(lua).and_then(|(file, line)| stage.sources.line(&file, line)).unwrap_or_default();
+        let dotted = line
+            .match_indices(&format!(".{name}"))
+            .find(|(at, dotted)| line[at + dotted.len()..].trim_start().starts_with(['(', '{', '"', '\'']));
+        let receiver = dotted
+            .and_then(|(at, _)| line[..at].rsplit(|c: char| !c.is_alphanumeric() && !matches!(c, '_' | '.')).next());
+        match trouble {
+            Some(trouble) if receiver.is_none() || trouble.0.file.is_some() || line.contains(&format!(":{name}")) => {
+                trouble
+            }
+            _ => {
+                let receiver = receiver.filter(|receiver| !receiver.is_empty()).unwrap_or("thing");
+                Diagnostic::new(format!("`{name}` was called with a dot, and needs a colon"))
+                    .help(format!("write {receiver}:{name}(…)"))
+                    .into()
+            }
+        }
+    }
+}

@@ -1,0 +1,52 @@
+//! `world:prefab`, and `spawn` on the world, a room or an object.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use mlua::{Table, Value};
+use ruleyard_runtime::{Id, Kind, Object};
+
+use super::{Call, spec};
+use crate::engine::{Making, Result, Spawning, fail};
+
+fn options_for(call: &Call, name: &Arc<str>, given: &Value) -> Result<Making> {
+    call.engine.parse(Making { name: Some(name.clone()), ..Making::new(Kind::Object, Id::WORLD) }, given)
+}
+
+pub(super) fn define(call: &Call) -> Result<Value> {
+    let name: Arc<str> = call.get(0, "name")?;
+    let (given, place) = if call.arguments[1].is_function() { (&Value::Nil, 1) } else { (&call.arguments[1], 2) };
+    let build = (!call.arguments[place].is_nil()).then(|| call.function(place)).transpose()?;
+    call.no_more(place + 1, "name, [options,] [fn]")?;
+    let Making { options, data, .. } = options_for(call, &name, given)?;
+    if call.engine.declaring.borrow().loading && call.engine.prefab(&name).is_ok() {
+        return fail(format!("there is a prefab `{name}` already"), "give this one another name");
+    }
+    // Try it now, so that a mistake is told at its own line and not at the first spawn.
+    let mut trial = options.clone();
+    ["room", "owner"].into_iter().for_each(|option| trial.remove(Kind::Object, option));
+    let checked = spec(Kind::Object)
+        .build::<Object>(&call.world(), &trial)
+        .and_then(|object| Ok(call.world().check(Id::WORLD, &object)?));
+    checked.map_err(|trouble| trouble.about(|| format!("prefab \"{name}\"")))?;
+    if !call.engine.declaring.borrow().rehearsing {
+        let mut stage = call.engine.stage.borrow_mut();
+        let prefab = call.lua.create_table()?;
+        prefab.raw_set("data", data).and(prefab.raw_set("build", build))?;
+        stage.realm.raw_get::<Table>("prefabs")?.raw_set(&*name, prefab)?;
+        stage.prefabs.insert(name, Rc::new(options));
+    }
+    Ok(Value::Nil)
+}
+
+pub(super) fn spawn(call: &Call) -> Result<Value> {
+    let prefab: Arc<str> = call.get(0, "prefab")?;
+    call.no_more(2, "prefab, [options]")?;
+    let Making { mut options, data, .. } = options_for(call, &prefab, &call.arguments[1])?;
+    if call.kind == Kind::Room {
+        options.fill(Kind::Object, "room", call.id.into());
+    }
+    let spawning = Spawning::new(prefab, options);
+    let spawning = if call.kind == Kind::Object { call.engine.launch(call.id, spawning)? } else { spawning };
+    call.engine.spawn(call.lua, spawning, data).map(|(_, handle)| handle)
+}

@@ -1,0 +1,63 @@
+//! What the inspector shows of a thing.
+
+use mlua::Value;
+use ruleyard_runtime::Id;
+
+use super::Host;
+use crate::api::{Val, spec};
+use crate::engine::place;
+
+/// One option or field of a thing, as text.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Field {
+    /// Its name in scripts.
+    pub name: &'static str,
+    /// Its value. A wire shows as the path of its source.
+    pub value: String,
+}
+
+impl Host {
+    /// The fields of a thing that have a value, its state first. Reading them runs no script.
+    pub fn fields(&self, id: Id) -> Vec<Field> {
+        const SHOWN_ELSEWHERE: [&str; 9] = ["name", "kind", "path", "alive", "object", "x", "y", "z", "forward"];
+        let world = self.world();
+        let Some(spec) = world.kind(id).map(spec) else { return Vec::new() };
+        let mut members: Vec<_> = spec
+            .names
+            .iter()
+            .filter(|name| !SHOWN_ELSEWHERE.contains(name))
+            .map(|name| &spec.members[name.as_bytes()])
+            .collect();
+        members.sort_by_key(|member| !matches!(member.name, "active" | "value" | "count" | "state" | "band"));
+        let mut values: Vec<_> =
+            members.into_iter().filter_map(|member| Some((member.name, spec.read(&world, id, member)?))).collect();
+        let orders = spec
+            .options
+            .iter()
+            .enumerate()
+            .filter(|(_, option)| matches!(option.name, "order" | "facing" | "moderation"));
+        values.extend(orders.map(|(place, option)| (option.name, spec.read_option(&world, id, place))));
+        let data = self.engine.stage.borrow().shelves.data.raw_get::<Value>(place(id)).unwrap_or(Value::Nil);
+        values.extend(self.engine.glimpse(&data).map(|data| ("data", data)));
+        let is_empty = |value: &Val| match value {
+            Val::Text(text) => text.is_empty(),
+            Val::List(items) => items.is_empty(),
+            Val::Record(fields) => fields.is_empty(),
+            other => *other == Val::Nil || *other == Val::Thing(id),
+        };
+        values
+            .iter()
+            .filter(|(_, value)| !is_empty(value))
+            .map(|(name, value)| Field { name, value: value.shown(&world).to_string() })
+            .collect()
+    }
+
+    /// The file, line and text of the call that made a thing. It is kept only by a host that can reload.
+    pub fn origin(&self, id: Id) -> Option<(String, u32, String)> {
+        self.world().kind(id)?;
+        let stage = self.engine.stage.borrow();
+        let (file, line) = stage.origins.get(id.index())?.as_ref()?;
+        Some((file.to_string(), *line, stage.sources.line(file, *line).unwrap_or_default().to_owned()))
+    }
+}

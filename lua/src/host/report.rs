@@ -1,0 +1,183 @@
+//! What a host tells its caller.
+
+use ruleyard_runtime::{CombatEntry, EventKind, Happening, Id, World};
+
+use crate::api::{self, Val};
+use crate::{Changes, Data, Diagnostic, data};
+
+/// One event of a run.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Report {
+    /// The tick that it happened in.
+    pub tick: u64,
+    /// That tick's time.
+    pub time: f64,
+    /// The thing that it concerns, if any.
+    pub subject: Option<Id>,
+    /// That thing's path.
+    pub path: Option<String>,
+    /// What happened.
+    pub what: What,
+}
+
+impl Report {
+    /// The name of the event, such as `log` or `rise`.
+    pub fn name(&self) -> &str {
+        match &self.what {
+            What::Start { .. } => "start",
+            What::End { .. } => "end",
+            What::Log(_) => "log",
+            What::Warn(_) => "warn",
+            What::Error(_) => "error",
+            What::Console { .. } => "console",
+            What::Reload(_) => "reload",
+            What::Combat(_) => "combat",
+            What::World { event, .. } => event,
+        }
+    }
+}
+
+/// What a [`Report`] says.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum What {
+    /// The run has begun.
+    Start {
+        /// Its seed.
+        seed: u64,
+        /// Its ticks in a second.
+        rate: f64,
+    },
+    /// The run is over.
+    End {
+        /// A hash of the world's state, and of all that was logged.
+        hash: u64,
+        /// What was passed to `world:finish`.
+        results: Vec<(String, Data)>,
+    },
+    /// A script logged this.
+    Log(String),
+    /// A script, or the engine, warns of this.
+    Warn(Diagnostic),
+    /// A handler failed, or a limit was passed.
+    Error(Diagnostic),
+    /// A line of Lua from outside was run.
+    Console {
+        /// The line.
+        line: String,
+        /// What it gave, as text.
+        result: Result<String, Diagnostic>,
+    },
+    /// The files were reloaded, or could not be.
+    Reload(Result<Changes, Diagnostic>),
+    /// An entry of the combat log.
+    Combat(CombatReport),
+    /// Something happened in the world.
+    World {
+        /// The event's name.
+        event: &'static str,
+        /// Its details, with paths for things.
+        fields: Vec<(&'static str, Data)>,
+    },
+}
+
+impl What {
+    /// The text of a log line or a warning.
+    pub(crate) fn logged(&self) -> Option<&str> {
+        match self {
+            Self::Log(text) | Self::Warn(Diagnostic { message: text, .. }) => Some(text),
+            _ => None,
+        }
+    }
+
+    pub(super) fn of(world: &World, what: &Happening) -> Self {
+        if let Happening::Combat(entry) = what {
+            return Self::Combat(CombatReport::new(world, entry));
+        }
+        let mut fields = Vec::new();
+        for (name, value) in api::arguments(world, what) {
+            match value {
+                Val::Record(parts) => fields.extend(parts.into_iter().filter_map(|(name, value)| match name {
+                    std::borrow::Cow::Borrowed(name) => Some((name, value.to_data(world))),
+                    std::borrow::Cow::Owned(_) => None,
+                })),
+                Val::List(found) => fields.push((
+                    name,
+                    Data::List(found.iter().filter_map(|one| one.to_data(world).get("object").cloned()).collect()),
+                )),
+                Val::Nil => {}
+                other => fields.push((name, other.to_data(world))),
+            }
+        }
+        Self::World { event: what.kind().name(), fields }
+    }
+}
+
+/// An entry of the combat log, with what a reader needs beside it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct CombatReport {
+    /// The entry.
+    pub entry: CombatEntry,
+    /// The path of what dealt it; for a projectile, of what fired that.
+    pub source: Option<String>,
+    /// The path of what took it.
+    pub target: String,
+    /// The target's health or points after this tick's hits, and the most that it can have.
+    pub pool: Option<(f64, f64)>,
+    /// The entry as scripts get it.
+    pub json: Data,
+}
+
+impl CombatReport {
+    fn new(world: &World, entry: &CombatEntry) -> Self {
+        let is_projectile =
+            |id: Id| world.get::<ruleyard_runtime::Object>(id).is_some_and(|object| object.impact.is_some());
+        let source = entry.hit.source.map(|source| entry.rezzer.filter(|_| is_projectile(source)).unwrap_or(source));
+        Self {
+            entry: entry.clone(),
+            source: source.map(|source| world.path(source)),
+            target: world.path(entry.hit.target),
+            pool: world.pool(entry.hit.target),
+            json: entry_data(world, entry),
+        }
+    }
+}
+
+pub(super) fn entry_data(world: &World, entry: &CombatEntry) -> Data {
+    data::from_json(&world.combat_json(entry)).unwrap_or_default()
+}
+
+/// Which events to report. It never changes a run.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Interest {
+    /// `start`, `end`, `log`, `warn`, `error`, `console` and `reload`.
+    Essential,
+    /// All but those that come in floods, `tick`, `change`, `enter` and `leave`, and `final_damage`, which `combat` repeats.
+    #[default]
+    Default,
+    /// The essential ones, and those with these names.
+    Only(Vec<String>),
+}
+
+pub(super) const ESSENTIAL: [&str; 7] = ["start", "end", "log", "warn", "error", "console", "reload"];
+
+/// The world's events that can be reported.
+pub(super) fn reportable() -> impl Iterator<Item = EventKind> {
+    use EventKind::{Damage, Finish, Reload, Start};
+    EventKind::ALL.iter().copied().filter(|event| !matches!(event, Start | Reload | Finish | Damage))
+}
+
+impl Interest {
+    pub(super) fn events(&self) -> Vec<EventKind> {
+        use EventKind::{Change, Enter, FinalDamage, Leave, Tick};
+        let wanted = |event: &EventKind| match self {
+            Self::Essential => false,
+            Self::Default => !matches!(event, Tick | Change | Enter | Leave | FinalDamage),
+            Self::Only(names) => names.iter().any(|name| name == event.name()),
+        };
+        reportable().filter(wanted).collect()
+    }
+}
