@@ -72,7 +72,7 @@ impl Diagnostic {
     }
 
     /// Adds the nearest of the `valid` names to `given` as the fix, or else lists them.
-    pub(crate) fn suggest<'a>(self, given: &str, valid: impl IntoIterator<Item = &'a str>) -> Self {
+    pub fn suggest<'a>(self, given: &str, valid: impl IntoIterator<Item = &'a str>) -> Self {
         const MOST_LISTED: usize = 40;
         let valid: Vec<&str> = valid.into_iter().collect();
         let lower = given.to_lowercase();
@@ -124,9 +124,13 @@ impl fmt::Display for Diagnostic {
 
 impl std::error::Error for Diagnostic {}
 
+/// Whether a terminal would act on `c`, or reorder text for it, instead of showing it.
+pub(crate) fn obeyed(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
 /// `text` on one line, with whatever a terminal would obey written out as an escape.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    let obeyed = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     if !text.chars().any(obeyed) {
         return Cow::Borrowed(text);
     }

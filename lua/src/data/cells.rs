@@ -18,29 +18,31 @@ impl Marks {
     }
 
     pub(super) fn learn(&mut self, cell: &str) {
-        match self.readings(cell) {
+        match readings(cell) {
             (Some(_), None) => self.point_seen = true,
             (None, Some(_)) => self.comma_seen = true,
             _ => {}
         }
     }
+}
 
-    /// The cell's value with a decimal point, and with a decimal comma.
-    fn readings(self, cell: &str) -> (Option<Data>, Option<Data>) {
-        (number(cell, '.', ','), if self.comma_possible { number(cell, ',', '.') } else { None })
-    }
+/// The cell's value with a decimal point, and with a decimal comma.
+fn readings(cell: &str) -> (Option<Data>, Option<Data>) {
+    (number(cell, '.', ','), number(cell, ',', '.'))
 }
 
 pub(super) fn value(cell: &str, marks: Marks) -> Result<Data, Diagnostic> {
-    Ok(match marks.readings(cell) {
+    Ok(match readings(cell) {
         (None, None) if cell.eq_ignore_ascii_case("true") => Data::Bool(true),
         (None, None) if cell.eq_ignore_ascii_case("false") => Data::Bool(false),
         (None, None) => Data::Text(cell.to_owned()),
+        (None, Some(_)) if !marks.comma_possible => Data::Text(cell.to_owned()),
         (Some(only), None) | (None, Some(only)) => only,
         (Some(point), Some(comma)) => match (marks.point_seen, marks.comma_seen) {
             _ if point == comma => point,
             (true, false) => point,
-            (false, true) => comma,
+            (false, true) if marks.comma_possible => comma,
+            (_, seen) if !marks.comma_possible && !(seen && cell.contains(',')) => point,
             _ => {
                 return Err(Diagnostic::new(format!("`{cell}` could mean {point} or {comma}"))
                     .help("write thousands with no separator, and a fraction with other than three digits"));

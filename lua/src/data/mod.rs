@@ -11,6 +11,7 @@ use std::path::Path;
 use serde::de::DeserializeSeed;
 use serde::{Serialize, Serializer};
 
+use crate::diagnostic::obeyed;
 use crate::{Diagnostic, Files};
 pub(crate) use tree::{DEEPEST, MOST_VALUES, Reading, Tree};
 
@@ -110,6 +111,10 @@ pub(crate) fn read(files: &Files, name: &str) -> Result<Data, Diagnostic> {
     let text = files.read(name)?.ok_or_else(|| {
         Diagnostic::new(format!("there is no file `{name}`")).help("paths are relative to the script")
     })?;
+    if text.starts_with("```") {
+        let fenced = Diagnostic::new("this file starts with a Markdown code fence").help("remove the lines with ```");
+        return Err(fenced.in_file(name).at_line(1, &text));
+    }
     let extension = Path::new(name).extension().unwrap_or_default().to_string_lossy().to_lowercase();
     let parsed = match extension.as_str() {
         "yaml" | "yml" => yaml::parse(&text),
@@ -138,6 +143,26 @@ pub(crate) fn to_json(data: &Data) -> Result<String, Diagnostic> {
     serde_json::to_string(data).map_err(|error| Diagnostic::new(error.to_string()))
 }
 
+/// Adds `value` to `lines` as one line of JSON that is safe to show: JSON escapes only some of what a terminal obeys.
+///
+/// # Panics
+/// If `value` has a map whose keys are not text.
+pub fn push_json_line(lines: &mut Vec<u8>, value: &impl Serialize) {
+    let start = lines.len();
+    serde_json::to_writer(&mut *lines, value).expect("keys are text, and memory takes any write");
+    if lines[start..].iter().any(|&byte| byte >= 0x7f) {
+        let line = lines.split_off(start);
+        for c in String::from_utf8_lossy(&line).chars() {
+            if obeyed(c) {
+                lines.extend(format!("\\u{:04x}", u32::from(c)).bytes());
+            } else {
+                lines.extend(c.encode_utf8(&mut [0; 4]).bytes());
+            }
+        }
+    }
+    lines.push(b'\n');
+}
+
 pub(crate) fn parse_json(text: &str) -> Result<Data, Diagnostic> {
     let reading = Reading::default();
     let mut parser = serde_json::Deserializer::from_str(text);
@@ -153,6 +178,7 @@ pub(crate) fn parse_json(text: &str) -> Result<Data, Diagnostic> {
             match line.as_bytes().get(error.column().saturating_sub(1)) {
                 Some(b'/' | b'#') => invalid.help("JSON has no comments; YAML has"),
                 Some(b'\'' | 0xe2) => invalid.help("JSON takes straight double quotes only"),
+                Some(b'N' | b'I') => invalid.help("JSON has no NaN, Infinity or None; write null"),
                 _ => invalid,
             }
         };

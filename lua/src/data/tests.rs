@@ -56,6 +56,8 @@ fn codes_and_pairs_in_a_sheet_stay_text() {
 #[test]
 fn a_sheet_that_cannot_be_read_for_sure_names_the_line_and_the_cause() {
     refused("a.csv", "a;b\n\n\nx;1,234", 4, "could mean 1234 or 1.234");
+    refused("a.csv", "a,b\n\"1,5\",\"1,250\"", 2, "could mean 1250 or 1.25");
+    refused("a.csv", "```csv\na,b\n1,2\n```", 1, "code fence");
     refused("a.csv", "a,b\n1,2\n1,2,3", 3, "no name");
     refused("a.csv", "a,b,a\n1,2,3", 1, "two columns");
     refused("a.csv", "a,b\n\"x,1\ny,2", 2, "never closed");
@@ -76,6 +78,8 @@ fn mistakes_name_the_line_and_the_fix() {
     refused("a.yaml", "a: 1\nrules: *|*2", 2, "in quotes");
     refused("a.json", "{\"a\": 1,\n\"a\": 2}", 2, "`a` is repeated");
     refused("a.json", "{\n// hp\n}", 2, "no comments");
+    refused("a.yaml", "a: 1\nb:\u{a0}2", 2, "no-break space");
+    refused("a.json", "[NaN]", 1, "no NaN");
     refused("a.json", "[1,\n]", 2, "trailing comma");
     assert!(parsed("a.txt", "").unwrap_err().summary().contains(".yaml"));
 }
@@ -95,7 +99,7 @@ fn aliases_cannot_multiply_a_file_past_the_limits() {
     let long_text = format!("a: &a {}\nb: [{}]", "x".repeat(100_000), "*a,".repeat(5000));
     refused("a.yaml", &long_text, 1, "MiB of text");
     let reading = Reading::default();
-    assert_eq!((1..).find(|_| reading.count(0).is_err()), Some(16_000_001));
+    assert_eq!((1..20_000_000).find(|_| reading.count(0).is_err()), Some(16_000_001));
 }
 
 #[test]

@@ -55,7 +55,11 @@ fn explain(said: &str, line: Option<u32>, text: &str) -> Diagnostic {
     }
     let invalid = Diagnostic::new(format!("invalid YAML: {said}"));
     let source = line.and_then(|line| text.lines().nth(line as usize - 1)).unwrap_or_default();
-    if source.chars().take_while(|c| c.is_whitespace()).any(|c| c != ' ') {
+    if text.contains(":\u{a0}") {
+        invalid.help("a `:` is followed by a no-break space; type a plain one")
+    } else if source.starts_with("```") {
+        invalid.help("remove the lines with ```")
+    } else if source.chars().take_while(|c| c.is_whitespace()).any(|c| c != ' ') {
         invalid.help("indent with plain spaces, not tabs")
     } else if said.contains("mapping values are not allowed") {
         invalid.help("check the indentation, put a space after each `:`, and quote text that holds `: `")

@@ -80,12 +80,11 @@ fn set(tuning: &mut Data, key: &str, value: &str) -> Result<(), Diagnostic> {
     let target = find(tuning, "", key)?;
     let bracketed = value.trim_start().starts_with(['[', '{']);
     match target {
-        Data::List(_) if !bracketed => overlay(target, key, &format!("[{value}]")),
         Data::Map(pairs) if !bracketed && !pairs.is_empty() => {
             Err(Diagnostic::new(format!("`{key}` is a table"))
                 .help(format!("set one key, as in `{key}.{}`", pairs[0].0)))
         }
-        Data::Map(_) if !bracketed => overlay(target, key, &format!("[{value}]")),
+        Data::List(_) | Data::Map(_) if !bracketed => overlay(target, key, &format!("[{value}]")),
         Data::List(_) | Data::Map(_) => overlay(target, key, value),
         _ => scalar::like(target, key, value).map(|typed| *target = typed),
     }
