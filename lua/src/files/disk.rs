@@ -5,6 +5,7 @@ use std::fs::{self, File};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, ErrorKind, Read};
 use std::path::{self, Component, Path, PathBuf};
+use std::sync::Arc;
 
 use super::{Answer, LARGEST_FILE, Request, decode, tidy};
 use crate::{Diagnostic, Fault};
@@ -17,6 +18,8 @@ pub(super) struct Disk {
     root: PathBuf,
     /// Files that the user named, which may lie outside the root.
     allowed: BTreeMap<String, PathBuf>,
+    /// Texts that stand in for files.
+    pub kept: BTreeMap<String, Arc<str>>,
 }
 
 /// What is at a path, in just enough detail to notice a change.
@@ -62,7 +65,7 @@ impl Disk {
                     .help("give --root the folder that holds everything the scenario reads")
             })?,
         };
-        Ok(Self { script, folder, root, allowed: BTreeMap::new() })
+        Ok(Self { script, folder, root, allowed: BTreeMap::new(), kept: BTreeMap::new() })
     }
 
     pub(super) fn allow(&mut self, path: &Path) -> Result<String, Diagnostic> {
@@ -78,6 +81,9 @@ impl Disk {
 
     pub(super) fn answer(&self, request: &Request, script: &str) -> (Answer, Option<(PathBuf, Stamp)>) {
         let (Request::File(name) | Request::Folder(name)) = request;
+        if let Some(text) = self.kept.get(name) {
+            return (Answer::Text(text.clone()), None);
+        }
         let path = match self.locate(name, script) {
             Ok(path) => path,
             Err(outside) => return (Answer::Refused(Box::new(outside)), None),
@@ -100,6 +106,10 @@ impl Disk {
         (answer, Some((path, stamp)))
     }
 
+    pub(super) fn path_of(&self, name: &str) -> PathBuf {
+        self.folder.join(name)
+    }
+
     fn locate(&self, name: &str, script: &str) -> Result<PathBuf, Diagnostic> {
         if name == script {
             return Ok(self.script.clone());
@@ -107,7 +117,7 @@ impl Disk {
         if let Some(path) = self.allowed.get(name) {
             return Ok(path.clone());
         }
-        let path = self.folder.join(name);
+        let path = self.path_of(name);
         if resolve(&path).starts_with(resolve(&self.root)) {
             return Ok(path);
         }
@@ -121,6 +131,16 @@ pub(crate) fn read_named(path: &Path) -> Result<String, Diagnostic> {
     let name = path.to_string_lossy();
     let bytes = bytes_of(&existing_file(path)?).map_err(|error| unreadable(&name, &error).fault(Fault::Usage))?;
     decode::text(&bytes, &name, decode::is_lua(&name))
+}
+
+/// Reads a file that grows as a run goes. It has no size limit, and may end in the middle of a character.
+pub(crate) fn read_named_log(path: &Path) -> Result<String, Diagnostic> {
+    let name = path.to_string_lossy();
+    let mut bytes = fs::read(existing_file(path)?).map_err(|error| unreadable(&name, &error).fault(Fault::Usage))?;
+    if let Some(cut) = std::str::from_utf8(&bytes).err().filter(|error| error.error_len().is_none()) {
+        bytes.truncate(cut.valid_up_to());
+    }
+    decode::text(&bytes, &name, false)
 }
 
 /// Where `path` really leads, as far as it exists, with the rest added as written.

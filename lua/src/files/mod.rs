@@ -10,7 +10,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::Diagnostic;
 use disk::Disk;
-pub(crate) use disk::{Stamp, read_named};
+pub(crate) use disk::{Stamp, read_named, read_named_log};
 
 /// The largest file that is read, in bytes.
 const LARGEST_FILE: u64 = 64 << 20;
@@ -100,6 +100,15 @@ impl Files {
         Self { log: Arc::default(), ..self }
     }
 
+    /// Like `with_text`, but the text outlasts [`fresh`](Self::fresh), since the disk has nothing to put in its place.
+    pub(crate) fn keeping(mut self, name: &str, text: &str) -> Self {
+        if let Some(disk) = &mut self.disk {
+            Arc::make_mut(disk).kept.insert(tidy(name), text.into());
+            return self.fresh();
+        }
+        self.with_text(name, text.to_owned())
+    }
+
     /// Lets the scenario read a file that the user named, wherever it lies. Returns the name to read it by.
     pub fn allow(&mut self, path: &Path) -> Result<String, Diagnostic> {
         if let Some(disk) = &mut self.disk {
@@ -111,11 +120,17 @@ impl Files {
         Ok(name)
     }
 
-    /// Whether `path` is, under any name or link, a file that has been read or looked for.
+    /// Whether `path` is, under any name or link, a file that has been read or looked for, or one that the Lua read
+    /// so far names in quotes, and so may read during play.
     pub fn loads(&self, path: &Path) -> bool {
         let log = self.log();
         let mut paths = log.reads.iter().filter_map(|read| read.origin.as_ref().map(|(path, _)| path));
+        let mut quoted = log.reads.iter().flat_map(|read| match (&read.request, &read.answer) {
+            (Request::File(name), Answer::Text(text)) if decode::is_lua(name) => quoted_names(text, path),
+            _ => Vec::new(),
+        });
         paths.any(|read| same_place(read, path))
+            || self.disk.as_ref().is_some_and(|disk| quoted.any(|name| same_place(&disk.path_of(&name), path)))
     }
 
     /// The text of the file `name`, which is relative to the script, or `None` if there is no such file.
@@ -193,6 +208,13 @@ pub fn same_place(a: &Path, b: &Path) -> bool {
     // Opening a pipe to compare it would wait for a writer.
     disk::resolve(a) == disk::resolve(b)
         || (a.is_file() && b.is_file() && same_file::is_same_file(a, b).unwrap_or(false))
+}
+
+/// The strings in `lua` that could name the file at `path`, as data or as a module.
+fn quoted_names(lua: &str, path: &Path) -> Vec<String> {
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    let pieces = lua.split(['"', '\'']).filter(|piece| piece.contains(&*stem) && !piece.contains('\n'));
+    pieces.flat_map(|piece| [piece.to_owned(), piece.replace('.', "/") + ".lua"]).collect()
 }
 
 fn stored_text(name: &str, text: &str) -> (Request, Answer) {

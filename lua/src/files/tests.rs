@@ -120,6 +120,19 @@ fn what_is_loaded_is_known_under_any_name() {
 }
 
 #[test]
+fn a_file_that_the_script_only_names_may_yet_be_loaded() {
+    let (dir, files) = level();
+    fs::write(
+        dir.path().join("level/main.lua"),
+        "world:after(9, function() data 'waves.csv'; require(\"lib.boss\") end)",
+    )
+    .unwrap();
+    files.read("main.lua").unwrap();
+    let loads = |name| files.loads(&dir.path().join(name));
+    assert_eq!(["level/waves.csv", "level/lib/boss.lua", "waves.csv"].map(loads), [true, true, false]);
+}
+
+#[test]
 fn a_missing_script_is_a_wrong_call_with_the_nearest_name() {
     let (dir, _) = level();
     let error = Files::on_disk(&dir.path().join("level/mian.lua"), None).unwrap_err();

@@ -1,0 +1,179 @@
+//! Plays a recording to a session, and notices when the run leaves it.
+
+use super::rebuild::{Asker, Goal};
+use super::{Event, Plan, ReloadMode, Session};
+use crate::recording::{Deed, Entry, Load, When};
+use crate::{Files, Input, Interest, Recording, Setup};
+
+pub(super) struct Playback {
+    recording: Recording,
+    next: usize,
+    /// The other script that the inputs are played against.
+    with: Option<Files>,
+    /// With another script, the recorded one runs beside it until they part, which gives the very tick.
+    original: Option<Box<Session>>,
+    /// The entry and the tick that follow the last recorded swap. The user cannot wind back past them.
+    since_swap: (usize, u64),
+    agreed_at: Option<u64>,
+    timed_out_at: Option<u64>,
+    differs: bool,
+}
+
+impl Playback {
+    pub(super) fn new(recording: Recording, setup: &Setup) -> Self {
+        let with = Some(setup.files.clone()).filter(|files| !files.is(&recording.setup.files));
+        let original = with.as_ref().and_then(|_| {
+            let mut plan = Plan::replay(recording.clone(), None).unattended();
+            (plan.setup.limits, plan.setup.on_stuck) = (setup.limits, setup.on_stuck.clone());
+            let mut original = Box::new(Session::open(plan).ok()?);
+            original.set_interest(Interest::Essential);
+            original.start();
+            original.complete();
+            Some(original)
+        });
+        Self {
+            recording,
+            next: 0,
+            with,
+            original,
+            since_swap: (0, 0),
+            agreed_at: None,
+            timed_out_at: None,
+            differs: false,
+        }
+    }
+
+    pub(super) fn first_files(&self) -> Files {
+        self.with.as_ref().map_or_else(|| self.recording.setup.files.clone(), Files::fresh)
+    }
+
+    pub(super) fn last_tick(&self) -> u64 {
+        self.recording.last_tick()
+    }
+
+    pub(super) fn is_over(&self, tick: u64) -> bool {
+        matches!(&self.recording.entries[self.next..], [] | [Entry { deed: Deed::End(_), .. }])
+            && tick >= self.last_tick()
+    }
+
+    pub(super) fn earliest_tick(&self) -> u64 {
+        self.since_swap.1
+    }
+
+    pub(super) fn swapped(&mut self, tick: u64) {
+        self.since_swap = (self.next, tick + 1);
+        self.agreed_at = None;
+    }
+
+    /// Follows a rewind by the user.
+    pub(super) fn seek(&mut self, tick: u64) {
+        let played = &self.recording.entries[self.since_swap.0..self.next];
+        self.next = self.since_swap.0 + played.iter().take_while(|entry| entry.when.due() < tick).count();
+        (self.original, self.agreed_at) = (None, None);
+    }
+
+    pub(super) fn start_over(&mut self) {
+        (self.since_swap, self.differs, self.timed_out_at) = ((0, 0), false, None);
+        self.seek(0);
+    }
+
+    pub(super) fn step_original(&mut self) {
+        if let Some(original) = &mut self.original {
+            original.step();
+            original.complete();
+        }
+    }
+
+    pub(super) fn check_end(&mut self, tick: u64, hash: u64) -> Option<Event> {
+        match self.recording.entries[self.next..] {
+            [Entry { when, deed: Deed::End(recorded) }] if when.tick() == tick => self.check(tick, hash == recorded),
+            _ => None,
+        }
+    }
+
+    /// Takes the next entry, if the world has reached it. The last end is left for `check_end`.
+    fn due(&mut self, tick: u64) -> Option<Entry> {
+        let entry = match &self.recording.entries[self.next..] {
+            [Entry { deed: Deed::End(_), .. }] => return None,
+            rest => rest.first().filter(|entry| entry.when.due() <= tick)?.clone(),
+        };
+        self.next += 1;
+        Some(entry)
+    }
+
+    fn check(&mut self, tick: u64, same: bool) -> Option<Event> {
+        if same {
+            self.agreed_at = Some(tick);
+            return None;
+        }
+        let since = match self.agreed_at.filter(|agreed| agreed + 1 < tick) {
+            Some(agreed) => format!(", the first hash to differ; at tick {agreed} it still agreed"),
+            None => String::new(),
+        };
+        let cause = match self.timed_out_at {
+            Some(at) => format!("; the recorded run timed out in tick {at}, at a point that cannot be repeated"),
+            None => String::new(),
+        };
+        self.differ(tick, &(since + &cause))
+    }
+
+    fn differ(&mut self, tick: u64, detail: &str) -> Option<Event> {
+        self.original = None;
+        let message = format!("the replay differs from the recording at tick {tick}{detail}");
+        (!std::mem::replace(&mut self.differs, true)).then_some(Event::Differs { tick, message })
+    }
+}
+
+impl Session {
+    /// Does what the recording has at this tick, up to anything that has to be built.
+    pub(super) fn play_due(&mut self) {
+        while !self.waiting() && !self.ended {
+            let Some(playback) = &mut self.playback else { return };
+            let Some(entry) = playback.due(self.host.tick()) else { return self.check_playback() };
+            self.play(entry);
+            self.collect();
+        }
+    }
+
+    fn play(&mut self, Entry { when, deed }: Entry) {
+        let Some(playback) = &mut self.playback else { return };
+        let (tick, with) = (self.host.tick(), playback.with.clone());
+        // Should the run have left the recording, its entries still have to land on the world's own clock.
+        let when = if let When::In(_) = when { When::In(tick + 1) } else { When::After(tick) };
+        let asker = Asker::Script(when);
+        match (deed, with) {
+            (Deed::Input(input), Some(_)) if matches!(*input, Input::Reload(_)) => {}
+            (Deed::Input(input), _) => self.deliver(when, *input),
+            (Deed::TimeOut(call), None) => {
+                playback.timed_out_at.get_or_insert(when.tick());
+                self.host.time_out_next_tick(call);
+            }
+            (Deed::Replay(load), None) => self.load(ReloadMode::Replay, *load, asker),
+            (Deed::Restart(load), None) => self.load(ReloadMode::Restart, *load, asker),
+            (Deed::Restart(load), Some(files)) if load.seed.is_some() => {
+                self.load(ReloadMode::Restart, Load { files, seed: load.seed }, asker);
+            }
+            (Deed::TimeOut(_) | Deed::Replay(_) | Deed::Restart(_), Some(_)) | (Deed::End(_), _) => {}
+            (Deed::Rewind(to), _) => self.begin(Goal::Rewind(to.min(tick)), asker),
+            (Deed::Hash(recorded), _) => self.events.extend(playback.check(tick, recorded == self.host.hash())),
+        }
+    }
+
+    fn check_playback(&mut self) {
+        let Some(playback) = &mut self.playback else { return };
+        let tick = self.host.tick();
+        if let Some(original) = playback.original.as_ref().map(|original| original.host()) {
+            let same = (original.tick(), original.hash()) == (tick, self.host.hash());
+            self.events.extend(playback.check(tick, same));
+        }
+        if self.host.finished() && !playback.is_over(tick) {
+            self.events.extend(playback.differ(tick, ", where it finishes and the recorded run went on"));
+        }
+    }
+
+    /// Builds whatever the world is waiting for, and drops the events.
+    fn complete(&mut self) {
+        self.stop_waiting();
+        self.events.clear();
+    }
+}
