@@ -1,3 +1,23 @@
-//! The `ruleyard` command.
+//! The `ruleyard` command: runs scenarios, in a dashboard or headless.
 
-fn main() {}
+mod args;
+mod cli;
+mod commands;
+mod events;
+mod headless;
+mod launch;
+mod logging;
+mod output;
+mod signals;
+mod stderr;
+
+use std::process::ExitCode;
+
+use ruleyard_lua::Fault;
+
+fn main() -> ExitCode {
+    cli::run().unwrap_or_else(|error| {
+        stderr::error(&error);
+        ExitCode::from(if error.fault == Fault::Usage { 2 } else { 1 })
+    })
+}

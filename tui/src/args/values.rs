@@ -1,0 +1,106 @@
+//! The values of flags. Each error says what to write instead.
+
+use std::time::Duration;
+
+use ruleyard_lua::parse_duration;
+
+/// Where the first agent starts: x, y and perhaps yaw.
+pub(crate) type Place = (f64, f64, Option<f64>);
+
+pub(crate) fn time_limit(text: &str) -> Result<Duration, String> {
+    let limit = Duration::from_secs_f64(parse_duration(text)?);
+    if limit.is_zero() { Err("the limit must be more than 0".into()) } else { Ok(limit) }
+}
+
+/// Bytes, with K, M, G or T as powers of 1024.
+pub(crate) fn size(text: &str) -> Result<usize, String> {
+    let text = text.trim().to_lowercase();
+    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
+    let prefix = unit.strip_suffix("ib").or(unit.strip_suffix('b')).unwrap_or(unit);
+    let power = ["", "k", "m", "g", "t"].iter().position(|known| *known == prefix);
+    let bytes = number.trim().parse().ok().zip(power).map(|(n, power): (f64, _)| n * 1024_f64.powi(power as i32));
+    match bytes {
+        Some(bytes) if (65536.0..isize::MAX as f64).contains(&bytes) => Ok(bytes as usize),
+        Some(bytes) if bytes > 0.0 && unit.is_empty() && bytes < 65536.0 => {
+            Err(format!("that is a number of bytes; did you mean {number}M?"))
+        }
+        _ => Err("write a size of at least 64K, as in 64M or 2G".into()),
+    }
+}
+
+/// `key=value`, split at the first `=`.
+pub(crate) fn pair(text: &str) -> Result<(String, String), String> {
+    let (key, value) =
+        text.split_once('=').filter(|(key, _)| !key.trim().is_empty()).ok_or("write key=value, as in gun.range=8")?;
+    Ok((key.trim().into(), value.into()))
+}
+
+pub(crate) fn place(text: &str) -> Result<Place, String> {
+    let numbers: Option<Vec<f64>> =
+        text.split(',').map(|part| part.trim().parse().ok().filter(|n: &f64| n.is_finite())).collect();
+    match numbers.as_deref() {
+        Some(&[x, y]) => Ok((x, y, None)),
+        Some(&[x, y, yaw]) => Ok((x, y, Some(yaw))),
+        _ => Err("write X,Y in metres, or X,Y,YAW with the yaw in radians, as in 3,4.5,1.57".into()),
+    }
+}
+
+/// A multiple of real time. `max` is infinite.
+pub(crate) fn speed(text: &str) -> Result<f64, String> {
+    if text == "max" {
+        return Ok(f64::INFINITY);
+    }
+    let text = text.trim_end_matches('x');
+    let (over, under) = text.split_once('/').unwrap_or((text, "1"));
+    let speed = over.parse().ok().zip(under.parse().ok()).map(|(over, under): (f64, f64)| over / under);
+    speed
+        .filter(|speed| *speed >= 0.001)
+        .ok_or_else(|| "write a speed of 0.001 or more, as in 2, 0.5, 1/8 or max".into())
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    #[test]
+    fn sizes_count_in_powers_of_two() {
+        for (text, bytes) in
+            [("64M", 64 << 20), ("64 MiB", 64 << 20), ("1.5g", 3 << 29), ("512kb", 512 << 10), ("70000", 70000)]
+        {
+            assert_eq!(size(text), Ok(bytes), "{text}");
+        }
+        assert!(size("64").unwrap_err().contains("64M?"));
+        assert!(["", "0", "-1M", "M", "64X", "1e99", "99999999T"].iter().all(|text| size(text).is_err()));
+    }
+
+    #[test]
+    fn a_value_may_hold_equals_signs_and_blanks() {
+        assert_eq!(pair("rule= a=b"), Ok(("rule".into(), " a=b".into())));
+        assert!(pair("=1").is_err() && pair("range").is_err());
+    }
+
+    #[test]
+    fn places_and_speeds_are_read_as_people_write_them() {
+        assert_eq!(place("-3, 4.5"), Ok((-3.0, 4.5, None)));
+        assert_eq!(place("1,2,3"), Ok((1.0, 2.0, Some(3.0))));
+        assert!(["1", "1,2,3,4", "1,nan", "1;2"].iter().all(|text| place(text).is_err()));
+        assert_eq!(["2x", "1/8", "max"].map(speed), [Ok(2.0), Ok(0.125), Ok(f64::INFINITY)]);
+        assert!(["0", "-1", "nan", "0/0", "fast"].iter().all(|text| speed(text).is_err()));
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::with_cases(2000) })]
+
+        #[test]
+        fn whatever_is_accepted_is_usable(text in "([-+0-9.,/=ekmgxibİ ]|inf|nan){0,8}") {
+            prop_assert!(size(&text).ok().is_none_or(|bytes| bytes >= 65536));
+            prop_assert!(time_limit(&text).ok().is_none_or(|limit| !limit.is_zero()));
+            prop_assert!(speed(&text).ok().is_none_or(|speed| speed > 0.0));
+            prop_assert!(place(&text).ok().is_none_or(|(x, y, _)| x.is_finite() && y.is_finite()));
+            prop_assert!(pair(&text).ok().is_none_or(|(key, _)| !key.is_empty()));
+        }
+    }
+}

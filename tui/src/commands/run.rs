@@ -1,0 +1,82 @@
+//! `ruleyard run`.
+
+use std::hash::{BuildHasher, RandomState};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use ruleyard_lua::{Diagnostic, Files, Plan, ReloadMode, Setup};
+
+use crate::args::values::{self, Place};
+use crate::args::{LoadArgs, PlayArgs, TuningArgs};
+use crate::launch::ShowArgs;
+
+const EXAMPLES: &str = "\
+Examples:
+  ruleyard run door.lua                              Watch it, and edit it while it runs
+  ruleyard run door.lua --set reach=5 --seed 7       Try a value, repeatably
+  ruleyard run door.lua --for 2m --format json       Print two minutes of events at once
+  ruleyard run door.lua --record bug.jsonl           Keep the run, to replay or to send";
+
+/// Run a scenario, reloading it on save
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Args {
+    /// The scenario's script
+    file: PathBuf,
+    #[command(flatten)]
+    flags: RunArgs,
+}
+
+/// The flags of `run` and `demo`.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Scenario")]
+pub(crate) struct RunArgs {
+    /// The seed for all that is random [default: the script's, or a new one]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(..=i64::MAX as u64), allow_negative_numbers = true)]
+    seed: Option<u64>,
+    /// What a save does: keep the live state, replay the inputs under the new text, or restart
+    #[arg(long, value_name = "keep|replay|restart", default_value = "keep", value_parser = mode)]
+    reload: ReloadMode,
+    /// The room in which the first agent starts
+    #[arg(long, value_name = "NAME")]
+    room: Option<String>,
+    /// Where the first agent starts
+    #[arg(long, value_name = "X,Y[,YAW]", value_parser = values::place, allow_hyphen_values = true)]
+    at: Option<Place>,
+    #[command(flatten)]
+    play: PlayArgs,
+    #[command(flatten)]
+    tuning: TuningArgs,
+    #[command(flatten)]
+    show: ShowArgs,
+    #[command(flatten)]
+    load: LoadArgs,
+}
+
+pub(crate) fn run(args: Args) -> Result<ExitCode, Diagnostic> {
+    let files = args.flags.load.files(&args.file)?;
+    args.flags.run(files)
+}
+
+impl RunArgs {
+    pub(crate) fn run(self, files: Files) -> Result<ExitCode, Diagnostic> {
+        let title = files.script().to_owned();
+        let mut setup = self.tuning.apply(self.load.limit(Setup::new(files)))?;
+        (setup.seed, setup.fallback_seed) = (self.seed, new_seed());
+        (setup.start_room, setup.start_at) = (self.room, self.at);
+        let mut plan = Plan::new(setup);
+        (plan.inputs, plan.length, plan.reload) = (self.play.inputs()?, self.play.length(), self.reload);
+        let named = self.play.inputs.into_iter().chain(self.tuning.tuning);
+        let also_read = named.chain(plan.inputs.scripts().map(Path::to_owned)).collect();
+        self.show.show(title, plan, also_read)
+    }
+}
+
+fn mode(text: &str) -> Result<ReloadMode, String> {
+    text.parse().map_err(|error: Diagnostic| error.help.unwrap_or(error.message))
+}
+
+/// Short enough to read off a screen. The standard library keys each hasher from the system's randomness.
+fn new_seed() -> u64 {
+    RandomState::new().hash_one(()) >> 32
+}

@@ -1,0 +1,116 @@
+//! One event as a line of text or of JSON.
+
+use std::io::Write;
+
+use ruleyard_lua::{Data, Diagnostic, Report, What, push_json_line};
+
+use crate::events::{clock, details};
+
+#[derive(clap::ValueEnum, Clone, Copy, Debug)]
+pub(crate) enum Format {
+    Text,
+    Json,
+}
+
+type Fields = Vec<(&'static str, Data)>;
+
+/// An event that comes from the session, not from its world.
+pub(super) struct Swap {
+    pub name: &'static str,
+    pub tick: u64,
+    pub time: f64,
+    pub text: String,
+    pub fields: Fields,
+}
+
+impl Format {
+    pub(super) fn report(self, out: &mut Vec<u8>, report: &Report) {
+        match self {
+            Self::Text => text(out, report.tick, report.time, report.name(), &details(report)),
+            Self::Json => json(out, report.tick, report.time, report.name(), fields(report)),
+        }
+    }
+
+    pub(super) fn swap(self, out: &mut Vec<u8>, swap: Swap) {
+        match self {
+            Self::Text => text(out, swap.tick, swap.time, swap.name, &swap.text),
+            Self::Json => json(out, swap.tick, swap.time, swap.name, swap.fields),
+        }
+    }
+}
+
+fn text(out: &mut Vec<u8>, tick: u64, time: f64, name: &str, details: &str) {
+    let _ = writeln!(out, "{} {tick:>6}  {name:<8} {details}", clock(time));
+}
+
+fn json(out: &mut Vec<u8>, tick: u64, time: f64, name: &str, more: Fields) {
+    let mut line = vec![("tick", count(tick)), ("time", Data::Float(time)), ("event", string(name))];
+    line.extend(more);
+    push_json_line(out, &Line(line));
+}
+
+struct Line(Fields);
+
+impl serde::Serialize for Line {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.iter().map(|(name, value)| (name, value)))
+    }
+}
+
+fn fields(report: &Report) -> Fields {
+    let strings = |lines: &[String]| Data::List(lines.iter().map(|line| string(line)).collect());
+    let mut fields: Fields = report.path.iter().map(|path| ("path", string(path))).collect();
+    match &report.what {
+        What::Start { seed, rate } => {
+            let rate = if rate.fract() == 0.0 { Data::Int(*rate as i64) } else { Data::Float(*rate) };
+            fields.extend([("seed", count(*seed)), ("rate", rate)]);
+        }
+        What::End { hash, results } => {
+            let results = results.iter().map(|(name, value)| (string(name), value.clone())).collect();
+            fields.extend([("hash", Data::Text(format!("{hash:016x}"))), ("results", Data::Map(results))]);
+        }
+        What::Log(text) => fields.push(("text", string(text))),
+        What::Warn(warning) => {
+            fields.push(("text", Data::Text(warning.summary())));
+            fields.extend(problem(warning));
+        }
+        What::Error(error) => fields.extend(problem(error)),
+        What::Console { line, result } => {
+            fields.extend([("lua", string(line)), ("ok", Data::Bool(result.is_ok()))]);
+            fields.extend(result.as_ref().map_or_else(problem, |value| vec![("result", string(value))]));
+        }
+        What::Reload(Ok(changes)) => fields.extend([
+            ("ok", Data::Bool(true)),
+            ("changed", strings(&changes.changed)),
+            ("dropped", strings(&changes.dropped)),
+            ("stale", count(changes.stale as u64)),
+        ]),
+        What::Reload(Err(error)) => {
+            fields.push(("ok", Data::Bool(false)));
+            fields.extend(problem(error));
+        }
+        What::Combat(combat) => {
+            fields.extend(combat.source.as_deref().map(|source| ("source", string(source))));
+            fields.extend([("target", string(&combat.target)), ("entry", combat.json.clone())]);
+        }
+        What::World { fields: more, .. } => fields.extend(more.iter().cloned()),
+        _ => {}
+    }
+    fields
+}
+
+fn problem(problem: &Diagnostic) -> Fields {
+    let mut fields = vec![("message", Data::Text(problem.summary()))];
+    fields.extend(problem.file.as_deref().map(|file| ("file", string(file))));
+    fields.extend(problem.line.map(|line| ("line", count(line.into()))));
+    fields
+}
+
+pub(super) fn string(text: &str) -> Data {
+    Data::Text(text.to_owned())
+}
+
+/// Ticks and seeds stay far below the point where this would wrap: `--seed` sees to it.
+pub(super) fn count(number: u64) -> Data {
+    Data::Int(number as i64)
+}

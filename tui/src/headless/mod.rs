@@ -1,0 +1,81 @@
+//! A run with no dashboard, which prints its events.
+
+mod filter;
+mod line;
+mod pace;
+mod printer;
+
+use std::io::ErrorKind;
+use std::process::ExitCode;
+use std::sync::atomic::Ordering;
+
+use ruleyard_lua::{Diagnostic, Session};
+
+use crate::events::clock;
+use crate::{signals, stderr};
+pub(crate) use filter::Filter;
+pub(crate) use line::Format;
+use pace::Pace;
+use printer::Printer;
+pub(crate) use printer::flush_before_exit;
+
+pub(crate) struct Headless {
+    pub format: Format,
+    pub filter: Filter,
+    /// With `--watch`, the multiple of real time.
+    pub speed: Option<f64>,
+    /// Whether the run's length is the default, which the user did not ask for.
+    pub capped: bool,
+    /// Whether this plays a recording that has no end.
+    pub cut_short: bool,
+}
+
+pub(crate) fn run(mut session: Session, how: &Headless) -> Result<ExitCode, Diagnostic> {
+    let interrupted = signals::catch();
+    let mut printer = Printer::new(how);
+    let mut pace = how.speed.map(|speed| Pace::new(speed, session.watch()));
+    session.set_interest(how.filter.interest());
+    session.start();
+    loop {
+        printer.print(&mut session);
+        if session.over() || interrupted.load(Ordering::Relaxed) || printer.must_stop() {
+            break;
+        }
+        // A recording shows whether its run went on past a limit. Any other run would only hit it again.
+        let halted = printer.halted && !session.is_playback();
+        match &mut pace {
+            Some(pace) if !halted || session.last_tick().is_none() => pace.advance(&mut session, halted),
+            _ if halted => break,
+            _ => session.step(),
+        }
+    }
+    let complete = session.over();
+    session.finish();
+    printer.print(&mut session);
+    match printer.close() {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            return Err(Diagnostic::new(format!("cannot write the events: {error}")));
+        }
+        Ok(()) if complete => explain_end(&session, how, printer.differs),
+        _ => {}
+    }
+    Ok(ExitCode::from(u8::from(printer.failed)))
+}
+
+fn explain_end(session: &Session, how: &Headless, differs: bool) {
+    let (tick, time) = (session.host().tick(), session.host().time());
+    if how.capped && !session.host().finished() {
+        stderr::note(&format!(
+            "stopped after {time:.0} simulated seconds; set the length with --for, or call world:finish"
+        ));
+    }
+    if session.inputs_left() > 0 {
+        stderr::note(&format!("the run ended at {} before {} of its inputs", clock(time), session.inputs_left()));
+    }
+    if how.cut_short {
+        stderr::note("this recording was cut short, so it plays up to its last whole line");
+    }
+    if session.is_playback() && !differs {
+        stderr::note(&format!("the replay agrees with the recording, up to tick {tick}"));
+    }
+}

@@ -1,0 +1,164 @@
+//! Each guard is tripped under the system's own caps, so that one that fails cannot take the machine with it.
+
+use std::process::Command;
+
+use super::*;
+
+const TIGHT: &str = "--time-limit 0.5 --memory-limit 32M";
+
+#[track_caller]
+fn capped(yard: &Yard, flags: &str) -> Done {
+    let call = format!("run wild.lua --for 1 {flags}");
+    let shell = format!("ulimit -d 4000000; ulimit -t 240; exec \"$0\" {call}");
+    let mut command = Command::new("sh");
+    command.args(["-c", &shell, env!("CARGO_BIN_EXE_ruleyard")]).current_dir(yard.path(""));
+    Done::of(&format!("{call}\n{}", yard.read("wild.lua")), &mut command)
+}
+
+/// Runs `body` in a handler, and expects the run to end there with `word`.
+#[track_caller]
+fn stopped(body: &str, flags: &str, word: &str) -> Done {
+    let script = format!("world:after(0.1, function()\n{body}\nend)\nworld:after(0.5, function() log('survived') end)");
+    let done = capped(&Yard::with(&[("wild.lua", &script)]), flags).exits(1).complains(&["wild.lua", word]);
+    assert!(!done.out.contains("survived"), "{body}");
+    done
+}
+
+/// Runs `body` in a handler, and expects an error that says one of `words`.
+#[track_caller]
+fn refused(body: &str, words: &[&str]) {
+    let yard = Yard::with(&[("wild.lua", &format!("world:after(0.1, function()\n{body}\nend)"))]);
+    let done = capped(&yard, TIGHT).exits(1).complains(&["wild.lua"]);
+    let message = done.err.lines().next().unwrap();
+    assert!(words.iter().any(|word| message.contains(word)), "{body}: {}", done.err);
+}
+
+#[test]
+fn no_loop_outlasts_the_time_limit() {
+    for body in [
+        "while true do end",
+        "while true do pcall(function() while true do end end) end",
+        "xpcall(function() while true do end end, function() while true do end end)",
+        "while true do coroutine.resume(coroutine.create(function() while true do end end)) end",
+        "local x <close> = setmetatable({}, { __close = function() while true do end end }); while true do end",
+        "table.sort({ 1, 2 }, function() while true do end end)",
+        "log(setmetatable({}, { __tostring = function() while true do end end }))",
+        "local function f() return f() end f()",
+    ] {
+        stopped(body, TIGHT, "time limit");
+    }
+    capped(&Yard::with(&[("wild.lua", "while true do end")]), TIGHT).exits(1).complains(&["wild.lua:1", "time limit"]);
+}
+
+#[test]
+fn a_stuck_library_call_ends_the_process_with_its_outputs_flushed() {
+    let script = r#"
+        world:after(0.1, function() log("before") end)
+        world:key("a", function() string.find(("a"):rep(40), ("a*"):rep(40) .. "b") end)"#;
+    let yard = Yard::with(&[("wild.lua", script), ("in.yaml", "- { at: 0.2, key: a }")]);
+    capped(&yard, &format!("{TIGHT} --inputs in.yaml --record run.jsonl"))
+        .exits(1)
+        .prints(&["before"])
+        .complains(&["wild.lua", "time"]);
+    assert!(yard.read("run.jsonl").ends_with("{\"kind\":\"key\",\"key\":\"a\",\"tick\":6}\n"));
+}
+
+#[test]
+fn no_hoard_outgrows_the_memory_limit() {
+    let hoard = "local t = {} for i = 1, 1e9 do t[i] = ('x'):rep(1e6) .. i end";
+    for body in [
+        hoard.to_owned(),
+        format!("pcall(function() {hoard} end)"),
+        format!("coroutine.resume(coroutine.create(function() {hoard} end))"),
+    ] {
+        stopped(&body, "--time-limit 60 --memory-limit 32M", "memory");
+    }
+}
+
+#[test]
+fn a_library_call_cannot_be_made_to_take_all_time_or_memory() {
+    for body in [
+        "string.rep('x', 1e12)",
+        "while true do string.rep('', 1e15) end",
+        "table.move({}, 1, 1e15, 2)",
+        "table.concat(setmetatable({}, { __index = function() return 'x' end }), '', 1, 1e15)",
+        "table.insert(setmetatable({}, { __len = function() return 1e15 // 1 end }), 1, 0)",
+        "table.unpack({}, 1, 1e9)",
+        "local t = { ('x'):rep(1e6) } for _ = 1, 60 do t = { t, t } end json.encode(t)",
+        "local t = {} t[1] = t json.encode(t)",
+        "json.decode(('['):rep(1e6))",
+    ] {
+        refused(body, &["limit", "too", "itself", "deep"]);
+    }
+}
+
+#[test]
+fn endless_recursion_is_an_ordinary_error() {
+    for body in [
+        "local function f() return 1 + f() end f()",
+        "local function f() string.gsub('a', 'a', f) end f()",
+        "local function f() coroutine.wrap(f)() end f()",
+        "world:prefab('egg', function() world:spawn('egg') end) world:spawn('egg')",
+    ] {
+        refused(body, &["overflow", "deep", "limit", "itself"]);
+    }
+}
+
+#[test]
+fn pending_work_has_a_limit() {
+    for call in ["o:damage(1)", "o:say(1, '')"] {
+        let body = format!("local o = world:object {{ health = 1 }} while true do pcall(function() {call} end) end");
+        stopped(&body, "--time-limit 200", "4");
+    }
+}
+
+#[test]
+fn a_runaway_spawner_is_warned_of_by_its_prefab() {
+    let script =
+        "world:prefab('rabbit')\nworld:every(0.1, function() for _ = 1, 1100 do world:spawn('rabbit') end end)";
+    let done = capped(&Yard::with(&[("wild.lua", script)]), "--only warn --time-limit 60").exits(0);
+    assert_eq!(done.out.matches("rabbit").count(), 1, "{}", done.out);
+}
+
+#[test]
+fn a_file_cannot_expand_without_end() {
+    let bomb = format!("a: &a [{0}1]\nb: [{1}*a]\n", "1,".repeat(20_000), "*a,".repeat(20_000));
+    let yard = Yard::with(&[("wild.lua", "data('big.yaml')"), ("big.yaml", &bomb)]);
+    capped(&yard, "--time-limit 200").exits(1).complains(&["big.yaml", "16 million"]);
+}
+
+#[test]
+fn the_sandbox_has_no_way_out() {
+    let script = r#"
+        world:on("start", function()
+          local ways = {
+            io = function() return io.open end,
+            execute = function() return os.execute end,
+            getenv = function() return os.getenv end,
+            debug = function() return debug.getinfo end,
+            required_debug = function() return require "debug" end,
+            loadlib = function() return package.loadlib end,
+            dofile = function() return dofile "../secret.lua" end,
+            loadfile = function() return loadfile "../secret.lua" end,
+            dump = function() return load(string.dump(function() end)) end,
+            gc = function() return setmetatable({}, { __gc = print }) end,
+            weak = function() return setmetatable({}, { __mode = "k" }) end,
+            up = function() return data "../secret.yaml" end,
+            link = function() return data "link.yaml" end,
+            module = function() return require "../secret" end,
+            map = function() return world:tiled "../secret.tmj" end,
+            own = function() return data "own.yaml" end,
+          }
+          for name, way in pairs(ways) do
+            local ok, found = pcall(way)
+            if ok and found then log(name) end
+          end
+        end)"#;
+    let map = r#"{"orientation":"orthogonal","width":1,"height":1,"tilewidth":1,"tileheight":1,"layers":[]}"#;
+    let secrets = [("secret.yaml", "a: 1"), ("secret.lua", "return 1"), ("secret.tmj", map)];
+    let yard = Yard::with(&[&[("level/a.lua", script), ("level/own.yaml", "a: 1")], &secrets[..]].concat());
+    std::os::unix::fs::symlink(yard.path("secret.yaml"), yard.path("level/link.yaml")).unwrap();
+    assert_eq!(yard.json("run level/a.lua --ticks 1").logs(), ["own"]);
+    let wider = yard.json("run level/a.lua --ticks 1 --root .").logs();
+    assert!(wider.contains(&"up".into()) && wider.contains(&"link".into()), "{wider:?}");
+}

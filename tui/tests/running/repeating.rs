@@ -1,0 +1,127 @@
+use std::collections::BTreeSet;
+use std::fmt::Write;
+use std::fs;
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use super::*;
+
+/// Logs whatever could differ between processes: key order, addresses, sort order and draws.
+const RESTLESS: &str = r#"
+local seen, list = {}, {}
+for i = 1, 40 do
+  seen[world:object()], seen["k" .. i], seen[{}], seen[function() return i end] = i, -i, i * 100, i * 1000
+  list[i] = { rank = i % 3, i }
+end
+world:every(1, function()
+  local order = {}
+  for _, v in pairs(seen) do order[#order + 1] = v end
+  table.sort(list, function(a, b) return a.rank < b.rank end)
+  log(table.concat(order, " "), list[7][1], tostring({}), ("%p"):format(seen), math.random(1e9), collectgarbage("count"))
+end)
+"#;
+
+#[test]
+fn one_seed_gives_one_run_in_any_process_and_at_any_speed() {
+    let yard = Yard::with(&[("a.lua", RESTLESS)]);
+    let run = |flags: &str| yard.json(&format!("run a.lua --for 3 {flags}")).out;
+    let same: BTreeSet<String> =
+        ["--seed 7", "--seed 7", "--seed 7 --watch --speed 50", "--seed 7 --record r"].map(run).into();
+    assert_eq!(same.len(), 1);
+    assert_ne!(yard.json("run a.lua --for 3 --seed 7").hash(), yard.json("run a.lua --for 3 --seed 8").hash());
+}
+
+#[test]
+fn a_drawn_seed_is_shown_and_repeats_the_run() {
+    let yard = Yard::with(&[("a.lua", RESTLESS)]);
+    let [one, other] = [(); 2].map(|()| yard.json("run a.lua --for 1"));
+    let seed = one.events()[0]["seed"].as_u64().unwrap();
+    assert!(seed < 1 << 32 && other.events()[0]["seed"] != seed);
+    assert_eq!(yard.json(&format!("run a.lua --for 1 --seed {seed}")).out, one.out);
+}
+
+#[test]
+fn a_recording_needs_no_other_file() {
+    let script = r#"
+        local cfg = tuning { a = 0, b = 0 }
+        world:key("k", function() log(cfg.a, cfg.b, require("lib.late"), data("late.csv")[1].n, pcall(data, "../t.yaml.bak")) end)"#;
+    let yard = Yard::with(&[
+        ("game/a.lua", script),
+        ("game/lib/late.lua", "return 'module'"),
+        ("game/late.csv", "n\n3"),
+        ("game/in.yaml", "- { at: 1.5, key: k }"),
+        ("t.yaml", "a: 1"),
+    ]);
+    let live = yard.json("run game/a.lua --tuning t.yaml --set b=2 --inputs game/in.yaml --for 2 --record run.jsonl");
+    assert!(live.logs()[0].starts_with("1 2 module 3 false"), "{}", live.out);
+    fs::remove_dir_all(yard.path("game")).unwrap();
+    yard.write("t.yaml", "a: 9");
+    assert_eq!(yard.json("replay run.jsonl").complains(&["agrees"]).out, live.out);
+
+    yard.write("b.lua", "local cfg = tuning { a = 0, b = 0 }\nworld:key('k', function() log(cfg.a, cfg.b) end)");
+    assert_eq!(
+        yard.call("replay run.jsonl --with b.lua --format json").exits(1).complains(&["tick 45"]).logs(),
+        ["1 2"]
+    );
+}
+
+#[test]
+fn a_recording_that_differs_or_is_damaged_exits_with_1() {
+    let yard = Yard::with(&[("a.lua", COUNTER)]);
+    yard.json("run a.lua --for 3 --record run.jsonl");
+    let recording = yard.read("run.jsonl");
+    yard.write("other.jsonl", &recording.replace("gain = 1", "gain = 1 + score // 1e9 + 1"));
+    yard.call("replay other.jsonl").exits(1).complains(&["differs", "tick 30"]);
+    yard.write("damaged.jsonl", &recording.replacen(r#""tick":30"#, "\0\0\0", 1));
+    yard.call("replay damaged.jsonl").exits(1).complains(&["damaged.jsonl:4"]);
+    yard.call("replay run.jsonl --combat-log run.jsonl --force").exits(2);
+}
+
+#[test]
+fn files_as_windows_saves_them_give_the_same_run() {
+    let script = "#!/usr/bin/env ruleyard\nlocal cfg = tuning { w = '' }\nworld:key('a', function() log(cfg.w, [[\na\nb]], data('d.csv')[1].é, data('d.json').é) end)\n";
+    let files = [
+        ("a.lua", script),
+        ("a.yaml", "w: café\n"),
+        ("d.csv", "é;b\n1,5;2\n"),
+        ("d.json", "{\"é\":\n7}"),
+        ("in.yaml", "- at: 0\n  key: a\n"),
+    ];
+    let encodings: [fn(&str) -> Vec<u8>; 3] = [
+        |text| text.into(),
+        |text| text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        |text| text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+    ];
+    let yard = Yard::with(&[]);
+    for encode in encodings {
+        for (name, text) in files {
+            fs::write(yard.path(name), encode(&format!("\u{feff}{}", text.replace('\n', "\r\n")))).unwrap();
+        }
+        assert_eq!(yard.json("run a.lua --inputs in.yaml --ticks 1").logs(), ["café a\nb 1.5 7"]);
+    }
+}
+
+#[test]
+fn saving_a_bundled_scenario_unchanged_changes_nothing() {
+    let keys = ["left", "up", "right", "space", "down", "f", "1", "r"];
+    for scenario in ruleyard_scenarios::ALL {
+        let yard = Yard::with(scenario.files);
+        let script = format!("{}.lua", scenario.name);
+        let mut inputs = String::new();
+        for (second, key) in (1..20).zip(keys.iter().cycle()) {
+            writeln!(inputs, "- {{ at: {second}, key: '{key}' }}").unwrap();
+        }
+        yard.write("keys.yaml", &inputs);
+        for save in 0..8 {
+            let mut random = DefaultHasher::new();
+            (scenario.name, save).hash(&mut random);
+            writeln!(inputs, "- {{ at: {}, reload: {script} }}", (random.finish() % 600) as f64 / 30.0).unwrap();
+        }
+        yard.write("saves.yaml", &inputs);
+        let [calm, saved] =
+            ["keys", "saves"].map(|name| yard.json(&format!("run {script} --seed 3 --for 20 --inputs {name}.yaml")));
+        assert_eq!((saved.logs(), saved.hash()), (calm.logs(), calm.hash()), "{script}");
+        for reload in saved.events().iter().filter(|event| event["event"] == "reload") {
+            assert_eq!(reload["changed"], serde_json::json!([]), "{script}: {reload}");
+        }
+    }
+}
