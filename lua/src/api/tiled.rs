@@ -26,7 +26,7 @@ pub(super) fn load(call: &Call) -> Result<Value> {
     let mut links = Vec::new();
     for level in &levels {
         let room = make_room(call, level).map_err(|trouble| in_file(level, trouble))?;
-        for placed in level.objects.iter().filter(|placed| is_portal(placed)) {
+        for placed in level.objects.iter().filter(|placed| placed.is_portal()) {
             let portal = make_portal(call, room, placed).map_err(|trouble| in_file(level, trouble))?;
             links.push((level, room, placed, portal));
         }
@@ -51,15 +51,11 @@ pub(super) fn load(call: &Call) -> Result<Value> {
         engine.blame_loose_end(portal, &level.file);
     }
     for (level, &room) in levels.iter().zip(&rooms) {
-        for placed in level.objects.iter().filter(|placed| !is_portal(placed)) {
+        for placed in level.objects.iter().filter(|placed| !placed.is_portal()) {
             make_object(call, level, room, placed).map_err(|trouble| in_file(level, trouble))?;
         }
     }
     call.give(Val::list(rooms))
-}
-
-fn is_portal(placed: &Placed) -> bool {
-    placed.class.eq_ignore_ascii_case("portal")
 }
 
 fn point((x, y): (f64, f64)) -> DVec3 {

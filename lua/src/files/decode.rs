@@ -6,7 +6,7 @@ use crate::Diagnostic;
 
 const RESAVE: &str = "save it as UTF-8";
 
-pub(super) fn is_lua(name: &str) -> bool {
+pub(crate) fn is_lua(name: &str) -> bool {
     Path::new(name).extension().is_some_and(|extension| extension.eq_ignore_ascii_case("lua"))
 }
 

@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::Diagnostic;
+pub(crate) use decode::is_lua;
 use disk::Disk;
 pub(crate) use disk::{Stamp, read_named, read_named_log};
 

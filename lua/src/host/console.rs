@@ -78,7 +78,7 @@ impl Host {
     }
 
     /// What may follow `before`. Nothing is run to find out: only globals, their fields and `get "path"` are followed.
-    fn names_after(&self, before: &str) -> Option<Vec<String>> {
+    pub(super) fn names_after(&self, before: &str) -> Option<Vec<String>> {
         let keys = |table: Table| {
             table
                 .pairs::<Value, Value>()

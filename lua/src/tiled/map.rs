@@ -129,7 +129,7 @@ impl Layers<'_, '_, '_> {
     fn objects(&mut self, layer: Node, frame: Frame, is_walls: bool) -> Result<()> {
         for node in layer.children(&["object"], "objects")? {
             let (object, shape) = object::read(self.reader, node, &self.tilesets, frame)?;
-            match shape.filter(|_| is_walls && object.class != "portal" && !(self.walls.is_prefab)(&object.class)) {
+            match shape.filter(|_| is_walls && !object.is_portal() && !(self.walls.is_prefab)(&object.class)) {
                 Some(shape) => self.level.shapes.push(shape),
                 None => self.level.objects.push(object),
             }

@@ -60,6 +60,12 @@ pub(crate) struct Placed {
     pub properties: Data,
 }
 
+impl Placed {
+    pub fn is_portal(&self) -> bool {
+        self.class.eq_ignore_ascii_case("portal")
+    }
+}
+
 /// Reads a map, or the maps of a world.
 ///
 /// `walls` names the solid layers, in place of the default. On those, portals and objects whose class `is_prefab`
