@@ -30,7 +30,12 @@ pub(crate) struct Cli {
 enum Command {
     Run(commands::run::Args),
     Demo(commands::demo::Args),
+    New(commands::new::Args),
+    Check(commands::check::Args),
+    Test(commands::test::Args),
     Replay(commands::replay::Args),
+    Sweep(commands::sweep::Args),
+    Completions(commands::completions::Args),
 }
 
 pub(crate) fn run() -> Result<ExitCode, Diagnostic> {
@@ -41,6 +46,11 @@ pub(crate) fn run() -> Result<ExitCode, Diagnostic> {
     match cli.command {
         Command::Run(args) => commands::run::run(args),
         Command::Demo(args) => commands::demo::run(args),
+        Command::New(args) => commands::new::run(&args),
+        Command::Check(args) => commands::check::run(&args),
+        Command::Test(args) => commands::test::run(&args),
         Command::Replay(args) => commands::replay::run(args),
+        Command::Sweep(args) => commands::sweep::run(&args),
+        Command::Completions(args) => commands::completions::run(&args),
     }
 }

@@ -5,11 +5,14 @@ mod cli;
 mod commands;
 mod events;
 mod headless;
+mod jobs;
 mod launch;
 mod logging;
 mod output;
 mod signals;
 mod stderr;
+mod stdout;
+mod words;
 
 use std::process::ExitCode;
 

@@ -5,6 +5,7 @@ mod disk;
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -132,6 +133,19 @@ impl Files {
         });
         paths.any(|read| same_place(read, path))
             || self.disk.as_ref().is_some_and(|disk| quoted.any(|name| same_place(&disk.path_of(&name), path)))
+    }
+
+    /// A number that stands for all that has been read or looked for. It may differ between versions of Ruleyard.
+    pub fn digest(&self) -> u64 {
+        let (log, mut hasher) = (self.log(), DefaultHasher::new());
+        for &position in log.index.values() {
+            match &log.reads[position].answer {
+                Answer::Text(text) => text.hash(&mut hasher),
+                Answer::Names(names) => names.hash(&mut hasher),
+                Answer::Missing | Answer::Refused(_) => {}
+            }
+        }
+        hasher.finish()
     }
 
     /// The text of the file `name`, which is relative to the script, or `None` if there is no such file.

@@ -1,0 +1,149 @@
+//! `ruleyard sweep`: every mix of some tuning values and seeds, on all cores.
+
+mod grid;
+mod resume;
+mod row;
+mod runner;
+mod sink;
+mod stats;
+mod summary;
+mod table;
+
+use std::io::{self, ErrorKind, IsTerminal};
+use std::num::NonZeroU64;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use indicatif::{ProgressBar, ProgressStyle};
+use ruleyard_lua::Diagnostic;
+
+use crate::args::{LoadArgs, PlayArgs, TuningArgs};
+use crate::jobs::JobsArgs;
+use crate::{output, signals, stderr, stdout};
+use grid::{Axis, Grid, Shard};
+use row::Status;
+use runner::Runner;
+use sink::Sink;
+use summary::Summary;
+use table::Table;
+
+/// What shells and schedulers expect of a job that Ctrl-C ended.
+const INTERRUPTED: u8 = 130;
+
+const EXAMPLES: &str = "\
+Examples:
+  ruleyard sweep duel.lua --vary gun.damage=80,100,120 --seeds 200
+  ruleyard sweep duel.lua --vary armor=0.1..0.5:0.1 --seeds 500 --out runs.csv --resume
+  ruleyard sweep duel.lua --vary armor=1..20 --seeds 5000 --shard 1/4 --out part1.csv";
+
+/// Run every mix of tuning values and seeds, and sum up the results
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Args {
+    /// The scenario. What it passes to world:finish are its results
+    file: PathBuf,
+    /// A tuning key and its values: key=1,2,3 or key=0.1..0.3:0.1, ends included. Repeatable
+    #[arg(long, value_name = "KEY=VALUES")]
+    vary: Vec<Axis>,
+    /// Run each mix with the seeds 0 to N-1
+    #[arg(long, value_name = "N", default_value = "1")]
+    seeds: NonZeroU64,
+    /// Run only the I-th of N shares, from 1
+    #[arg(long, value_name = "I/N", default_value = "1/1")]
+    shard: Shard,
+    /// Write the rows to this file, in place of standard output
+    #[arg(long, value_name = "FILE.csv")]
+    out: Option<PathBuf>,
+    /// Keep the rows that the --out file has, and run the rest
+    #[arg(long, requires = "out")]
+    resume: bool,
+    /// Replace the --out file if it exists
+    #[arg(long)]
+    force: bool,
+    #[command(flatten)]
+    jobs: JobsArgs,
+    #[command(flatten)]
+    tuning: TuningArgs,
+    #[command(flatten)]
+    play: PlayArgs,
+    #[command(flatten)]
+    load: LoadArgs,
+}
+
+pub(crate) fn run(args: &Args) -> Result<ExitCode, Diagnostic> {
+    let grid = Grid::new(&args.vary, args.seeds, args.shard)?;
+    let runner = Runner::new(args, signals::catch())?;
+    let mut table = Table::new(&grid);
+    let mut sink = match &args.out {
+        Some(path) => open(path, args, &runner, &mut table)?,
+        None => Sink::stream(io::stdout()),
+    };
+
+    let missing: Vec<_> = (0..grid.len).filter(|run| !table.rows.contains_key(run)).collect();
+    let bar = progress_bar(&table);
+    let shares_the_screen = args.out.is_none() && io::stdout().is_terminal();
+    let mut pipe_closed = false;
+    let played = args.jobs.run(
+        missing.len(),
+        |index| runner.play(&grid.mix(missing[index])),
+        |index, row| {
+            table.insert(missing[index], row);
+            bar.inc(1);
+            let written = if shares_the_screen { bar.suspend(|| sink.advance(&table)) } else { sink.advance(&table) };
+            pipe_closed = written.as_ref().is_err_and(|error| error.kind() == ErrorKind::BrokenPipe);
+            written.map_err(|error| unwritten(args, &error))
+        },
+    );
+    bar.finish_and_clear();
+    if pipe_closed {
+        return Ok(ExitCode::SUCCESS);
+    }
+    played?;
+    sink.close(&table).map_err(|error| unwritten(args, &error))?;
+
+    let gap = if args.out.is_none() { "\n" } else { "" };
+    stdout::line(format_args!("{gap}{}", Summary { table: &table, runner: &runner }.paragraphs().join("\n\n")))?;
+    Ok(conclude(args, &table))
+}
+
+fn open(path: &Path, args: &Args, runner: &Runner, table: &mut Table) -> Result<Sink, Diagnostic> {
+    output::check(path, args.force || args.resume, runner.files(), &runner.inputs())?;
+    if args.resume && path.is_file() {
+        resume::read(path, runner, table)?;
+    } else {
+        let file = output::create(path, args.force || args.resume)?;
+        if !path.is_file() || path.starts_with("/dev") {
+            return Ok(Sink::stream(file));
+        }
+    }
+    resume::leave_note(path, runner).and_then(|()| Sink::file(path, table)).map_err(|error| unwritten(args, &error))
+}
+
+fn unwritten(args: &Args, error: &io::Error) -> Diagnostic {
+    let place = args.out.as_ref().map(|path| format!(" to `{}`", path.display())).unwrap_or_default();
+    Diagnostic::new(format!("cannot write the rows{place}: {error}"))
+}
+
+/// Drawn on standard error, and only if that is a terminal.
+fn progress_bar(table: &Table) -> ProgressBar {
+    let style = ProgressStyle::with_template("{bar:30} {pos}/{len} runs, {eta} left");
+    let bar = ProgressBar::new(table.grid.len as u64).with_position(table.rows.len() as u64);
+    bar.reset_eta();
+    bar.with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
+}
+
+/// Says what the user should know beyond the figures, and picks the exit code.
+fn conclude(args: &Args, table: &Table) -> ExitCode {
+    let any = |status| table.rows.values().any(|row| row.status == status);
+    if any(Status::Timeout) && args.play.length().is_none() {
+        stderr::note(
+            "Runs that did not call world:finish were stopped after 60 simulated seconds; --for changes that.",
+        );
+    }
+    if table.rows.len() < table.grid.len {
+        let way_on = if args.out.is_some() { " The same command with --resume runs the rest." } else { "" };
+        stderr::note(&format!("Interrupted after {} of {} runs.{way_on}", table.rows.len(), table.grid.len));
+        return ExitCode::from(INTERRUPTED);
+    }
+    if any(Status::Error) { ExitCode::FAILURE } else { ExitCode::SUCCESS }
+}

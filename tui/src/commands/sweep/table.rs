@@ -1,0 +1,101 @@
+//! The rows of a sweep, and their form as CSV.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io;
+
+use super::grid::{Grid, Mix};
+use super::row::{FIXED_COLUMNS, Row, Status, number, plain_cell, unmarked};
+
+/// Without it, Excel reads UTF-8 as a local code page.
+pub(super) const BYTE_ORDER_MARK: &str = "\u{feff}";
+
+pub(super) struct Table<'a> {
+    pub grid: &'a Grid<'a>,
+    /// By the number of the run.
+    pub rows: BTreeMap<usize, Row>,
+    /// The names of the results of all rows.
+    pub columns: BTreeSet<String>,
+}
+
+impl<'a> Table<'a> {
+    pub fn new(grid: &'a Grid<'a>) -> Self {
+        Self { grid, rows: BTreeMap::new(), columns: BTreeSet::new() }
+    }
+
+    pub fn insert(&mut self, run: usize, row: Row) {
+        for name in row.results.keys() {
+            if !self.columns.contains(name) {
+                self.columns.insert(name.clone());
+            }
+        }
+        self.rows.insert(run, row);
+    }
+
+    pub fn header(&self) -> Vec<String> {
+        let keys = self.grid.axes.iter().map(|axis| {
+            let is_taken = FIXED_COLUMNS.contains(&&*axis.key);
+            plain_cell(&format!("{}{}", if is_taken { "vary." } else { "" }, axis.key))
+        });
+        keys.chain(FIXED_COLUMNS.map(String::from)).chain(self.columns.iter().cloned()).collect()
+    }
+
+    pub fn cells(&self, run: usize) -> Vec<String> {
+        let (mix, row) = (self.grid.mix(run), &self.rows[&run]);
+        let fixed = [mix.seed.to_string(), row.time.to_string(), row.status.name().into(), row.error.clone()];
+        let results = self.columns.iter().map(|name| row.results.get(name).cloned().unwrap_or_default());
+        mix.values.into_iter().map(plain_cell).chain(fixed).chain(results).collect()
+    }
+
+    /// Takes in the rows of an earlier start of this sweep, or says why `text` is something else.
+    pub fn read(&mut self, text: &str) -> Result<(), String> {
+        let text = text.trim_start_matches(BYTE_ORDER_MARK);
+        let expected = self.header();
+        let mut records =
+            csv::ReaderBuilder::new().has_headers(false).from_reader(whole_records(text).as_bytes()).into_records();
+        let header = records.next().transpose().map_err(|error| error.to_string())?.unwrap_or_default();
+        let is_cut_header = header.is_empty() && text.bytes().zip(expected.join(",").bytes()).all(|(a, b)| a == b);
+        if !is_cut_header && !header.iter().take(expected.len()).eq(&expected) {
+            return Err(format!("its columns do not start with {}", expected.join(",")));
+        }
+        for record in records {
+            let record = record.map_err(|error| error.to_string())?;
+            let line = record.position().map_or(0, csv::Position::line);
+            let cells: Vec<&str> = record.iter().collect();
+            let (run, mut row) =
+                self.parse(&cells).ok_or_else(|| format!("line {line} is none of this sweep's runs"))?;
+            let results = header.iter().zip(cells).skip(expected.len()).filter(|(_, cell)| !cell.is_empty());
+            row.results = results.map(|(name, cell)| (name.to_owned(), cell.to_owned())).collect();
+            if self.rows.contains_key(&run) {
+                return Err(format!("line {line} repeats a run"));
+            }
+            self.insert(run, row);
+        }
+        Ok(())
+    }
+
+    fn parse(&self, cells: &[&str]) -> Option<(usize, Row)> {
+        let (values, [seed, time, status, error, ..]) = cells.split_at(self.grid.axes.len()) else { return None };
+        let mix = Mix { values: values.iter().map(|cell| unmarked(cell)).collect(), seed: seed.parse().ok()? };
+        let status = Status::ALL.into_iter().find(|known| known.name() == *status)?;
+        let row = Row { time: number(time)?, status, error: (*error).to_owned(), results: BTreeMap::new() };
+        Some((self.grid.find(&mix)?, row))
+    }
+}
+
+/// `text` less a last record that was cut short.
+fn whole_records(text: &str) -> &str {
+    let (mut quoted, mut end) = (false, 0);
+    for (offset, byte) in text.bytes().enumerate() {
+        quoted ^= byte == b'"';
+        if byte == b'\n' && !quoted {
+            end = offset + 1;
+        }
+    }
+    &text[..end]
+}
+
+pub(super) fn to_csv(records: impl IntoIterator<Item = Vec<String>>) -> io::Result<Vec<u8>> {
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    records.into_iter().try_for_each(|record| writer.write_record(record))?;
+    writer.into_inner().map_err(csv::IntoInnerError::into_error)
+}

@@ -1,0 +1,29 @@
+//! Small pieces of wording that several commands share.
+
+use std::borrow::Cow;
+
+use ruleyard_lua::printable;
+
+/// `1 run`, `2 runs`.
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// A command that can be pasted into a shell.
+pub(crate) fn command_line<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
+    let quoted = |word: &'a str| {
+        let is_plain = !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "_-+=.,:/@%".contains(c));
+        if is_plain { Cow::from(word) } else { format!("'{}'", word.replace('\'', r"'\''")).into() }
+    };
+    printable(&words.into_iter().map(quoted).collect::<Vec<_>>().join(" ")).into_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::command_line;
+
+    #[test]
+    fn a_shell_takes_each_word_as_it_is() {
+        assert_eq!(command_line(["a=0.5", "my game.lua", "it's $HOME", ""]), r"a=0.5 'my game.lua' 'it'\''s $HOME' ''");
+    }
+}
