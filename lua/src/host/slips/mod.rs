@@ -31,7 +31,7 @@ struct Search<'a> {
 
 impl Host {
     /// What is probably a slip in what has been declared, in the order of the code. A line that makes many things is
-    /// warned of once.
+    /// warned of once. Only a `reloadable` host knows the line that made each thing.
     pub fn warnings(&self) -> Vec<Diagnostic> {
         let mut search = Search { host: self, world: &self.world(), code: &Code::of(&self.files()), found: Vec::new() };
         search.globals();

@@ -104,7 +104,7 @@ fn round(args: &Args, suites: &[Suite], loads: &mut Vec<Files>, interrupted: &At
     let mut cases = Vec::new();
     for suite in suites {
         let mut setup = suite.setup(&args.load)?;
-        setup.seed = args.seed;
+        (setup.seed, setup.reloadable) = (args.seed, false);
         loads.push(setup.files.clone());
         cases.extend(Case::all_in(suite, &setup));
     }

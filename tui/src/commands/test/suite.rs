@@ -32,7 +32,6 @@ impl Suite {
         if self.scenario.is_some() {
             setup.test_file = Some(setup.files.allow(&self.file)?);
         }
-        setup.reloadable = false;
         Ok(setup)
     }
 
