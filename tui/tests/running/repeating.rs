@@ -78,7 +78,7 @@ fn a_recording_that_differs_or_is_damaged_exits_with_1() {
 
 #[test]
 fn files_as_windows_saves_them_give_the_same_run() {
-    let script = "#!/usr/bin/env ruleyard\nlocal cfg = tuning { w = '' }\nworld:key('a', function() log(cfg.w, [[\na\nb]], data('d.csv')[1].é, data('d.json').é) end)\n";
+    let script = "#!/usr/bin/env ruleyard\nlocal cfg = tuning { w = '' }\nworld:key('a', function() log(cfg.w, [[\na\nb]], data('d.csv')[1]['é'], data('d.json')['é']) end)\n";
     let files = [
         ("a.lua", script),
         ("a.yaml", "w: café\n"),
