@@ -137,6 +137,7 @@ function survey.live(code, data)
       local id = upvalue_id(fn, index)
       view.cells[id] = view.cells[id] or { id = id, name = name, file = "", holder = fn, index = index, value = value }
     end
+    if definition then view.functions[fn], view.function_list[#view.function_list + 1] = definition, fn end
     return definition or nil
   end)
   return view

@@ -1,0 +1,166 @@
+use crate::{Run, assert_saves_change_nothing};
+
+#[test]
+fn an_edited_option_takes_effect_and_the_rest_stay_as_played() {
+    let mut run = Run::new("walker = world:object('walker', { vel = { 1, 0 }, radius = 1 })\nwalker.drag = 0");
+    assert_eq!(run.wait(2.0).edit("radius = 1", "radius = 2").changed, ["walker radius 1 → 2"]);
+    assert_eq!(run.ask("walker.radius, math.floor(walker.x + 0.5)"), "2.0 2");
+    assert_eq!(run.edit(", radius = 2", ", pos = { 9, 9 }").dropped, ["walker pos was {2, 0}"]);
+    assert_eq!(run.ask("walker.radius, walker.pos"), "0.5 vec(9, 9, 0)");
+}
+
+#[test]
+fn a_timer_keeps_its_phase_when_its_period_is_edited() {
+    let mut run = Run::new("world:every(1, function() log(world.tick) end)");
+    run.wait(1.5).edit("every(1,", "every(2,");
+    assert_eq!(run.wait(4.0).logged(), "30, 90, 150");
+}
+
+#[test]
+fn unnamed_things_match_by_their_code_before_their_order() {
+    let mut run = Run::new("-- top\nworld:every(1, function() log('a', world.tick) end)\nworld:after(2, function() log('b') end)");
+    run.wait(0.5).edit("-- top", "world:every(1, function() log('c', world.tick) end)");
+    assert_eq!(run.wait(1.5).logged(), "a 30, c 45, a 60, b");
+}
+
+#[test]
+fn what_has_fired_once_does_not_fire_again_for_new_code() {
+    let mut run = Run::new("world:after(1, function() log('old') end)\nworld:once('tick', function() log('once old') end)");
+    run.wait(2.0).edit("old'", "new'");
+    assert_eq!(run.wait(2.0).logged(), "once old, old");
+}
+
+#[test]
+fn a_task_restarts_only_if_its_own_text_changed() {
+    let mut run = Run::new(
+        "local function say(n) log('say', n) end
+        world:task(function()
+          for n = 1, 9 do say(n); wait(1) end
+        end)",
+    );
+    run.wait(1.5).edit("'say'", "'tell'");
+    run.wait(1.0).edit("1, 9", "5, 9");
+    assert_eq!(run.wait(1.5).logged(), "say 1, say 2, tell 3, tell 5, tell 6");
+}
+
+#[test]
+fn what_play_destroyed_comes_back_only_if_its_declaration_changed() {
+    let mut run = Run::new(
+        "crate = world:object('crate', { radius = 1 })
+        crate:tag('mark')
+        world:on('start', function() crate:destroy() end)",
+    );
+    run.wait(0.5).edit("crate:tag('mark')", "crate:tag('mark'); eye = crate:sensor()");
+    assert_eq!(run.wait(0.5).ask("crate.alive, eye.alive, eye.active, world:get 'crate'"), "false false false nil");
+    run.edit("radius = 1", "radius = 2");
+    assert_eq!(run.ask("crate.alive, crate:get('mark').alive, eye.alive"), "true true true");
+}
+
+#[test]
+fn a_fixed_option_makes_the_thing_afresh_and_its_wires_follow() {
+    let mut run = Run::new(
+        "local post = world:object('post')
+        post:tag { color = 'red' }
+        eye = post:sensor('eye', { color = 'blue' })
+        lamp = NOT(eye)
+        local rises = 0
+        eye:on('rise', function() rises = rises + 1; log('rise', rises) end)
+        world:on('start', function() held = eye end)",
+    );
+    run.wait(0.5).edit("'blue'", "'red'");
+    assert_eq!(run.wait(0.5).ask("eye.path, lamp.active, held == eye"), "post/eye false true");
+    assert_eq!(run.logged(), "rise 1");
+}
+
+#[test]
+fn gadgets_params_and_armor_keep_their_state() {
+    let mut run = Run::new(
+        "world:prefab('spark')
+        local o = world:object('o')
+        counter = o:counter { input = world:key('a'), target = 5 }
+        timer = o:timer { duration = 10 }
+        gun = o:emitter { prefab = 'spark', every = 1, total = 3 }
+        heat = o:param { max = 10, decay = { delay = 5, rate = 1 } }
+        armor = o:armor { max = 10, rules = 'fire|*2' }
+        world:on('start', function() counter.count = 2; heat:bump(8); o:damage(300) end)",
+    );
+    run.wait(2.0).edit("target = 5", "target = 4");
+    run.edit("duration = 10", "duration = 8");
+    run.edit("total = 3", "total = 4");
+    run.edit("rate = 1", "rate = 2");
+    run.edit("max = 10, rules = 'fire|*2'", "max = 20, rules = 'fire|*3'");
+    let asked = run.wait(4.0).ask("counter.value, timer.value, #world:objects('spark'), heat.value, armor.points, armor:preview(1, { type = 5 })");
+    assert_eq!(asked, "0.5 0.75 4 6.0 7.0 3.0");
+}
+
+#[test]
+fn a_patrol_goes_on_at_a_new_speed_and_takes_a_new_route() {
+    let mut run = Run::new("guard = world:object('guard')\nguard:patrol({ { 10, 0 }, { 0, 0 } }, { speed = 1 })");
+    run.wait(2.0).edit("speed = 1", "speed = 2");
+    assert_eq!(run.wait(1.0).ask("guard.pos"), "vec(4, 0, 0)");
+    run.edit("{ 10, 0 }", "{ 4, 10 }");
+    assert_eq!(run.wait(1.0).ask("guard.pos"), "vec(4, 2, 0)");
+}
+
+#[test]
+fn an_object_in_a_new_wall_or_a_lost_room_goes_back_to_its_declared_place() {
+    let mut run = Run::new(
+        "local hall = world:room('hall', { map = '.....' })
+        attic = world:room('attic')
+        player = hall:object('player', { pos = { 0.5, 0.5 } })",
+    );
+    run.ask("player.x = 3.5");
+    assert_eq!(run.edit("'.....'", "'....#'").dropped, [""; 0]);
+    assert_eq!(run.edit("'....#'", "'...##'").dropped, ["player went back to its declared place, since a wall is where it stood"]);
+    run.ask("player.room = attic");
+    assert_eq!(run.edit("attic = world:room('attic')", "").dropped, ["player went back to its declared place, since attic is gone"]);
+    assert_eq!(run.wait(0.1).ask("player.room.name, player.x"), "hall 0.5");
+}
+
+#[test]
+fn dropping_a_thing_runs_none_of_its_old_handlers_and_frees_what_was_attached() {
+    let mut run = Run::new("hat = world:object('hat')\nlocal bob = world:object('bob'); bob:on('destroy', print); hat:attach(bob)");
+    run.wait(0.1).edit("local bob = world:object('bob'); bob:on('destroy', print); hat:attach(bob)", "");
+    assert_eq!(run.wait(0.1).ask("hat.alive, hat.parent, world:get 'bob'"), "true nil nil");
+    assert_eq!(run.logs.len(), 0);
+}
+
+#[test]
+fn new_things_may_name_each_other_in_any_order() {
+    let mut run = Run::new("local a, b = world:room('a'), world:room('b')\n-- more");
+    run.edit(
+        "-- more",
+        "door = a:portal('door', { to = 'b/door' }); b:portal('door')
+        clock = world:timer { duration = 1 }; clock.reset_on = clock
+        hat = world:object('hat', { pos = { 5, 5 } }); hat:attach(b:object('bob'), { offset = { 0, 0, 2 } })",
+    );
+    assert_eq!(run.wait(1.5).ask("door.to.to == door, clock.value, hat.room.name, hat.pos"), "true 0.5 b vec(0, 0, 2)");
+}
+
+#[test]
+fn an_edit_that_clashes_with_a_live_value_wins() {
+    let mut run = Run::new("eye = world:object():sensor { min_range = 1, range = 9 }");
+    run.ask("eye.min_range = 8");
+    run.edit("range = 9", "range = 3");
+    assert_eq!(run.ask("eye.min_range, eye.range"), "1.0 3.0");
+}
+
+#[test]
+fn unchanged_text_changes_no_kind_of_thing() {
+    assert_saves_change_nothing(
+        "world:configure { rate = 30, title = 'all' }
+        world:moderate { limit = 1000, window = 1 }
+        local a, b = world:room('a', { size = { 9, 9 }, gravity = 9 }), world:room('b', { map = '###\\n#.#\\n###' })
+        a:portal { pos = { 8, 4 }, snap = true, to = b:portal { pos = { 1.2, 1.5 }, snap = true, width = 1 } }
+        local dice = world:randomizer { outputs = 3, every = 0.2 }
+        a:wall { from = { 5, 0 }, to = { 5, 9 }, open = dice:output(1) }
+        local o = a:object { agent = true, pos = { 1, 4, 2 }, vel = { 3, 0 }, lifetime = 2.2 }
+        o.y = 4.1
+        o:object({ offset = { 1, 0 } }):face({ 0, 0 }, { rate = 1 })
+        o:chip({ enable = world:delay { input = NOT(dice:output(2)), by = 0.3 } }):tag()
+        a:object():sensor({ range = 50, portals = 1 }):on('enter', function(seen) log(seen.distance) end)
+        world:every(0.3, function() log(math.random()) end):cancel()
+        world:task(function() while true do log(math.random(), dice.selected); wait(0.4) end end)",
+        3,
+    );
+}
