@@ -38,7 +38,12 @@ impl Engine {
             Value::Nil => return Ok(making),
             Value::Table(table) => self.thawed(table)?,
             other => {
-                return Err(self.wrong(&self.val(other)?, &subject.to_string(), "options", "use a table: { … }".into()));
+                return Err(self.wrong(
+                    &self.val(other)?,
+                    &subject.to_string(),
+                    "options",
+                    "use a table: { … }".into(),
+                ));
             }
         };
         // Lua's order differs from run to run, so of several faults the first by name is told.

@@ -34,15 +34,14 @@ impl Engine {
         let name = key.as_string().map_or_else(|| key.type_name().to_owned(), mlua::String::to_string_lossy);
         let mut problem = Diagnostic::new(format!("{} has no field `{name}`", self.describe(id)))
             .suggest(&name, spec.names.iter().copied());
-        if !problem.help.as_ref().is_some_and(|help| help.starts_with("did you")) {
-            if Kind::named(&name).is_some() || matches!(&*name, "listen" | "say" | "scan" | "damage") {
-                problem = problem.help(format!(
-                    "a {} cannot do that; call `{name}` on an object, a room or the world",
-                    spec.kind.name()
-                ));
-            } else if spec.has_data {
-                problem.help = problem.help.map(|help| format!("keep your own values in `.data.{name}`, or {help}"));
-            }
+        let near = problem.help.as_ref().filter(|help| help.starts_with("did you"));
+        let is_maker =
+            |kind| super::spec(kind).members.get(name.as_bytes()).is_some_and(|member| member.method.is_some());
+        if let Some(kind) = [Kind::Object, Kind::Room, Kind::World].into_iter().find(|&kind| is_maker(kind)) {
+            problem = problem.help(format!("`{name}` is a method of the kind {}", kind.name()));
+        } else if spec.has_data {
+            let near = near.map(|near| format!("{near} If not, ")).unwrap_or_default();
+            problem = problem.help(format!("{near}keep your own values in `.data.{name}`"));
         }
         Err(problem.into())
     }

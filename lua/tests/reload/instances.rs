@@ -36,7 +36,10 @@ fn an_edit_reaches_instances_through_options_variables_and_data() {
 #[test]
 fn components_come_to_instances_and_go_from_them() {
     let mut run = Run::new(CREEPS);
-    run.wait(1.0).edit("self:sensor('eye', { range = RANGE, yaw = math.random() })", "self:after('cry', 0.5, function() log(self.path, hp) end)");
+    run.wait(1.0).edit(
+        "self:sensor('eye', { range = RANGE, yaw = math.random() })",
+        "self:after('cry', 0.5, function() log(self.path, hp) end)",
+    );
     assert_eq!(run.wait(0.5).logged(), "old 9, old 19, creep 9, creep@2 19");
     assert_eq!(run.ask("all[1]:get 'eye'"), "nil");
 }

@@ -18,14 +18,17 @@ fn a_timer_keeps_its_phase_when_its_period_is_edited() {
 
 #[test]
 fn unnamed_things_match_by_their_code_before_their_order() {
-    let mut run = Run::new("-- top\nworld:every(1, function() log('a', world.tick) end)\nworld:after(2, function() log('b') end)");
+    let mut run = Run::new(
+        "-- top\nworld:every(1, function() log('a', world.tick) end)\nworld:after(2, function() log('b') end)",
+    );
     run.wait(0.5).edit("-- top", "world:every(1, function() log('c', world.tick) end)");
     assert_eq!(run.wait(1.5).logged(), "a 30, c 45, a 60, b");
 }
 
 #[test]
 fn what_has_fired_once_does_not_fire_again_for_new_code() {
-    let mut run = Run::new("world:after(1, function() log('old') end)\nworld:once('tick', function() log('once old') end)");
+    let mut run =
+        Run::new("world:after(1, function() log('old') end)\nworld:once('tick', function() log('once old') end)");
     run.wait(2.0).edit("old'", "new'");
     assert_eq!(run.wait(2.0).logged(), "once old, old");
 }
@@ -89,7 +92,9 @@ fn gadgets_params_and_armor_keep_their_state() {
     run.edit("total = 3", "total = 4");
     run.edit("rate = 1", "rate = 2");
     run.edit("max = 10, rules = 'fire|*2'", "max = 20, rules = 'fire|*3'");
-    let asked = run.wait(4.0).ask("counter.value, timer.value, #world:objects('spark'), heat.value, armor.points, armor:preview(1, { type = 5 })");
+    let asked = run.wait(4.0).ask(
+        "counter.value, timer.value, #world:objects('spark'), heat.value, armor.points, armor:preview(1, { type = 5 })",
+    );
     assert_eq!(asked, "0.5 0.75 4 6.0 7.0 3.0");
 }
 
@@ -111,15 +116,23 @@ fn an_object_in_a_new_wall_or_a_lost_room_goes_back_to_its_declared_place() {
     );
     run.ask("player.x = 3.5");
     assert_eq!(run.edit("'.....'", "'....#'").dropped, [""; 0]);
-    assert_eq!(run.edit("'....#'", "'...##'").dropped, ["player went back to its declared place, since a wall is where it stood"]);
+    assert_eq!(
+        run.edit("'....#'", "'...##'").dropped,
+        ["player went back to its declared place, since a wall is where it stood"]
+    );
     run.ask("player.room = attic");
-    assert_eq!(run.edit("attic = world:room('attic')", "").dropped, ["player went back to its declared place, since attic is gone"]);
+    assert_eq!(
+        run.edit("attic = world:room('attic')", "").dropped,
+        ["player went back to its declared place, since attic is gone"]
+    );
     assert_eq!(run.wait(0.1).ask("player.room.name, player.x"), "hall 0.5");
 }
 
 #[test]
 fn dropping_a_thing_runs_none_of_its_old_handlers_and_frees_what_was_attached() {
-    let mut run = Run::new("hat = world:object('hat')\nlocal bob = world:object('bob'); bob:on('destroy', print); hat:attach(bob)");
+    let mut run = Run::new(
+        "hat = world:object('hat')\nlocal bob = world:object('bob'); bob:on('destroy', print); hat:attach(bob)",
+    );
     run.wait(0.1).edit("local bob = world:object('bob'); bob:on('destroy', print); hat:attach(bob)", "");
     assert_eq!(run.wait(0.1).ask("hat.alive, hat.parent, world:get 'bob'"), "true nil nil");
     assert_eq!(run.logs.len(), 0);

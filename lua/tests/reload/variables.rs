@@ -32,7 +32,9 @@ fn the_baseline_is_what_was_declared_and_not_what_was_merged() {
 #[test]
 fn a_failed_save_leaves_no_trace_in_globals_or_libraries() {
     let mut run = Run::new("kept = 1\nworld:every(1, function() log(kept, string.shout, ('a'):upper()) end)");
-    let problem = run.try_edit("kept = 1", "kept = 2; string.shout = 3; string.upper = nil; log('no')\nerror('boom')").unwrap_err();
+    let problem = run
+        .try_edit("kept = 1", "kept = 2; string.shout = 3; string.upper = nil; log('no')\nerror('boom')")
+        .unwrap_err();
     assert_eq!((problem.place().unwrap(), problem.message), ("main.lua:2".into(), "boom".into()));
     assert_eq!(run.wait(1.0).logged(), "1 nil A");
 }
@@ -51,7 +53,10 @@ fn nested_tables_merge_and_keep_their_identity() {
 #[test]
 fn tuning_and_modules_merge_like_the_rest() {
     let mut run = Run::with(&[
-        ("main.lua", "local cfg, m = tuning { gain = 1 }, require 'lib.count'\nworld:every(1, function() log(m.add(cfg.gain)) end)"),
+        (
+            "main.lua",
+            "local cfg, m = tuning { gain = 1 }, require 'lib.count'\nworld:every(1, function() log(m.add(cfg.gain)) end)",
+        ),
         ("lib/count.lua", "local M, total = {}, 0\nfunction M.add(n) total = total + n; return total end\nreturn M"),
         ("main.yaml", "gain: 2"),
     ]);
@@ -172,7 +177,9 @@ fn a_new_draw_while_declaring_does_not_shift_the_others() {
 
 #[test]
 fn a_top_level_log_line_is_told_once() {
-    let mut run = Run::new("log('hello')\nworld:on('reload', function() log('again') end)\nworld:on('start', function() log('start') end)");
+    let mut run = Run::new(
+        "log('hello')\nworld:on('reload', function() log('again') end)\nworld:on('start', function() log('start') end)",
+    );
     run.wait(0.1).edit("log('hello')", "log('hello'); log('news')");
     assert_eq!(run.logged(), "hello, start, news, again");
 }
