@@ -56,10 +56,7 @@ fn decode(layer: Node, holder: Node, part: Node, count: usize) -> Result<Vec<u32
     let no_id = |text: &str| layer.error(format_args!("has {} where a tile's id is needed", quoted(text)));
     let text = match part.value("data") {
         Some(Data::List(items)) => {
-            let gid = |item: &Data| match *item {
-                Data::Int(gid) => u32::try_from(gid).ok(),
-                _ => None,
-            };
+            let gid = |item: &Data| item.number().filter(|&gid| gid == f64::from(gid as u32)).map(|gid| gid as u32);
             return items.iter().map(|item| gid(item).ok_or_else(|| no_id(&item.to_string()))).collect();
         }
         Some(_) => part.needs("data", Node::text)?.to_owned(),

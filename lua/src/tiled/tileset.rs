@@ -59,7 +59,7 @@ impl Tilesets {
                 Some(source) if source.starts_with(":/") || source.starts_with("qrc:") => Rc::default(),
                 Some(source) => external(reader, node, beside(node.file(), source))?,
             };
-            by_first_id.insert(node.integer("firstgid")?.unwrap_or(1), tileset);
+            by_first_id.insert(node.needs("firstgid", Node::integer)?, tileset);
         }
         Ok(Self { by_first_id, unknown: Rc::default() })
     }

@@ -23,6 +23,7 @@ fn a_mistake_in_xml_names_its_line_and_cause() {
     let object = |rest: &str| format!("<objectgroup><object id='7' {rest}</objectgroup>");
     for (body, cause) in [
         ("<tileset firstgid='1' source='gone.tsx'/>".into(), "tileset `gone.tsx` does not exist"),
+        ("<tileset source='stone.tsx'/>".into(), "no `firstgid`"),
         ("<tileset objectalignment='up'/>".into(), "`objectalignment` = \"up\""),
         (layer("<data encoding='csv'>1,2,3,4,5</data>"), "\"a\" needs 6 tiles for 3×2, but its data has only 5"),
         (layer("<data encoding='csv'>1,2,3,4,5,6,7</data>"), "has more"),

@@ -14,7 +14,7 @@ pub(super) fn every_encoding() -> Vec<String> {
     let mut maps = vec![
         in_xml("<data encoding='csv'>\n1,0,2147483650,\n0,7,0\n</data>"),
         in_xml("<data><tile gid='1'/><tile/><tile gid='2147483650'/><tile gid='0'/><tile gid='7'/><tile/></data>"),
-        in_json(r#""data": [1, 0, 2147483650, 0, 7, 0]"#),
+        in_json(r#""data": [1, 0, 2147483650, 0, 7.0, 0]"#),
     ];
     for (compression, text) in PACKED {
         maps.push(in_xml(&format!("<data encoding='base64' compression='{compression}'>\n  {text}\n</data>")));
