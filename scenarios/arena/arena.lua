@@ -4,7 +4,7 @@
 
 local cfg = tuning {
   turret = { range = 9, reload = 0.5, cooling = 3 },
-  shield = { max = 100, delay = 1.5, rate = 25 },
+  shield = { max = 300, delay = 1.5, rate = 60 },
   raider = { every = 3, speed = 2.5, armor = 6 },
 }
 
@@ -100,7 +100,7 @@ local shield = core:param("shield", {
   max = cfg.shield.max,
   value = cfg.shield.max,
   decay = { delay = cfg.shield.delay, rate = cfg.shield.rate, toward = cfg.shield.max },
-  bands = { down = 0, low = 1, high = 50 },
+  bands = { down = 0, low = 1, high = cfg.shield.max / 2 },
 })
 core:on("damage", function(hit)
   if hit.amount <= 0 then return end

@@ -4,7 +4,7 @@ turret:
   reload: 0.5   # seconds between shots
 shield:
   delay: 1.5    # seconds of quiet before it regenerates
-  rate: 25      # a second
+  rate: 60      # a second
 raider:
   every: 3      # seconds between raiders
   armor: 6      # points; 100 damage is one

@@ -20,15 +20,15 @@ local function play_on()
 end
 
 test("a careful thief wins, by the keys alone", function()
-  assert.equal("office", walk "up 3, right 9, up 3")
+  assert.equal("office", walk "rest 15, up 3, right 9, up 2")
   walk "left 5, up 2, down 2, right 9, up 1, down 1, left 4"
   assert.equal(thief, world:get("keycard").parent)
-  assert.equal("lobby", walk "down 3")
+  assert.equal("lobby", walk "down 2")
   assert.equal("gallery", walk "right 9, down 3, right 3")
   assert.equal("vault", walk "up 1, right 16, down 1, right 5")
   assert.equal("lobby", walk "right 5")
   walk "up 3, left 4"
-  assert.equal("won", play_on().result)
+  assert.same({ "won", 100 }, { play_on().result, thief.health })
 end)
 
 test("standing in the porter's way loses", function()

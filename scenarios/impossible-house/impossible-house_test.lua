@@ -36,7 +36,8 @@ end)
 
 test("a tour gathers every candle, and ends down the hole and back in the garden", function()
   assert.equal("ballroom", walk "up 10, right 26")
-  assert.equal("study", walk "left 15, up 9, left 11, down 12")
+  assert.equal("study", walk "left 15, up 9, left 11, down 9")
+  walk "down 3"
   wait(2)
   assert.same({ "cellar", 0 }, { player.room.name, player.z })
   assert.equal("garden", walk "right 10")

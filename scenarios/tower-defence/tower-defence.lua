@@ -7,7 +7,7 @@ local cfg = tuning {
   gold = 100,
   lives = 10,
   gun = { cost = 30, range = 5, reload = 0.5, damage = 60 },
-  flamer = { cost = 50, range = 3.5, reload = 0.4, damage = 25 },
+  flamer = { cost = 50, range = 3.5, reload = 0.4, damage = 40 },
   frost = { cost = 40, range = 4, reload = 1, damage = 30 },
 }
 local campaign = data "waves.yaml"
@@ -35,7 +35,7 @@ local score, wave = 0, 0
 
 local function game_over(result)
   log("you have", result)
-  world:finish { result = result, score = score + 50 * lives.value, wave = wave }
+  world:finish { result = result, score = score + 50 * math.floor(lives.value), wave = wave }
 end
 lives:on("min", function() game_over("lost") end)
 

@@ -2,5 +2,5 @@
 gold: 100
 lives: 10
 gun:    { cost: 30, range: 5,   reload: 0.5, damage: 60 }   # piercing, one target
-flamer: { cost: 50, range: 3.5, reload: 0.4, damage: 25 }   # fire, up to six targets
+flamer: { cost: 50, range: 3.5, reload: 0.4, damage: 40 }   # fire, up to six targets
 frost:  { cost: 40, range: 4,   reload: 1,   damage: 30 }   # cold, up to three targets, which it slows

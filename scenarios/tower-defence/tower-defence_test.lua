@@ -4,7 +4,7 @@ local KEYS, COSTS = { gun = "1", flamer = "2", frost = "3" }, { gun = 30, flamer
 local function build(name, x, y)
   press(KEYS[name])
   step()
-  click { x, y }
+  click({ x, y }, world:get "field")
   step()
 end
 

@@ -3,7 +3,7 @@ rest: 8   # seconds before each wave; n calls it early
 # `armor` is in points, of 100 damage each. `bite` is the lives lost if the creep gets through.
 creeps:
   grunt:  { glyph: g, color: green,  armor: 4,  speed: 3,   bounty: 6,  bite: 1, rules: "" }
-  beetle: { glyph: b, color: brown,  armor: 6,  speed: 2.5, bounty: 10, bite: 2, rules: "piercing|*0.1|fire|*2" }
+  beetle: { glyph: b, color: brown,  armor: 4,  speed: 2.5, bounty: 10, bite: 2, rules: "piercing|*0.1|fire|*2" }
   imp:    { glyph: m, color: red,    armor: 4,  speed: 5,   bounty: 8,  bite: 1, rules: "fire|*0|cold|*3" }
   ogre:   { glyph: O, color: purple, armor: 40, speed: 1.8, bounty: 50, bite: 6, rules: "fire|*0.5|?|C0.5" }
 
