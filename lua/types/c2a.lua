@@ -21,7 +21,8 @@ function c2a.parse(description) end
 ---@return string
 function c2a.explain(rules) end
 
----Makes an object answer `check UUID` on channel 1, by asking that armor and logging its replies.
+---Makes an object answer `check UUID` on channel 1, by asking that armor. The answer goes to the log, and back to the
+---sender.
 ---@param object ruleyard.Object
 ---@return ruleyard.Listener
 function c2a.reader(object) end

@@ -84,6 +84,7 @@ function Hit:cancel() end
 ---What its options make it.
 ---@field edition "simple"|"basic"|"cuboid"|"component"
 ---@field filter string Eight random capitals: the only name that it answers to.
+---@field consumables_left integer[] The stocks that are left.
 ---@field lba_channel integer Where it listens for LBA hits.
 local Armor = {}
 
@@ -99,8 +100,18 @@ function Armor:preview(points, hit) end
 ---@field offset? ruleyard.Vector Its centre, in the object's frame.
 ---@field radius? number Its size.
 
+---@class ruleyard.ListenerSettings
+---@field channel integer The channel.
+---@field named string Only messages under this name.
+---@field id string Only those from this id.
+---@field text string Only this very text.
+
 ---What `listen` returns.
----@class ruleyard.Listener: ruleyard.Component
+---@class ruleyard.Listener: ruleyard.ListenerSettings, ruleyard.Component
+local Listener = {}
+
+---Stops listening.
+function Listener:cancel() end
 
 ---Which messages a listener hears.
 ---@class ruleyard.MessageFilter

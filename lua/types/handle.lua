@@ -56,7 +56,8 @@ function Signal:on() end
 Signal.once = Signal.on
 
 ---A handler, as `on` and `once` return it.
----@class ruleyard.Subscription
+---@class ruleyard.Subscription: ruleyard.Component
+---@field event string The event that it is for.
 local Subscription = {}
 
 ---Removes the handler.

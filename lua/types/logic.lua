@@ -1,8 +1,11 @@
 ---@meta _
 -- Gates and gadgets.
 
+---@class ruleyard.GateSettings
+---@field inputs ruleyard.Wire[] What it reads.
+
 ---What `AND`, `OR`, `XOR` and `NOT` return.
----@class ruleyard.Gate: ruleyard.Signal
+---@class ruleyard.Gate: ruleyard.GateSettings, ruleyard.Signal
 
 ---On while all are. Its value is the one nearest to 0.
 ---@param ... ruleyard.Wire
@@ -60,6 +63,7 @@ function Counter:reset() end
 ---@field duration number Seconds to fill. Default: `1`.
 ---How it follows `input`. Default: `"on_off"`.
 ---@field mode "on_off"|"forwards_backwards"|"start"|"speed"
+---@field elapsed number The seconds counted, from 0 to `duration`. Default: `0`.
 
 ---@class (partial) ruleyard.TimerOptions: ruleyard.TimerSettings
 
@@ -113,8 +117,11 @@ local Randomizer = {}
 ---@return ruleyard.Output
 function Randomizer:output(index) end
 
+---@class ruleyard.OutputSettings
+---@field index integer Its number, from 1. Fixed.
+
 ---One output of a selector or a randomizer.
----@class ruleyard.Output: ruleyard.Signal
+---@class ruleyard.Output: ruleyard.OutputSettings, ruleyard.Signal
 
 ---@class ruleyard.EmitterSettings
 ---@field prefab string What it spawns. Required.
@@ -130,6 +137,7 @@ function Randomizer:output(index) end
 
 ---Spawns objects from its object while its input is on.
 ---@class ruleyard.Emitter: ruleyard.EmitterSettings, ruleyard.Signal
+---@field made integer How many it has made.
 local Emitter = {}
 
 ---Calls `fn` on each event of this name.
@@ -166,3 +174,19 @@ Emitter.once = Emitter.on
 
 ---Holds components, and turns them on and off together.
 ---@class ruleyard.Chip: ruleyard.ChipSettings, ruleyard.Mount, ruleyard.Signal
+local Chip = {}
+
+---Makes armor. Combat 2 Armor: a pool of points, of 100 damage each, and rules for what hits it.
+---@param name string
+---@param options? ruleyard.ArmorOptions
+---@return ruleyard.Armor
+---@overload fun(self: ruleyard.Chip, options?: ruleyard.ArmorOptions): ruleyard.Armor
+function Chip:armor(name, options) end
+
+---As an object's `listen`.
+---@param channel integer
+---@param filter ruleyard.MessageFilter
+---@param fn fun(message: ruleyard.Message)
+---@return ruleyard.Listener
+---@overload fun(self: ruleyard.Chip, channel: integer, fn: fun(message: ruleyard.Message)): ruleyard.Listener
+function Chip:listen(channel, filter, fn) end

@@ -35,6 +35,7 @@
 ---@field impact ruleyard.Impact Makes it a projectile.
 ---@field lifetime number Seconds left until it is destroyed.
 ---@field drag number Speed lost each second, in metres a second. Default: `0`.
+---@field speed number The pace of `steer`, `move_to` and `patrol`, in metres a second. Default: `1`.
 ---@field glyph string Its character on the map.
 ---@field color ruleyard.Paint Its colour on the map.
 
@@ -42,7 +43,6 @@
 
 ---A thing with a place.
 ---@class ruleyard.Object: ruleyard.ObjectSettings, ruleyard.Mount
----@field speed number The pace of its `steer`, `move_to` or `patrol`. Writable.
 ---@field parent ruleyard.Object What it is a part of, or nil.
 ---@field root ruleyard.Object Its outermost parent, or itself.
 ---@field rezzer ruleyard.Object The object that spawned it, or nil.
@@ -61,9 +61,9 @@ function Object:object(name, options) end
 ---@return ruleyard.Object
 function Object:spawn(prefab, options) end
 
----Makes it a part of `parent`. Its path stays.
+---Makes it a part of `parent`, at `offset` and `yaw`, and perhaps `worn`. Its path stays.
 ---@param parent ruleyard.Object
----@param options? { offset: ruleyard.Vector?, worn: boolean? }
+---@param options? { offset: ruleyard.Vector?, yaw: number?, worn: boolean? }
 function Object:attach(parent, options) end
 
 ---Frees it, with the room, place and velocity that it has.
@@ -92,7 +92,7 @@ function Object:steer(options) end
 ---@param options? { rate: number? }
 function Object:face(target, options) end
 
----Ends `move_to`, `patrol` and `face`.
+---Ends `move_to`, `patrol` and `face`. With none of them to end, it sets `vel` to 0.
 function Object:stop() end
 
 ---The yaw that would face a target; nil if it is in another room and out of sight.
@@ -111,7 +111,7 @@ function Object:distance(target) end
 function Object:can_see(target) end
 
 ---The objects that match now, nearest first.
----@param options ruleyard.ScanOptions
+---@param options? ruleyard.ScanOptions
 ---@return ruleyard.Found[]
 function Object:scan(options) end
 
@@ -127,10 +127,10 @@ function Object:damage(amount, options) end
 ---@overload fun(self: ruleyard.Object, options?: ruleyard.ArmorOptions): ruleyard.Armor
 function Object:armor(name, options) end
 
----Speaks to the room's other listeners, or only `to` one, under its own name or `as` another.
+---Speaks to the room's other listeners, or only `to` one object or id, under its own name or `as` another.
 ---@param channel integer
 ---@param text string
----@param options? { to: ruleyard.Object?, as: string? }
+---@param options? { to: (ruleyard.Object|string)?, as: string? }
 function Object:say(channel, text, options) end
 
 ---Calls `fn` with what is said on a channel. `filter` may be left out.
@@ -181,11 +181,12 @@ Object.once = Object.on
 ---The options of `steer`.
 ---@class ruleyard.Steering
 ---@field speed? number Metres a second.
----Other keys than the arrows.
----@field keys? "wasd"|{ left: string, right: string, up: string, down: string }
+---Other keys than the arrows: `"wasd"`, any four in that order, or a table with `left`, `right`, `up` and `down`.
+---@field keys? string|{ left: string?, right: string?, up: string?, down: string? }
 
 ---Where an object met a wall.
 ---@class ruleyard.Contact
 ---@field pos ruleyard.Vec The place.
 ---@field normal ruleyard.Vec The direction straight out of the wall.
+---@field room ruleyard.Room The room.
 ---@field wall? ruleyard.Wall The wall, if `room:wall` made it.

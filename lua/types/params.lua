@@ -53,8 +53,12 @@ function Param:on() end
 ---Like `on`, for the next such event only.
 Param.once = Param.on
 
+---@class ruleyard.WithinSettings
+---@field low number The least value.
+---@field high number The greatest.
+
 ---On while a param is within a range.
----@class ruleyard.Within: ruleyard.Signal
+---@class ruleyard.Within: ruleyard.WithinSettings, ruleyard.Signal
 
 ---How a param moves when left alone. Give `amount` with `every`, or `rate`, or `half_life`.
 ---@class ruleyard.Decay

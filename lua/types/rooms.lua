@@ -7,6 +7,7 @@
 ---@field gravity number In metres a second, each second. Above 0, the room has a floor at z = 0. Default: `0`.
 ---@field light number How brightly the map draws it, from 0 to 1. Default: `1`.
 ---@field color ruleyard.Paint Its colour on the map.
+---@field data table A table for the script's own use. Default: `{}`.
 
 ---@class (partial) ruleyard.RoomOptions: ruleyard.RoomSettings
 
@@ -64,7 +65,8 @@ function Room:solid_at(pos) end
 ---@class (partial) ruleyard.WallOptions: ruleyard.WallSettings
 
 ---A straight wall, or with `open` a door.
----@class ruleyard.Wall: ruleyard.WallSettings, ruleyard.Handle
+---@class ruleyard.Wall: ruleyard.WallSettings, ruleyard.Component
+---@field room ruleyard.Room The room that it is in.
 
 ---@class ruleyard.PortalSettings
 ---@field pos ruleyard.Vector The middle of the opening. Default: `{ 0, 0, 0 }`.
@@ -77,12 +79,13 @@ function Room:solid_at(pos) end
 ---@field vanish boolean Whether both ends go once an agent has passed. Default: `false`.
 ---@field open ruleyard.Wire While it is off, nothing passes and nothing is seen through it. Default: `true`.
 ---@field snap boolean Puts it on the nearest wall, facing away. Default: `false`.
+---@field room ruleyard.Room The room that it is in. Its path stays when it is moved. Default: its maker.
+---@field data table A table for the script's own use. Default: `{}`.
 
 ---@class (partial) ruleyard.PortalOptions: ruleyard.PortalSettings
 
 ---An opening that leads to another portal, in any room.
----@class ruleyard.Portal: ruleyard.PortalSettings, ruleyard.Handle
----@field room ruleyard.Room The room that it is in. Writable.
+---@class ruleyard.Portal: ruleyard.PortalSettings, ruleyard.Component
 local Portal = {}
 
 ---Calls `fn` on each event of this name.
@@ -108,7 +111,7 @@ Portal.once = Portal.on
 ---@field from ruleyard.Vector Where it starts.
 ---@field direction ruleyard.Vector Which way it goes.
 ---@field room? ruleyard.Room The room of `from`. Default: `main`.
----@field range? number How far it goes.
+---@field range? number How far it goes. Default: without end.
 ---@field portals? integer How many portals it may pass. Default: 8.
 ---@field ignore? ruleyard.Object|ruleyard.Object[] What it passes through.
 

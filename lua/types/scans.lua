@@ -18,7 +18,7 @@ DAMAGEABLE = 32
 
 ---What a scan looks for.
 ---@class ruleyard.ScanOptions
----@field range number The farthest, in metres, up to the world's `scan_range`.
+---@field range? number The farthest, in metres, up to the world's `scan_range`, which is the default.
 ---@field named? string Only objects of exactly this name.
 ---@field id? string Only the object with this id.
 ---@field type? integer A mask. Default: `AGENT | ACTIVE | PASSIVE`.
@@ -27,8 +27,8 @@ DAMAGEABLE = 32
 ---@field portals? integer How many portals in a row it sees through. Default: 0.
 
 ---@class ruleyard.ScannerSettings
----@field every number Seconds between scans. The first comes after one period. Required.
----@field range number The farthest, in metres, up to the world's `scan_range`. Required.
+---@field every number Seconds between scans. The first comes after one period. Default: `1`.
+---@field range number The farthest, in metres, up to the world's `scan_range`. Default: the most.
 ---@field named string Only objects of exactly this name. Default: `""`.
 ---@field id string Only the object with this id. Default: `""`.
 ---@field type integer A mask. Default: `AGENT | ACTIVE | PASSIVE`.
@@ -40,6 +40,7 @@ DAMAGEABLE = 32
 
 ---Scans again and again. It is on while its last scan found something.
 ---@class ruleyard.Scanner: ruleyard.ScannerSettings, ruleyard.Signal
+---@field count integer How many objects its last scan found.
 local Scanner = {}
 
 ---The results of its last scan.

@@ -14,7 +14,7 @@ function step(ticks) end
 ---@param key ruleyard.KeyName
 function press(key) end
 
----Clicks the map in the next tick.
+---Clicks the map in the next tick, by default in the room `main`.
 ---@param point ruleyard.Vector
 ---@param room? ruleyard.Room
 function click(point, room) end
@@ -40,7 +40,8 @@ function assert.same(expected, actual, message) end
 ---@param expected number|ruleyard.Vector
 ---@param actual number|ruleyard.Vector
 ---@param tolerance? number
-function assert.near(expected, actual, tolerance) end
+---@param message? string
+function assert.near(expected, actual, tolerance, message) end
 
 ---Fails unless it is `true`.
 ---@param value any

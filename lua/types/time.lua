@@ -1,8 +1,12 @@
 ---@meta _
 -- Schedules, tasks and waiting.
 
+---@class ruleyard.ScheduleSettings
+---@field seconds number The wait, or the period.
+---@field paused boolean Whether its clock is stopped. Default: `false`.
+
 ---A call that `after` or `every` has booked.
----@class ruleyard.Schedule: ruleyard.Component
+---@class ruleyard.Schedule: ruleyard.ScheduleSettings, ruleyard.Component
 ---@field remaining number Seconds until it next fires.
 local Schedule = {}
 

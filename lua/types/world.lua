@@ -7,7 +7,7 @@
 ---@class ruleyard.WorldSettings
 ---@field title string What the dashboard calls the scenario.
 ---@field rate number Ticks in a second. Default: `30`.
----@field seed integer The seed of every random number, unless `--seed` gives one. Default: drawn.
+---@field seed integer The seed of every random number, unless `--seed` gives one. Fixed. Default: drawn.
 ---@field scan_range number The longest range of a scan. Default: `96`.
 ---@field scan_results integer The most results of a scan. Default: `32`.
 ---@field max_impact number The most damage that a projectile deals. Default: `100`.
@@ -130,11 +130,36 @@ World.once = World.on
 ---@type ruleyard.World
 world = nil
 
+---@class ruleyard.KeySettings
+---@field label string What the dashboard's footer calls it.
+
 ---A key. It is on for the tick of a press.
----@class ruleyard.Key: ruleyard.Signal
+---@class ruleyard.Key: ruleyard.KeySettings, ruleyard.Signal
+local Key = {}
+
+---Unbinds it.
+function Key:cancel() end
+
+---Calls `fn` on each event of this name.
+---
+--- - `press`: Once for each press, even if several fall in one tick.
+--- - `rise`: It came on.
+--- - `fall`: It went off.
+--- - `change`: Its value changed.
+--- - `destroy`: It is about to go.
+---@overload fun(self: ruleyard.Key, event: "press", fn: fun()): ruleyard.Subscription
+---@overload fun(self: ruleyard.Key, event: "rise", fn: fun()): ruleyard.Subscription
+---@overload fun(self: ruleyard.Key, event: "fall", fn: fun()): ruleyard.Subscription
+---@overload fun(self: ruleyard.Key, event: "change", fn: fun(value: number)): ruleyard.Subscription
+---@overload fun(self: ruleyard.Key, event: "destroy", fn: fun()): ruleyard.Subscription
+function Key:on() end
+
+---Like `on`, for the next such event only.
+Key.once = Key.on
 
 ---A value on the dashboard.
----@class ruleyard.Readout: ruleyard.Handle
+---@class ruleyard.Readout: ruleyard.Component
+---@field text string What it now shows.
 
 ---Writes a line in the event log. Tables are written out readably. `print` does the same.
 ---@param ... any
