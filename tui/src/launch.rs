@@ -85,6 +85,7 @@ impl ShowArgs {
         let launch = Launch { title, speed: speed.unwrap_or(1.0), paused, plan, record, combat_log, force, also_read };
         if on_dashboard {
             logging::leave_terminal();
+            return crate::dashboard::run(launch);
         }
         if paused {
             stderr::note("--paused is for the dashboard; a headless run starts at once");

@@ -3,6 +3,7 @@
 mod args;
 mod cli;
 mod commands;
+mod dashboard;
 mod events;
 mod headless;
 mod jobs;

@@ -34,6 +34,7 @@ pub(crate) fn catch() -> &'static AtomicBool {
 /// Ends the process from the watchdog's thread, when a library call has outlasted the time limit.
 /// Recordings and combat logs are flushed as they are written, so only the events can be waiting.
 pub(crate) fn exit_stuck(why: &Diagnostic) -> ! {
+    crate::dashboard::restore_terminal();
     headless::flush_before_exit();
     stderr::error(why);
     std::process::exit(1)

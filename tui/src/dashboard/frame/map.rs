@@ -1,0 +1,133 @@
+//! The map, as a raster of square pixels: one to a column, two to a row.
+
+use glam::{DAffine2, DVec2};
+
+#[derive(Clone, Debug, Default)]
+pub struct MapFrame {
+    /// The room that the others are laid around.
+    pub room: String,
+    /// The room after it, for stepping through them all.
+    pub next_room: Option<String>,
+    /// Whose eyes the view is through, or whom it follows.
+    pub viewer: Option<String>,
+    pub camera: Camera,
+    /// Row by row, from the top left.
+    pub pixels: Vec<Pixel>,
+    pub patches: Vec<Patch>,
+    /// Later ones are drawn over earlier ones.
+    pub markers: Vec<Marker>,
+    pub signposts: Vec<Signpost>,
+    /// The colour of the sensor whose cone is shown.
+    pub cone_color: Option<String>,
+    /// Whether there are more objects in view than were drawn.
+    pub crowded: bool,
+}
+
+impl MapFrame {
+    /// What lies at a point of the map.
+    pub fn pixel_at(&self, point: DVec2) -> Pixel {
+        self.camera.index_of(point).and_then(|index| self.pixels.get(index)).copied().unwrap_or_default()
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Camera {
+    pub centre: DVec2,
+    /// Pixels to a metre.
+    pub scale: f64,
+    pub width: usize,
+    pub height: usize,
+}
+
+impl Default for Camera {
+    fn default() -> Self {
+        Self { centre: DVec2::ZERO, scale: 1.0, width: 0, height: 0 }
+    }
+}
+
+impl Camera {
+    /// The top left corner in pixels from the origin. It is whole, so that walls do not shimmer as the view moves.
+    fn corner(&self) -> DVec2 {
+        (self.centre * self.scale + DVec2::new(-(self.width as f64), self.height as f64) / 2.0).round()
+    }
+
+    /// A point of the map, in pixels right of and below the top left corner.
+    pub fn project(&self, point: DVec2) -> DVec2 {
+        (point * self.scale - self.corner()) * DVec2::new(1.0, -1.0)
+    }
+
+    pub fn unproject(&self, pixel: DVec2) -> DVec2 {
+        (pixel * DVec2::new(1.0, -1.0) + self.corner()) / self.scale
+    }
+
+    /// The point in the middle of a pixel.
+    pub fn point_of(&self, x: usize, y: usize) -> DVec2 {
+        self.unproject(DVec2::new(x as f64 + 0.5, y as f64 + 0.5))
+    }
+
+    /// The column and line of the pixel that holds a point, if it is in view.
+    pub fn pixel_of(&self, point: DVec2) -> Option<(usize, usize)> {
+        let at = self.project(point);
+        let inside = (0.0..self.width as f64).contains(&at.x) && (0.0..self.height as f64).contains(&at.y);
+        inside.then_some((at.x as usize, at.y as usize))
+    }
+
+    pub fn index_of(&self, point: DVec2) -> Option<usize> {
+        self.pixel_of(point).map(|(x, y)| y * self.width + x)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Pixel {
+    pub ground: Ground,
+    /// Which of the frame's patches it belongs to, unless it is void.
+    pub patch: u16,
+    pub in_cone: bool,
+}
+
+/// Where two kinds meet in a pixel, the later one shows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Ground {
+    #[default]
+    Void,
+    Floor,
+    /// Floor that two unfolded rooms both claim.
+    Overlap,
+    /// The inside of a thick wall.
+    Bulk,
+    Wall,
+    ShutPortal,
+    Portal,
+}
+
+/// A room, as it is laid on the map. Seen through portals, one room can be laid several times.
+#[derive(Clone, Debug, Default)]
+pub struct Patch {
+    pub room: String,
+    /// The room's place among all rooms, which picks its colour if it has none.
+    pub number: usize,
+    pub color: Option<String>,
+    pub light: f64,
+    pub bounded: bool,
+    /// From the room's coordinates to the map's.
+    pub placement: DAffine2,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Marker {
+    pub path: String,
+    pub at: DVec2,
+    pub radius: f64,
+    pub glyph: String,
+    pub color: Option<String>,
+    pub selected: bool,
+}
+
+/// A name written on the map: a room's, or where a portal leads.
+#[derive(Clone, Debug)]
+pub struct Signpost {
+    pub text: String,
+    pub at: DVec2,
+    /// The side of `at` to write on; zero centres it.
+    pub side: DVec2,
+}

@@ -1,0 +1,174 @@
+//! One picture of a run, as plain data. It holds only what is on screen, so its size does not grow with the world.
+
+mod map;
+mod rows;
+
+use ruleyard_lua::Diagnostic;
+
+pub use map::{Camera, Ground, MapFrame, Marker, Patch, Pixel, Signpost};
+pub use rows::*;
+
+use super::pane::{Pane, PerPane};
+use super::request::Speed;
+
+#[derive(Clone, Debug, Default)]
+pub struct Frame {
+    /// Of the last order that this frame reflects.
+    pub serial: u64,
+    pub status: Status,
+    /// How many rows each pane has before any filter, on screen or not. A pane with none gives up its room.
+    pub census: PerPane<usize>,
+    /// The names and values of `world:show`.
+    pub shown: Vec<(String, String)>,
+    pub keys: Vec<BoundKey>,
+    pub map: Option<MapFrame>,
+    pub sensors: Page<SensorRow>,
+    pub sensing: Option<Sensing>,
+    pub params: Page<ParamRow>,
+    pub chart: Option<Chart>,
+    pub combat: Page<CombatRow>,
+    pub totals: Totals,
+    pub events: Page<EventRow>,
+    /// The last line that the scenario logged, however many events have come since.
+    pub last_words: Option<EventRow>,
+    pub logic: Page<GadgetRow>,
+    pub timers: Page<TimerRow>,
+    pub objects: Page<ObjectRow>,
+    pub inspector: Page<Fact>,
+    pub inspected: Option<Inspected>,
+    pub problem: Option<Problem>,
+    pub transcript: Vec<Exchange>,
+    /// A console line, and the whole lines that would complete it.
+    pub completions: (String, Vec<String>),
+}
+
+impl Frame {
+    /// The rows that a pane holds. The map has none.
+    pub fn window(&self, pane: Pane) -> Option<&Window> {
+        Some(match pane {
+            Pane::Map => return None,
+            Pane::Sensors => &self.sensors.window,
+            Pane::Params => &self.params.window,
+            Pane::Combat => &self.combat.window,
+            Pane::Events => &self.events.window,
+            Pane::Logic => &self.logic.window,
+            Pane::Timers => &self.timers.window,
+            Pane::Objects => &self.objects.window,
+            Pane::Inspector => &self.inspector.window,
+        })
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Status {
+    pub script: String,
+    pub title: Option<String>,
+    pub tick: u64,
+    pub time: f64,
+    pub rate: f64,
+    pub seed: u64,
+    pub pace: Pace,
+    /// The speed really reached, when the simulation is flat out or cannot keep up.
+    pub achieved: Option<f64>,
+
+    pub ended: bool,
+    /// What is being built aside, and the share that is done.
+    pub work: Option<(&'static str, f64)>,
+    pub notice: Option<Notice>,
+    /// Counts the loads, since each may change what the scenario has.
+    pub loads: u64,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Pace {
+    pub paused: bool,
+    pub speed: Speed,
+}
+
+/// The last thing that was done to the run, for the header.
+#[derive(Clone, Debug)]
+pub struct Notice {
+    pub tone: Tone,
+    pub what: String,
+    pub detail: String,
+    pub time: f64,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Tone {
+    #[default]
+    Plain,
+    Quiet,
+    Good,
+    Warning,
+    Bad,
+}
+
+#[derive(Clone, Debug)]
+pub struct Problem {
+    pub headline: &'static str,
+    pub diagnostic: Diagnostic,
+}
+
+/// A key that the scenario listens for.
+#[derive(Clone, Debug)]
+pub struct BoundKey {
+    pub key: String,
+    pub label: Option<String>,
+}
+
+/// A console line and its answer.
+#[derive(Clone, Debug)]
+pub struct Exchange {
+    pub line: String,
+    pub answer: Result<String, String>,
+}
+
+/// The rows of a list that lie around its cursor.
+#[derive(Clone, Debug)]
+pub struct Page<T> {
+    pub window: Window,
+    pub rows: Vec<T>,
+}
+
+impl<T> Default for Page<T> {
+    fn default() -> Self {
+        Self { window: Window::default(), rows: Vec::new() }
+    }
+}
+
+/// Where a page lies in its list, and what its rows stand for.
+#[derive(Clone, Debug, Default)]
+pub struct Window {
+    /// The length of the list, once filtered.
+    pub total: usize,
+    pub first: usize,
+    pub cursor: usize,
+    pub keys: Vec<RowKey>,
+}
+
+impl Window {
+    pub fn key(&self, position: usize) -> Option<&RowKey> {
+        self.keys.get(position.checked_sub(self.first)?)
+    }
+
+    pub fn position_of(&self, anchor: &Anchor) -> Option<usize> {
+        self.keys.iter().position(|key| key.anchor == *anchor).map(|at| self.first + at)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct RowKey {
+    pub anchor: Anchor,
+    /// The path of the thing that choosing this row selects.
+    pub subject: Option<String>,
+    /// Whether the row concerns the selected thing.
+    pub related: bool,
+}
+
+/// What makes a row the same row from one frame to the next.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Anchor {
+    Path(String),
+    Entry(u64),
+}

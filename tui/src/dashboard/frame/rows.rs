@@ -1,0 +1,184 @@
+//! What each pane's rows say.
+
+use super::Tone;
+
+#[derive(Clone, Debug, Default)]
+pub struct SensorRow {
+    pub path: String,
+    pub active: bool,
+    /// The colour of tag that it looks for. A scanner has none.
+    pub color: Option<String>,
+    /// The label, or what a scanner looks for.
+    pub seeks: String,
+    pub count: usize,
+    pub required: Option<usize>,
+    pub value: f64,
+    /// The value in each of the last moments, oldest first; `None` while it was off.
+    pub history: Vec<Option<f32>>,
+}
+
+/// What the sensor under the cursor makes of its surroundings.
+#[derive(Clone, Debug, Default)]
+pub struct Sensing {
+    pub path: String,
+    /// Its range and arc, in words.
+    pub reach: String,
+    pub findings: Vec<Finding>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Finding {
+    pub path: String,
+    pub detected: bool,
+    /// How far it is, or why it is missed.
+    pub reason: String,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct ParamRow {
+    pub path: String,
+    pub value: f64,
+    /// How full the gauge is, from 0 to 1.
+    pub fill: f64,
+    pub band: Option<String>,
+    pub state: ParamState,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum ParamState {
+    #[default]
+    Idle,
+    /// It starts down in this many seconds.
+    WillFall(f64),
+    WillRise(f64),
+    Falling,
+    Rising,
+    /// Its decay is stopped by a speed of 0.
+    Held,
+    Resting,
+    Computed,
+}
+
+/// The recent past of the param under the cursor.
+#[derive(Clone, Debug, Default)]
+pub struct Chart {
+    pub path: String,
+    /// Times and values, oldest first.
+    pub points: Vec<(f64, f64)>,
+    pub low: f64,
+    pub high: f64,
+    /// Names and lower edges.
+    pub bands: Vec<(String, f64)>,
+    /// The time of each reload.
+    pub reloads: Vec<f64>,
+}
+
+#[derive(Clone, Debug)]
+pub struct CombatRow {
+    pub time: f64,
+    pub source: Option<String>,
+    pub target: String,
+    pub blow: Blow,
+    pub pool: Option<Pool>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Blow {
+    Hit { kind: String, raw: f64, dealt: f64, rules: Vec<String> },
+    Death,
+    Flag { damage: f64 },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Pool {
+    pub health: f64,
+    pub max: f64,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Totals {
+    pub hits: u64,
+    pub damage: f64,
+    pub deaths: u64,
+    /// Each of these has the greatest first.
+    pub by_source: Vec<Tally>,
+    pub by_target: Vec<Tally>,
+    pub by_type: Vec<Tally>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Tally {
+    pub name: String,
+    pub hits: u64,
+    pub damage: f64,
+    pub pool: Option<Pool>,
+}
+
+#[derive(Clone, Debug)]
+pub struct EventRow {
+    pub time: f64,
+    pub name: String,
+    pub path: Option<String>,
+    pub text: String,
+    pub tone: Tone,
+    /// How many times running it happened.
+    pub repeats: u64,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct GadgetRow {
+    pub path: String,
+    pub kind: String,
+    pub active: bool,
+    pub value: f64,
+    /// What it holds beside its output, such as `2/3`.
+    pub state: String,
+    pub wires: Vec<Wire>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Wire {
+    /// The option that it is plugged into; empty for the main input.
+    pub socket: String,
+    pub source: String,
+    pub active: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct TimerRow {
+    pub path: String,
+    /// Such as `every 2 s`.
+    pub plan: String,
+    /// Seconds until it is due, if that is known.
+    pub remaining: Option<f64>,
+    /// The share of its wait that has passed.
+    pub progress: Option<f64>,
+    pub paused: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct ObjectRow {
+    pub path: String,
+    pub glyph: String,
+    pub color: Option<String>,
+    pub room: String,
+    pub pos: (f64, f64),
+    pub speed: f64,
+    pub pool: Option<Pool>,
+}
+
+/// A line of the inspector.
+#[derive(Clone, Debug)]
+pub struct Fact {
+    pub name: String,
+    pub value: String,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Inspected {
+    pub path: String,
+    /// `None` if nothing has this path now.
+    pub kind: Option<String>,
+    /// The place and the text of the line that declared it.
+    pub origin: Option<(String, String)>,
+}

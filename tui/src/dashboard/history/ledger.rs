@@ -1,0 +1,66 @@
+//! Running totals of the combat log.
+
+use std::collections::BTreeMap;
+
+use crate::dashboard::frame::{Blow, CombatRow, Tally, Totals};
+
+/// Past this many names in one table, new ones are counted together.
+const MOST_NAMES: usize = 256;
+
+#[derive(Debug, Default)]
+pub struct Ledger {
+    all: Tally,
+    deaths: u64,
+    /// By source, by target and by type.
+    tables: [BTreeMap<String, Tally>; 3],
+}
+
+impl Ledger {
+    pub fn add(&mut self, row: &CombatRow) {
+        self.enter(row, 1);
+    }
+
+    pub fn take_back(&mut self, row: &CombatRow) {
+        self.enter(row, -1);
+    }
+
+    fn enter(&mut self, row: &CombatRow, times: i64) {
+        let (kind, dealt) = match &row.blow {
+            Blow::Hit { kind, dealt, .. } => (kind, dealt),
+            Blow::Death => return self.deaths = self.deaths.saturating_add_signed(times),
+            Blow::Flag { .. } => return,
+        };
+        let count = |tally: &mut Tally, damage: f64| {
+            tally.hits = tally.hits.saturating_add_signed(times);
+            tally.damage += damage * times as f64;
+        };
+        // Healing shows under its type alone, where it cannot hide the damage that it undid.
+        let harm = dealt.max(0.0);
+        count(&mut self.all, harm);
+        let (source, target) = (family(row.source.as_deref().unwrap_or("(none)")), family(&row.target));
+        let entries = [(&source, harm), (&target, harm), (kind, *dealt)];
+        for (table, (name, damage)) in self.tables.iter_mut().zip(entries) {
+            let name = if table.len() < MOST_NAMES || table.contains_key(name) { name } else { "(others)" };
+            count(table.entry(name.to_owned()).or_default(), damage);
+        }
+    }
+
+    /// The totals, with at most `most` names in each table.
+    pub fn totals(&self, most: usize) -> Totals {
+        let [by_source, by_target, by_type] = self.tables.each_ref().map(|table| {
+            let mut rows: Vec<_> = table.iter().filter(|(_, tally)| tally.hits > 0).collect();
+            rows.sort_by(|a, b| b.1.damage.abs().total_cmp(&a.1.damage.abs()));
+            rows.into_iter().take(most).map(|(name, tally)| Tally { name: name.clone(), ..*tally }).collect()
+        });
+        Totals { hits: self.all.hits, damage: self.all.damage, deaths: self.deaths, by_source, by_target, by_type }
+    }
+}
+
+/// A path without the serial number of a thing made during play, so that every `creep@12` counts as `creep`.
+fn family(path: &str) -> String {
+    let unnumbered = |name| match str::rsplit_once(name, '@') {
+        Some((name, serial)) if serial.parse::<u64>().is_ok() => name,
+        _ => name,
+    };
+    path.split('/').map(unnumbered).collect::<Vec<_>>().join("/")
+}

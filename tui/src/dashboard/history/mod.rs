@@ -1,0 +1,203 @@
+//! What the dashboard remembers of a run, which the world does not. All of it is bounded.
+
+mod ledger;
+mod log;
+mod rows;
+mod trace;
+mod traces;
+
+use std::collections::VecDeque;
+
+use ruleyard_lua::{Diagnostic, Event, Host, Report, What};
+
+use super::frame::{CombatRow, EventRow, Exchange, Notice, Problem, Tone};
+use crate::events::{clock, details};
+use ledger::Ledger;
+use log::Log;
+use rows::{brief, combat_row, flag_row, is_shot, particulars};
+pub use trace::Trace;
+use traces::Traces;
+
+const MOST_EXCHANGES: usize = 12;
+const MOST_RELOADS: usize = 64;
+/// In characters: about a screenful.
+const LONGEST_TEXT: usize = 2000;
+const FAILED_RELOAD: &str = "Reload failed: the old rules run on";
+const FAILED_HANDLER: &str = "Paused by an error: save a fix to resume";
+
+#[derive(Debug, Default)]
+pub struct History {
+    pub events: Log<EventRow>,
+    pub combat: Log<CombatRow>,
+    pub ledger: Ledger,
+    pub traces: Traces,
+    /// The times of the last good reloads.
+    pub reloads: VecDeque<f64>,
+    /// How many times the scenario has been loaded again.
+    pub loads: u64,
+    pub transcript: VecDeque<Exchange>,
+    pub notice: Option<Notice>,
+    pub problem: Option<Problem>,
+    /// What the program is to fail with once it is quit.
+    pub failure: Option<Diagnostic>,
+}
+
+/// What an event means for the pace of the run.
+pub enum Upshot {
+    None,
+    Error,
+    Reloaded,
+}
+
+impl History {
+    pub fn note(&mut self, event: Event, host: &Host) -> Upshot {
+        let now = host.time();
+        match event {
+            Event::Report(report) => return self.report(report, host),
+            Event::Rewound { from, .. } => {
+                self.rewind(host);
+                let from = clock(from as f64 / host.rate());
+                self.announce(now, Tone::Good, "rewound", format!("from {from}"));
+            }
+            Event::Replayed { differs_at, .. } => {
+                (self.combat, self.ledger) = Default::default();
+                self.traces.carry_over(&host.world());
+                let verdict =
+                    differs_at.map_or("nothing differs".to_owned(), |tick| format!("differs from tick {tick}"));
+                self.log(now, "replay", None, verdict.clone(), Tone::Good);
+                return self.reloaded(now, "replayed", verdict);
+            }
+            Event::Restarted { .. } => {
+                let Self { transcript, loads, failure, .. } = std::mem::take(self);
+                *self = Self { transcript, loads: loads + 1, failure, ..Self::default() };
+                self.announce(now, Tone::Good, "restarted", String::new());
+                return Upshot::Reloaded;
+            }
+            Event::Differs { message, .. } => self.fail(now, "The replay differs", Diagnostic::new(message)),
+            Event::WriteFailed(error) => self.fail(now, "An output has stopped", error),
+            _ => {}
+        }
+        Upshot::None
+    }
+
+    fn report(&mut self, report: Report, host: &Host) -> Upshot {
+        let time = report.time;
+        let (tone, text) = match &report.what {
+            What::Combat(combat) => {
+                self.strike(combat_row(time, combat));
+                return Upshot::None;
+            }
+            What::World { event: "spawn" | "collide" | "wall" | "destroy", .. } if is_shot(host, &report) => {
+                return Upshot::None;
+            }
+            What::World { event: "flag" | "death", fields } => (Tone::Warning, particulars(fields)),
+            What::World { fields, .. } => (Tone::Quiet, particulars(fields)),
+            What::Warn(_) => (Tone::Warning, details(&report)),
+            What::Error(_) | What::Reload(Err(_)) | What::Console { result: Err(_), .. } => {
+                (Tone::Bad, details(&report))
+            }
+            What::Reload(Ok(_)) | What::End { .. } => (Tone::Good, details(&report)),
+            What::Log(_) | What::Console { .. } => (Tone::Plain, details(&report)),
+            _ => (Tone::Quiet, details(&report)),
+        };
+        let text = clipped(text);
+        self.log(time, report.name(), report.path.clone(), text.clone(), tone);
+
+        match report.what {
+            What::Error(diagnostic) => {
+                // The first error of a tick is the likely cause of the rest.
+                if self.problem.as_ref().is_none_or(|problem| problem.headline != FAILED_HANDLER) {
+                    self.problem = Some(Problem { headline: FAILED_HANDLER, diagnostic });
+                }
+                return Upshot::Error;
+            }
+            What::Reload(Ok(_)) => {
+                return self.reloaded(time, "reloaded", if text == "ok" { String::new() } else { text });
+            }
+            What::Reload(Err(diagnostic)) => {
+                self.announce(time, Tone::Bad, "reload failed", diagnostic.place().unwrap_or_default());
+                self.problem = Some(Problem { headline: FAILED_RELOAD, diagnostic });
+            }
+            What::Console { line, result } => {
+                self.exchange(line, result.map(clipped).map_err(|error| clipped(error.summary())));
+            }
+            What::End { results, .. } => {
+                let results: Vec<String> =
+                    results.iter().map(|(name, value)| format!("{name} {}", brief(value))).collect();
+                self.announce(time, Tone::Good, "finished", clipped(results.join(", ")));
+            }
+            What::World { event: "flag", fields } => self.strike(flag_row(time, &fields)),
+            _ => {}
+        }
+        Upshot::None
+    }
+
+    fn log(&mut self, time: f64, name: &str, path: Option<String>, text: String, tone: Tone) {
+        match self.events.last_mut() {
+            Some(last) if (last.name.as_str(), &last.path, &last.text) == (name, &path, &text) => {
+                (last.time, last.repeats) = (time, last.repeats + 1);
+            }
+            _ => self.events.push(EventRow { time, name: name.to_owned(), path, text, tone, repeats: 1 }),
+        }
+    }
+
+    fn strike(&mut self, row: CombatRow) {
+        self.ledger.add(&row);
+        self.combat.push(row);
+    }
+
+    fn reloaded(&mut self, time: f64, what: &str, detail: String) -> Upshot {
+        if self.reloads.len() == MOST_RELOADS {
+            self.reloads.pop_front();
+        }
+        self.reloads.push_back(time);
+        (self.loads, self.problem) = (self.loads + 1, None);
+        self.announce(time, Tone::Good, what, detail);
+        Upshot::Reloaded
+    }
+
+    fn rewind(&mut self, host: &Host) {
+        let now = host.time();
+        self.events.rewind(now).for_each(drop);
+        self.combat.rewind(now).for_each(|row| self.ledger.take_back(&row));
+        if self.combat.len() == 0 {
+            self.ledger = Ledger::default();
+        }
+        self.reloads.retain(|time| *time <= now);
+        self.traces.carry_over(&host.world());
+        self.forget_error();
+    }
+
+    fn fail(&mut self, time: f64, headline: &'static str, diagnostic: Diagnostic) {
+        self.log(time, "error", None, diagnostic.summary(), Tone::Bad);
+        self.failure.get_or_insert_with(|| diagnostic.clone());
+        self.problem = Some(Problem { headline, diagnostic });
+    }
+
+    fn exchange(&mut self, line: String, answer: Result<String, String>) {
+        if self.transcript.len() == MOST_EXCHANGES {
+            self.transcript.pop_front();
+        }
+        self.transcript.push_back(Exchange { line, answer });
+    }
+
+    pub fn said(&mut self, channel: i64, text: &str) {
+        self.exchange(format!("/{channel} {text}"), Ok(String::new()));
+    }
+
+    pub fn announce(&mut self, time: f64, tone: Tone, what: &str, detail: String) {
+        self.notice = Some(Notice { tone, what: what.to_owned(), detail, time });
+    }
+
+    /// Puts away a handler's error, once the run has moved on from it. A failed save still stands.
+    pub fn forget_error(&mut self) {
+        self.problem.take_if(|problem| problem.headline == FAILED_HANDLER);
+    }
+}
+
+pub fn clipped(text: String) -> String {
+    match text.char_indices().nth(LONGEST_TEXT) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text,
+    }
+}

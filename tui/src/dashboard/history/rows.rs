@@ -1,0 +1,53 @@
+//! Reports, as rows of the logs.
+
+use ruleyard_lua::{CombatReport, Data, Host, Report};
+use ruleyard_runtime::{Object, Outcome};
+
+use crate::dashboard::frame::{Blow, CombatRow, Pool};
+use crate::dashboard::words::number;
+
+pub fn combat_row(time: f64, combat: &CombatReport) -> CombatRow {
+    let (entry, hit) = (&combat.entry, &combat.entry.hit);
+    let blow = if entry.outcome == Outcome::Damage {
+        let kind = hit.damage_type.name().map_or_else(|| format!("type {}", hit.damage_type), str::to_owned);
+        Blow::Hit {
+            kind,
+            raw: hit.initial,
+            dealt: hit.amount,
+            rules: entry.fired.iter().map(ToString::to_string).collect(),
+        }
+    } else {
+        Blow::Death
+    };
+    let pool = combat.pool.map(|(health, max)| Pool { health, max });
+    CombatRow { time, source: combat.source.clone(), target: combat.target.clone(), blow, pool }
+}
+
+pub fn flag_row(time: f64, fields: &[(&str, Data)]) -> CombatRow {
+    let field = |name: &str| fields.iter().find(|field| field.0 == name).map(|field| &field.1);
+    let text =
+        |name: &str| field(name).and_then(|data| if let Data::Text(text) = data { Some(text.clone()) } else { None });
+    let blow = Blow::Flag { damage: field("damage").and_then(Data::number).unwrap_or_default() };
+    CombatRow { time, source: text("owner"), target: text("target").unwrap_or_default(), blow, pool: None }
+}
+
+/// Whether an event is of a projectile. Each shot has several, and Combat tells what came of it.
+pub fn is_shot(host: &Host, report: &Report) -> bool {
+    report.subject.and_then(|id| host.world().get::<Object>(id)).is_some_and(|object| object.impact.is_some())
+}
+
+/// An event's fields, with few digits. A lone one needs no name.
+pub fn particulars(fields: &[(&str, Data)]) -> String {
+    match fields {
+        [(_, only)] => brief(only),
+        _ => fields.iter().map(|(name, value)| format!("{name} {}", brief(value))).collect::<Vec<_>>().join(", "),
+    }
+}
+
+pub fn brief(value: &Data) -> String {
+    match value {
+        Data::Float(value) => number(*value),
+        Data::List(items) => format!("({})", items.iter().map(brief).collect::<Vec<_>>().join(", ")),
+        other => other.to_string(),
+    }
+}

@@ -1,0 +1,93 @@
+//! The traces of the sensors and params that are worth the cost of following.
+
+use std::collections::HashMap;
+
+use ruleyard_runtime::{Id, Kind, World};
+
+use super::trace::Trace;
+
+/// This many of each kind are followed from their making. Later ones are followed from when they come on screen.
+const FROM_THE_START: usize = 64;
+const MOST: usize = 512;
+
+#[derive(Debug)]
+struct Followed {
+    id: Id,
+    path: String,
+    is_param: bool,
+    /// The value of `Traces::clock` when it was last wanted.
+    wanted: u64,
+    trace: Trace,
+}
+
+#[derive(Debug, Default)]
+pub struct Traces {
+    followed: Vec<Followed>,
+    places: HashMap<Id, usize>,
+    clock: u64,
+    /// For each kind, how many were followed from the start and the last of them, to notice when they change.
+    firsts: [(usize, Option<Id>); 3],
+}
+
+impl Traces {
+    pub fn sample(&mut self, world: &World) {
+        for (at, kind) in [Kind::Sensor, Kind::Scanner, Kind::Param].into_iter().enumerate() {
+            let first = &world.list(kind)[..world.list(kind).len().min(FROM_THE_START)];
+            let now = (first.len(), first.last().copied());
+            if std::mem::replace(&mut self.firsts[at], now) != now {
+                for id in first {
+                    self.of(world, *id);
+                }
+            }
+        }
+        for followed in &mut self.followed {
+            followed.sample(world);
+        }
+    }
+
+    /// The trace of a thing, which is followed from now on.
+    pub fn of(&mut self, world: &World, id: Id) -> &Trace {
+        if !self.places.contains_key(&id) {
+            if self.followed.len() == MOST {
+                self.followed.sort_by_key(|followed| std::cmp::Reverse((world.alive(followed.id), followed.wanted)));
+                self.followed.truncate(MOST / 2);
+                self.index();
+            }
+            let is_param = world.kind(id) == Some(Kind::Param);
+            let trace = if is_param { Trace::of_param() } else { Trace::of_sensor() };
+            let mut followed = Followed { id, path: world.path(id), is_param, wanted: 0, trace };
+            followed.sample(world);
+            self.places.insert(id, self.followed.len());
+            self.followed.push(followed);
+        }
+        self.clock += 1;
+        let followed = &mut self.followed[self.places[&id]];
+        followed.wanted = self.clock;
+        &followed.trace
+    }
+
+    /// Carries the traces over, by path, to a world that has taken the place of the last, up to its time.
+    pub fn carry_over(&mut self, world: &World) {
+        self.followed.retain_mut(|followed| {
+            followed.trace.rewind(world.time());
+            let found = world.find(Id::WORLD, &followed.path);
+            let found = found.filter(|id| (world.kind(*id) == Some(Kind::Param)) == followed.is_param);
+            found.inspect(|id| followed.id = *id).is_some()
+        });
+        self.firsts = Default::default();
+        self.index();
+    }
+
+    fn index(&mut self) {
+        self.places = self.followed.iter().enumerate().map(|(place, followed)| (followed.id, place)).collect();
+    }
+}
+
+impl Followed {
+    fn sample(&mut self, world: &World) {
+        if world.alive(self.id) {
+            let signal = world.signal(self.id);
+            self.trace.sample(world.time(), (signal.active || self.is_param).then_some(signal.value as f32));
+        }
+    }
+}

@@ -1,0 +1,182 @@
+//! Where each pane goes. Panes with nothing to show get no room, and those that do not fit become tabs of another.
+
+use ratatui::layout::{Margin, Rect};
+
+use super::model::{Mode, Model};
+use super::pane::Pane;
+use super::view;
+
+/// The smallest window that shows anything but its own size.
+pub const SMALLEST: (u16, u16) = (40, 10);
+/// Below this the panes take turns in one place.
+const SMALLEST_SPLIT: (u16, u16) = (64, 12);
+/// From this width there is a third column, and the two logs sit side by side.
+const WIDE: u16 = 150;
+const BORDERS: u16 = 2;
+
+#[derive(Debug, Default)]
+pub struct Layout {
+    pub header: Rect,
+    pub shown: Rect,
+    /// Empty if the window is too small.
+    pub slots: Vec<Slot>,
+    pub problem: Rect,
+    pub console: Rect,
+    pub footer: Rect,
+}
+
+/// A place on the screen, and the panes that take turns in it.
+#[derive(Debug)]
+pub struct Slot {
+    pub area: Rect,
+    pub tabs: Vec<Pane>,
+    pub showing: Pane,
+}
+
+impl Slot {
+    pub fn inner(&self) -> Rect {
+        self.area.inner(Margin::new(1, 1))
+    }
+}
+
+impl Layout {
+    pub fn of(model: &Model) -> Self {
+        let mut rest = model.area;
+        if rest.width < SMALLEST.0 || rest.height < SMALLEST.1 {
+            return Self::default();
+        }
+        let header = take_top(&mut rest, 1);
+        let footer = take_bottom(&mut rest, 1);
+        let shown = take_top(&mut rest, view::shown_height(model).min(model.area.height / 10));
+        let console_height = if matches!(model.mode, Mode::Console) { (rest.height / 4).clamp(3, 10) } else { 0 };
+        let console = take_bottom(&mut rest, console_height);
+        let problem_height = view::problem_height(model).min(rest.height.saturating_sub(3)).min(rest.height * 2 / 3);
+        let problem = take_bottom(&mut rest, problem_height);
+        let slots = arrange(model, rest)
+            .into_iter()
+            .filter_map(|(area, tabs)| {
+                let showing = model.recent.iter().copied().find(|pane| tabs.contains(pane))?;
+                Some(Slot { area, tabs, showing })
+            })
+            .collect();
+        Self { header, shown, slots, problem, console, footer }
+    }
+}
+
+fn arrange(model: &Model, mut body: Rect) -> Vec<(Rect, Vec<Pane>)> {
+    let offered = |panes: &[Pane]| -> Vec<Pane> {
+        panes.iter().copied().filter(|pane| model.offers(*pane) || *pane == model.focus()).collect()
+    };
+    if model.zoomed || body.width < SMALLEST_SPLIT.0 || body.height < SMALLEST_SPLIT.1 {
+        return vec![(body, offered(&Pane::ALL))];
+    }
+    let wide = body.width >= WIDE;
+    let has_map = !offered(&[Pane::Map]).is_empty();
+    let has_combat = !offered(&[Pane::Combat]).is_empty();
+    let mut lists = offered(&[Pane::Sensors, Pane::Params, Pane::Logic, Pane::Timers]);
+    let mut details = offered(&[Pane::Objects, Pane::Inspector]);
+    let mut placed = Vec::new();
+
+    let logs_height = match (has_map || !lists.is_empty(), has_combat && !wide) {
+        (false, _) => body.height,
+        (true, true) => (body.height * 2 / 5).max((body.height * 9 / 20).min(9)),
+        (true, false) => (body.height * 3 / 10).max(5),
+    };
+    let mut logs = take_bottom(&mut body, logs_height);
+    if wide && body.height > 0 && !details.is_empty() {
+        let width = (body.width / 4).min(56);
+        stack(model, take_right(&mut body, width), &std::mem::take(&mut details), &mut placed);
+    }
+
+    // Sensors and Params always keep a place of their own; Logic and Timers do if there is room.
+    let crowded = |lists: &[Pane]| match lists {
+        [only] => has_map && *only == Pane::Timers,
+        _ => lists.iter().map(|pane| wish(model, *pane).min(12)).sum::<u16>() > body.height,
+    };
+    let mut spare = Vec::new();
+    while crowded(&lists) {
+        let Some(pane) = lists.pop_if(|pane| matches!(pane, Pane::Logic | Pane::Timers)) else { break };
+        spare.insert(0, pane);
+    }
+    if has_map {
+        let width = if lists.is_empty() { 0 } else { (body.width / 2).clamp(44, 80).min(body.width * 11 / 20) };
+        stack(model, take_right(&mut body, width), &lists, &mut placed);
+        // Rooms are mostly wider than they are tall, so a tall map would be mostly margin.
+        let below = body.height.saturating_sub((body.width * 5 / 16).max(14));
+        let guests = if spare.is_empty() { &mut details } else { &mut spare };
+        if below >= 7 && !guests.is_empty() {
+            placed.push((take_bottom(&mut body, below), std::mem::take(guests)));
+        }
+        details.insert(0, Pane::Map);
+        placed.push((body, std::mem::take(&mut details)));
+    } else {
+        stack(model, body, &lists, &mut placed);
+    }
+    let mut with_events = [vec![Pane::Events], spare, details].concat();
+
+    if has_combat && !wide && logs.height < 8 {
+        with_events.insert(0, Pane::Combat);
+        placed.push((logs, with_events));
+    } else if has_combat {
+        // Until the first hit, Combat has only a line to show.
+        let quiet = model.demand[Pane::Combat] == 1;
+        let (width, height) =
+            (logs.width * 2 / 5, if quiet { logs.height.saturating_sub(3) } else { logs.height * 9 / 20 });
+        let events = if wide { take_right(&mut logs, width) } else { take_bottom(&mut logs, height) };
+        placed.extend([(logs, vec![Pane::Combat]), (events, with_events)]);
+    } else {
+        placed.push((logs, with_events));
+    }
+    placed
+}
+
+/// The height at which a pane shows all that it has.
+fn wish(model: &Model, pane: Pane) -> u16 {
+    let rows = model.demand[pane].clamp(1, 200) as u16;
+    BORDERS
+        + match pane {
+            Pane::Sensors => rows + 3,
+            Pane::Params => rows + 4,
+            Pane::Inspector => 18,
+            _ => rows,
+        }
+}
+
+/// Deals a column's rows out one at a time: first to the panes that still wish for more, then to those that can use more.
+fn stack(model: &Model, mut column: Rect, panes: &[Pane], placed: &mut Vec<(Rect, Vec<Pane>)>) {
+    let mut heights = vec![0_u16; panes.len()];
+    for _ in 0..column.height {
+        let claim = |at: &usize| {
+            let (pane, height) = (panes[*at], heights[*at]);
+            let spare = height.saturating_sub(wish(model, pane));
+            match pane {
+                _ if height < wish(model, pane) => (0, height),
+                Pane::Params => (1, spare / 3),
+                Pane::Sensors | Pane::Inspector => (1, spare),
+                _ => (2, spare),
+            }
+        };
+        if let Some(neediest) = (0..panes.len()).min_by_key(claim) {
+            heights[neediest] += 1;
+        }
+    }
+    placed.extend(panes.iter().zip(heights).map(|(pane, height)| (take_top(&mut column, height), vec![*pane])));
+}
+
+pub fn take_top(area: &mut Rect, height: u16) -> Rect {
+    let taken = Rect { height: height.min(area.height), ..*area };
+    *area = Rect { y: taken.bottom(), height: area.height - taken.height, ..*area };
+    taken
+}
+
+pub fn take_bottom(area: &mut Rect, height: u16) -> Rect {
+    let height = height.min(area.height);
+    area.height -= height;
+    Rect { y: area.bottom(), height, ..*area }
+}
+
+pub fn take_right(area: &mut Rect, width: u16) -> Rect {
+    let width = width.min(area.width);
+    area.width -= width;
+    Rect { x: area.right(), width, ..*area }
+}

@@ -1,0 +1,112 @@
+//! The terminal dashboard.
+//!
+//! Two threads share nothing but messages, so a slow tick never holds up a key:
+//!
+//! - The screen keeps a [`Model`], changes it in `update` and `mouse`, and draws it in `view`. It sends orders, each
+//!   with a `request` that says what is on screen.
+//! - The `driver` runs the `simulation` in real time, which keeps its `history`. `survey` answers the request with a
+//!   `frame`, of which only the latest is kept.
+
+mod driver;
+mod frame;
+mod history;
+mod keys;
+mod layout;
+mod model;
+mod mouse;
+mod pacer;
+mod paging;
+mod pane;
+mod prompt;
+mod request;
+mod simulation;
+mod survey;
+mod terminal;
+#[cfg(test)]
+mod tests;
+mod theme;
+mod update;
+mod view;
+mod words;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+use std::time::{Duration, Instant};
+
+use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, select_biased};
+use ruleyard_lua::Diagnostic;
+
+use crate::launch::Launch;
+use frame::Frame;
+use model::Model;
+use request::{Command, Order};
+pub(crate) use terminal::restore_terminal;
+use terminal::{Stimulus, Terminal};
+use theme::Theme;
+
+/// How much later than it was due a frame may be before the header says that the simulation is behind.
+const PATIENCE: Duration = Duration::from_millis(750);
+/// How long quitting waits for the tick in hand, and for `finish` handlers.
+const LAST_TICK: Duration = Duration::from_secs(3);
+
+/// Shows a run until the user quits or the terminal goes.
+pub(crate) fn run(launch: Launch) -> Result<ExitCode, Diagnostic> {
+    let (orders, frames, simulation) = driver::spawn(launch);
+    // The first frame comes once the scenario has loaded. If it does not load, the terminal is never taken.
+    let shown = frames.recv().map_or(Ok(()), |first| show(first, &orders, &frames));
+    drop(orders);
+    let deadline = Instant::now() + LAST_TICK;
+    let ended = std::iter::repeat_with(|| frames.recv_deadline(deadline)).find_map(Result::err);
+    if ended == Some(RecvTimeoutError::Timeout) {
+        let _ = writeln!(io::stderr(), "stopped in the middle of a tick, so `finish` handlers have not run");
+        return Ok(ExitCode::SUCCESS);
+    }
+    let outcome = simulation.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+    shown.map_err(|error| Diagnostic::usage(format!("cannot use the terminal: {error}")).help("try --headless"))?;
+    let _ = writeln!(io::stderr(), "{}", outcome.farewell);
+    outcome.failure.map_or(Ok(ExitCode::SUCCESS), Err)
+}
+
+fn show(first: Frame, orders: &Sender<Order>, frames: &Receiver<Frame>) -> io::Result<()> {
+    let (sender, stimuli) = crossbeam_channel::unbounded();
+    let mut terminal = Terminal::take(&sender)?;
+    let mut model = Model::new(Theme::from_environment(), Terminal::area());
+    let send = |model: &mut Model, command: Option<Command>| {
+        if let Some(order) = model.order(command) {
+            // If the simulation has gone, so have its frames, and the loop below ends.
+            let _ = orders.send(order);
+        }
+    };
+    model.receive(first);
+    send(&mut model, None);
+    // The first frame had no request to answer, so its panes are empty; the answer is worth a short wait.
+    if let Ok(frame) = frames.recv_timeout(Duration::from_millis(100)) {
+        model.receive(frame);
+    }
+
+    while !model.quitting {
+        if std::mem::take(&mut model.suspending) {
+            terminal.suspend()?;
+            model.area = Terminal::area();
+        }
+        send(&mut model, None);
+        if stimuli.is_empty() && terminal.draw(&mut model).is_err() {
+            break;
+        }
+        let overdue =
+            model.tick_length().map_or_else(crossbeam_channel::never, |tick| crossbeam_channel::after(tick + PATIENCE));
+        select_biased! {
+            recv(stimuli) -> stimulus => {
+                let Ok(Stimulus::Event(event)) = stimulus else { break };
+                let command = update::update(&mut model, &event);
+                send(&mut model, command);
+            }
+            recv(frames) -> frame => {
+                let Ok(frame) = frame else { break };
+                model.receive(frame);
+            }
+            recv(overdue) -> _ => model.stalled = true,
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,146 @@
+//! Which things a pane lists, in what order, and where its cursor is among them.
+
+use std::time::Instant;
+
+use ruleyard_runtime::{Id, Kind, World};
+
+use crate::dashboard::frame::{Anchor, Page, RowKey};
+use crate::dashboard::paging::{self, Filter, related};
+use crate::dashboard::request::{Query, Sort};
+
+/// Up to this many things are sifted and sorted afresh for every frame.
+const FEW: usize = 500;
+/// A longer list is sifted again only once this many times its cost has passed.
+const PATIENCE: u32 = 20;
+
+/// What a pane lists.
+pub struct Subjects {
+    pub kinds: &'static [Kind],
+    /// What sorting by value puts first is greatest.
+    pub value: fn(&World, Id) -> f64,
+    /// What a filter looks through, beside the path and the kind.
+    pub words: fn(&World, Id) -> String,
+}
+
+impl Subjects {
+    pub fn count(&self, world: &World) -> usize {
+        self.kinds.iter().map(|kind| world.list(*kind).len()).sum()
+    }
+
+    pub fn includes(&self, world: &World, id: Id) -> bool {
+        world.kind(id).is_some_and(|kind| self.kinds.contains(&kind))
+    }
+
+    /// The thing at `path` if it is listed, or else the listed thing that it holds or that holds it.
+    fn nearest_to(&self, world: &World, path: &str) -> Option<Id> {
+        let id = world.find(Id::WORLD, path)?;
+        let holders = std::iter::successors(Some(id), |id| world.holder(*id));
+        holders.chain(world.held(id).take(FEW)).find(|id| self.includes(world, *id))
+    }
+}
+
+/// What one pane wants of the world for one frame.
+#[derive(Clone, Copy)]
+pub struct Wish<'a> {
+    pub query: &'a Query,
+    pub selected: Option<&'a str>,
+    pub height: u16,
+    /// Whether more frames are coming, so that a long list may be a little out of date in this one.
+    pub running: bool,
+}
+
+#[derive(Default)]
+pub struct Listing {
+    sifted: Vec<Id>,
+    /// The filter and the sort that it was sifted for.
+    asked: (String, Sort),
+    good_until: Option<Instant>,
+}
+
+impl Listing {
+    /// Gives the page, and the thing under its cursor.
+    pub fn page<T>(
+        &mut self,
+        world: &World,
+        subjects: &Subjects,
+        wish: Wish,
+        mut row: impl FnMut(Id, String) -> T,
+    ) -> (Page<T>, Option<Id>) {
+        let query = wish.query;
+        let plain = query.filter.is_empty() && query.sort == Sort::Age;
+        // A long list that nothing narrows or sorts is paged where it lies, at a cost that does not grow with it.
+        let in_place = plain && subjects.count(world) > FEW;
+        let runs: Vec<&[Id]> = if in_place {
+            subjects.kinds.iter().map(|kind| world.list(*kind)).collect()
+        } else {
+            self.sift(world, subjects, wish);
+            vec![&self.sifted]
+        };
+        let at = |position: usize| runs.iter().copied().flatten().nth(position).copied();
+        let position_of = |id: Id| {
+            let mut before = 0;
+            for run in &runs {
+                let found = if in_place {
+                    run.binary_search_by_key(&world.age(id), |other| world.age(*other)).ok()
+                } else {
+                    run.iter().position(|other| *other == id)
+                };
+                if let Some(position) = found {
+                    return Some(before + position);
+                }
+                before += run.len();
+            }
+            None
+        };
+
+        let anchored = match &query.anchor {
+            Some(Anchor::Path(path)) => subjects.nearest_to(world, path).and_then(position_of),
+            _ => None,
+        };
+        let total = runs.iter().map(|run| run.len()).sum();
+        let page = paging::page(total, anchored.or(query.position).unwrap_or(0), wish.height, |position| {
+            let id = at(position).unwrap_or(Id::WORLD);
+            let path = world.path(id);
+            let related = wish.selected.is_some_and(|selected| related(&path, selected));
+            (RowKey { anchor: Anchor::Path(path.clone()), subject: Some(path.clone()), related }, row(id, path))
+        });
+        let under_cursor = at(page.window.cursor);
+        (page, under_cursor)
+    }
+
+    fn sift(&mut self, world: &World, subjects: &Subjects, wish: Wish) {
+        let (query, began) = (wish.query, Instant::now());
+        let asked = (query.filter.clone(), query.sort);
+        let lasts = self.asked == asked && self.good_until.is_some_and(|until| began < until);
+        if lasts && wish.running && subjects.count(world) > FEW {
+            return;
+        }
+        let filter = Filter::new(&query.filter);
+        let kind = |id: Id| world.kind(id).map_or("", Kind::name);
+        let wanted =
+            |id: &Id| filter.admits(|| format!("{} {} {}", world.path(*id), kind(*id), (subjects.words)(world, *id)));
+        self.sifted.clear();
+        self.sifted.extend(subjects.kinds.iter().flat_map(|kind| world.list(*kind)).copied().filter(wanted));
+        self.sifted.sort_by_key(|id| world.age(*id));
+        match query.sort {
+            Sort::Age => {}
+            Sort::Name => self.sifted.sort_by_cached_key(|id| natural(&world.path(*id))),
+            Sort::Value => {
+                self.sifted.sort_by(|a, b| (subjects.value)(world, *b).total_cmp(&(subjects.value)(world, *a)));
+            }
+        }
+        (self.asked, self.good_until) = (asked, Some(began + began.elapsed() * PATIENCE));
+    }
+}
+
+/// A key that puts `crate#2` before `crate#10`.
+fn natural(path: &str) -> Vec<u8> {
+    let mut key = Vec::with_capacity(path.len() + 4);
+    for run in path.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()) {
+        if run[0].is_ascii_digit() {
+            key.extend([b'0', run.len().min(255) as u8]);
+        }
+        key.extend(run.to_ascii_lowercase());
+    }
+    key
+}

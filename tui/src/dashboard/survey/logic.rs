@@ -1,0 +1,99 @@
+//! The rows of the Logic pane.
+
+use ruleyard_runtime::{Chip, Counter, Delay, Destroyer, Emitter, Gate, Randomizer, Selector, Switch, Timer, Within};
+use ruleyard_runtime::{Id, Kind, Signal, Wire, World};
+
+use super::listing::Subjects;
+use crate::dashboard::frame::{self, GadgetRow};
+use crate::dashboard::words::number;
+
+/// More wires than fit on any line.
+const MOST_WIRES: usize = 24;
+
+pub const SUBJECTS: Subjects = Subjects {
+    kinds: &[
+        Kind::Gate,
+        Kind::Switch,
+        Kind::Counter,
+        Kind::Timer,
+        Kind::Delay,
+        Kind::Selector,
+        Kind::Randomizer,
+        Kind::Emitter,
+        Kind::Destroyer,
+        Kind::Chip,
+        Kind::Within,
+    ],
+    value: |world, id| world.signal(id).value,
+    words: |world, id| world.sources(id).map(|source| world.path(source) + " ").collect(),
+};
+
+pub fn row(world: &World, id: Id, path: String) -> GadgetRow {
+    let Signal { active, value } = world.signal(id);
+    let (state, sockets) = insides(world, id).unwrap_or_default();
+    let wire = |(socket, wire): (String, Wire)| {
+        let source = match wire {
+            Wire::From(source) if world.kind(source) == Some(Kind::Key) => format!("key {}", world.name(source)),
+            Wire::From(source) if world.alive(source) => world.path(source),
+            Wire::From(_) => "(gone)".to_owned(),
+            // A socket that is left as it comes is not worth its room.
+            Wire::OFF if !socket.is_empty() => return None,
+            Wire::ON if socket.is_empty() && world.kind(id) != Some(Kind::Gate) => return None,
+            Wire::OFF => "off".to_owned(),
+            Wire::ON => "on".to_owned(),
+            Wire::Fixed(signal) => number(signal.value),
+        };
+        Some(frame::Wire { socket, source, active: world.carried(wire).active })
+    };
+    let kind = match world.get::<Gate>(id) {
+        Some(gate) => gate.operation.name().to_uppercase(),
+        None => world.kind(id).map_or("", Kind::name).to_owned(),
+    };
+    let state = if world.enabled(id) { state } else { format!("frozen {state}") };
+    GadgetRow { path, kind, active, value, state, wires: sockets.into_iter().filter_map(wire).collect() }
+}
+
+/// What a gadget holds, in words, and its sockets with their wires.
+fn insides(world: &World, id: Id) -> Option<(String, Vec<(String, Wire)>)> {
+    let named = |sockets: &[(&str, Wire)]| sockets.iter().map(|(name, wire)| ((*name).to_owned(), *wire)).collect();
+    Some(match world.kind(id)? {
+        Kind::Gate => {
+            let inputs = world.get::<Gate>(id)?.inputs;
+            (String::new(), inputs.iter().take(MOST_WIRES).map(|wire| (String::new(), *wire)).collect())
+        }
+        Kind::Switch => (String::new(), named(&[("toggle", world.get::<Switch>(id)?.toggle_on)])),
+        Kind::Counter => {
+            let Counter { input, down, reset_on, target, count, .. } = world.get(id)?;
+            (format!("{count}/{target}"), named(&[("", input), ("down", down), ("reset", reset_on)]))
+        }
+        Kind::Timer => {
+            let Timer { input, reset_on, duration, elapsed, .. } = world.get(id)?;
+            (format!("{elapsed:.1}/{} s", number(duration)), named(&[("", input), ("reset", reset_on)]))
+        }
+        Kind::Delay => {
+            let Delay { input, by, .. } = world.get(id)?;
+            (format!("by {} s", number(by)), named(&[("", input)]))
+        }
+        Kind::Selector => {
+            let selector: Selector = world.get(id)?;
+            let inputs = (1..=MOST_WIRES).zip(selector.inputs.iter()).map(|(at, wire)| (at.to_string(), *wire));
+            let sockets = [("cycle".to_owned(), selector.cycle)].into_iter().chain(inputs).collect();
+            (format!("{} of {}", selector.selected, selector.output_count()), sockets)
+        }
+        Kind::Randomizer => {
+            let Randomizer { input, outputs, selected, .. } = world.get(id)?;
+            (format!("{selected} of {outputs}"), named(&[("", input)]))
+        }
+        Kind::Emitter => {
+            let (made, alive) = world.brood(id);
+            (format!("{alive} of {made} alive"), named(&[("", world.get::<Emitter>(id)?.input)]))
+        }
+        Kind::Destroyer => (String::new(), named(&[("", world.get::<Destroyer>(id)?.input)])),
+        Kind::Chip => (String::new(), named(&[("", world.get::<Chip>(id)?.enable)])),
+        Kind::Within => {
+            let Within { low, high, .. } = world.get(id)?;
+            (format!("{}…{}", number(low), number(high)), named(&[("", Wire::From(world.holder(id)?))]))
+        }
+        _ => return None,
+    })
+}

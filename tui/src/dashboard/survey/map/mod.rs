@@ -1,0 +1,119 @@
+//! Makes the map: lays rooms out, points the camera, and paints what it sees.
+
+mod camera;
+mod cone;
+mod raster;
+mod roster;
+mod seen;
+mod sheet;
+
+use glam::{DVec2, DVec3};
+use ruleyard_runtime::{Id, Kind, Portal, Sensor, World};
+
+use super::player;
+use crate::dashboard::frame::{MapFrame, Signpost};
+use crate::dashboard::request::{MapQuery, MapView};
+use camera::Bounds;
+use raster::Raster;
+use roster::Roster;
+use sheet::Sheet;
+
+/// What the map is to be about.
+#[derive(Clone, Copy)]
+pub struct Interest<'a> {
+    pub chosen: Option<Id>,
+    /// The sensor or scanner whose cone is shown.
+    pub watcher: Option<Id>,
+    /// Picks the objects to show, by path.
+    pub filter: &'a str,
+    pub running: bool,
+    pub loads: u64,
+}
+
+#[derive(PartialEq)]
+struct Subject {
+    query: MapQuery,
+    room: Id,
+    size: (u16, u16),
+    loads: u64,
+}
+
+#[derive(Default)]
+pub struct Cartographer {
+    /// Another subject starts the two below afresh.
+    subject: Option<Subject>,
+    /// How far an open room has been seen to reach. It only grows, so that the view does not breathe.
+    reach: Option<Bounds>,
+    roster: Roster,
+}
+
+impl Cartographer {
+    pub fn chart(&mut self, world: &World, query: &MapQuery, size: (u16, u16), interest: Interest) -> MapFrame {
+        let chosen = interest.chosen.and_then(|id| world.object_of(id));
+        let viewer = chosen.or_else(|| player(world));
+        let room = room_to_show(world, query, interest.chosen, viewer);
+        let eye = viewer.filter(|id| world.room_of(*id) == Some(room)).and_then(|id| world.pos(id));
+        let subject = Some(Subject { query: query.clone(), room, size, loads: interest.loads });
+        let changed = self.subject != subject;
+        if changed {
+            (self.subject, self.reach) = (subject, None);
+        }
+
+        let view = if query.view == MapView::AsSeen && eye.is_none() { MapView::Room } else { query.view };
+        let mut sheets = if view == MapView::Unfolded { sheet::unfold(world, room) } else { Sheet::alone(world, room) };
+        let bounds = sheets.iter().filter_map(Sheet::placed_bounds).reduce(Bounds::union);
+        let bounds = bounds.unwrap_or_else(|| camera::grow(&mut self.reach, world, room));
+        let tiled = sheets.iter().any(|sheet| sheet.settings.map.is_some());
+        let mut raster = Raster::new(camera::aim(query, view, size, bounds, tiled, eye.map(DVec3::truncate)));
+        match eye.filter(|_| view == MapView::AsSeen) {
+            Some(eye) => seen::paint(world, &mut raster, &mut sheets, eye),
+            None => sheet::paint(world, &mut raster, &sheets),
+        }
+        if let Some(watcher) = interest.watcher {
+            cone::paint(world, &mut raster, &sheets, watcher);
+        }
+
+        self.roster.prepare(interest.filter, changed || !interest.running);
+        let mut frame = self.roster.mark(world, &raster, &sheets, view, [chosen, viewer]);
+        frame.signposts.splice(0..0, signposts(world, &sheets, view));
+        MapFrame {
+            room: world.path(room),
+            next_room: next_room(world, room).map(|next| world.path(next)),
+            viewer: viewer.filter(|_| eye.is_some()).map(|id| world.path(id)),
+            camera: raster.camera,
+            pixels: raster.pixels,
+            patches: sheets.iter().map(|sheet| sheet.patch(world)).collect(),
+            cone_color: interest.watcher.and_then(|id| world.get::<Sensor>(id)).map(|eye| eye.color.name().to_owned()),
+            ..frame
+        }
+    }
+}
+
+fn room_to_show(world: &World, query: &MapQuery, chosen: Option<Id>, viewer: Option<Id>) -> Id {
+    let asked = query.room.as_deref().and_then(|path| world.find(Id::WORLD, path));
+    let room = [asked, chosen, viewer].into_iter().flatten().find_map(|id| world.room_of(id));
+    room.or_else(|| next_room(world, Id::MAIN)).unwrap_or(Id::MAIN)
+}
+
+fn next_room(world: &World, room: Id) -> Option<Id> {
+    let rooms = world.list(Kind::Room);
+    let later = &rooms[rooms.partition_point(|other| world.age(*other) <= world.age(room))..];
+    later.iter().chain(rooms).copied().find(|next| *next != Id::MAIN || sheet::main_is_used(world))
+}
+
+/// Unfolded, each room's name; alone, where each of its portals leads.
+fn signposts(world: &World, sheets: &[Sheet], view: MapView) -> Vec<Signpost> {
+    let name = |sheet: &Sheet| {
+        Some(Signpost { text: world.path(sheet.room), at: sheet.placed_bounds()?.centre(), side: DVec2::ZERO })
+    };
+    let destination = |portal: &Id| {
+        let portal = world.get::<Portal>(*portal)?;
+        let text = format!("→{}", world.path(world.holder(portal.to.filter(|to| world.alive(*to))?)?));
+        Some(Signpost { text, at: portal.pos.truncate(), side: -DVec2::from_angle(portal.yaw) })
+    };
+    match view {
+        MapView::Room => sheets.iter().flat_map(|sheet| sheet.portals(world)).filter_map(destination).collect(),
+        MapView::Unfolded => sheets.iter().filter_map(name).collect(),
+        MapView::AsSeen => Vec::new(),
+    }
+}

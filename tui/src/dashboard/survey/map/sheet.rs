@@ -1,0 +1,200 @@
+//! Rooms as they are laid on the map, alone or unfolded, and how one is painted.
+
+use std::f64::consts::PI;
+
+use glam::{DAffine2, DVec2};
+use ruleyard_runtime::{Id, Kind, Outline, Portal, Room, Wall, World};
+
+use super::camera::{self, Bounds};
+use super::raster::Raster;
+use crate::dashboard::frame::{Ground, Patch, Pixel};
+
+pub const MOST_SHEETS: usize = 256;
+/// Of a room's portals, and of the things that it holds.
+const MOST_DRAWN: usize = 2000;
+/// Outlines with more corners than this in all are drawn, but not filled.
+const MOST_FILLED: usize = 64;
+/// The metres between rooms that no upright portal joins.
+const GAP: f64 = 3.0;
+
+pub struct Sheet {
+    pub room: Id,
+    pub settings: Room,
+    /// From the room's coordinates to the map's.
+    pub placement: DAffine2,
+    /// As seen, the sheet that it shows through.
+    pub seen_from: Option<u16>,
+    /// How far its floor goes, if not for ever.
+    bounds: Option<Bounds>,
+}
+
+impl Sheet {
+    pub fn new(world: &World, room: Id, placement: DAffine2) -> Self {
+        let settings: Room = world.get(room).unwrap_or_default();
+        let drawn = settings.map.as_ref().map(|map| map.bounds());
+        let bounds = settings.size.map(|size| (DVec2::ZERO, size)).or(drawn).map(|(min, max)| Bounds { min, max });
+        Self { room, settings, placement, seen_from: None, bounds }
+    }
+
+    pub fn alone(world: &World, room: Id) -> Vec<Self> {
+        vec![Self::new(world, room, DAffine2::IDENTITY)]
+    }
+
+    /// Among other rooms, an open one is given the floor that its contents need.
+    fn hemmed(world: &World, room: Id, placement: DAffine2) -> Self {
+        let sheet = Self::new(world, room, placement);
+        let contents = || camera::contents(world, room).unwrap_or(Bounds::around(DVec2::ZERO, 1.0));
+        Self { bounds: Some(sheet.bounds.unwrap_or_else(contents)), ..sheet }
+    }
+
+    pub fn placed_bounds(&self) -> Option<Bounds> {
+        self.bounds.map(|bounds| bounds.placed(self.placement))
+    }
+
+    pub fn portals<'a>(&self, world: &'a World) -> &'a [Id] {
+        let all = world.portals(self.room);
+        &all[..all.len().min(MOST_DRAWN)]
+    }
+
+    pub fn patch(&self, world: &World) -> Patch {
+        Patch {
+            room: world.path(self.room),
+            number: world.list(Kind::Room).partition_point(|other| world.age(*other) < world.age(self.room)),
+            color: self.settings.color.map(|color| color.name().to_owned()),
+            light: self.settings.light,
+            bounded: self.bounds.is_some(),
+            placement: self.placement,
+        }
+    }
+
+    /// Tells what is at each point of the map, as far as this room goes.
+    pub fn grounds(&self, world: &World) -> impl Fn(DVec2) -> Ground {
+        let corners: usize = self.settings.outlines.iter().take(MOST_FILLED).map(|outline| outline.points.len()).sum();
+        let (filled, back) = ((1..=MOST_FILLED).contains(&corners), self.placement.inverse());
+        move |point| {
+            let point = back.transform_point2(point);
+            let cell = point.floor().as_ivec2();
+            if self.bounds.is_some_and(|bounds| !bounds.contains(point)) {
+                Ground::Void
+            } else if self.settings.map.as_ref().is_some_and(|map| map.solid(cell.x, cell.y))
+                || (filled && world.solid_at(self.room, point.extend(0.0)))
+            {
+                Ground::Wall
+            } else {
+                Ground::Floor
+            }
+        }
+    }
+
+    /// Paints its floor, and a wall wherever that floor ends. The bulk of a thick wall hides no other room's floor.
+    fn paint_ground(&self, world: &World, raster: &mut Raster, patch: u16) {
+        let (columns, lines) = raster.cover(self.placed_bounds().unwrap_or(raster.bounds()));
+        let (camera, ground_at, width) = (raster.camera, self.grounds(world), columns.len());
+        let own = lines.clone().flat_map(|y| columns.clone().map(move |x| camera.point_of(x, y)));
+        let own: Vec<Ground> = own.map(ground_at).collect();
+        let beside_floor = |x: usize, y: usize| {
+            let row = |y: usize| &own[y * width..][x.saturating_sub(1)..(x + 2).min(width)];
+            (y.saturating_sub(1)..(y + 2).min(lines.len())).any(|y| row(y).contains(&Ground::Floor))
+        };
+        for (index, ground) in own.iter().enumerate() {
+            let (x, y) = (index % width, index / width);
+            let pixel = raster.at(columns.start + x, lines.start + y);
+            // Under a pixel to a metre, the cells at a map's edge can fall between pixels.
+            let thinned = self.settings.map.is_some() && camera.scale < 1.0;
+            let walled = *ground == Ground::Wall || self.settings.size.is_some() || thinned;
+            match (ground, pixel.ground) {
+                (Ground::Floor, Ground::Floor) => pixel.ground = Ground::Overlap,
+                (Ground::Floor, Ground::Void | Ground::Bulk) => {
+                    *pixel = Pixel { ground: Ground::Floor, patch, in_cone: false }
+                }
+                (Ground::Floor, _) => {}
+                _ if walled && beside_floor(x, y) => *pixel = Pixel { ground: Ground::Wall, patch, in_cone: false },
+                (Ground::Wall, Ground::Void) => *pixel = Pixel { ground: Ground::Bulk, patch, in_cone: false },
+                _ => {}
+            }
+        }
+    }
+
+    fn paint_walls(&self, world: &World, raster: &mut Raster) {
+        let walls = world.held(self.room).take(MOST_DRAWN).filter_map(|id| world.get::<Wall>(id));
+        let standing = walls.filter(|wall| !world.carried(wall.open).active).map(|wall| (wall.from, wall.to));
+        for (from, to) in self.settings.outlines.iter().flat_map(Outline::edges).take(MOST_DRAWN * 10).chain(standing) {
+            let [from, to] = [from, to].map(|end| self.placement.transform_point2(end));
+            raster.line(from, to, |pixel| pixel.ground = pixel.ground.max(Ground::Wall));
+        }
+    }
+
+    /// Paints its portals, on those pixels that `allowed` admits.
+    pub fn paint_portals(&self, world: &World, raster: &mut Raster, allowed: impl Fn(&Pixel) -> bool) {
+        let grain = raster.grain();
+        for (id, portal) in self.portals(world).iter().filter_map(|id| Some((*id, world.get::<Portal>(*id)?))) {
+            let ground = if world.exit(id).is_some() { Ground::Portal } else { Ground::ShutPortal };
+            let (centre, forward) = (portal.pos.truncate(), DVec2::from_angle(portal.yaw));
+            let across = forward.perp() * (portal.width - grain).max(0.0) / 2.0;
+            let along =
+                forward * (portal.height.unwrap_or(portal.width) * portal.pitch.sin().abs() - grain).max(0.0) / 2.0;
+            // An upright one lies just behind its plane, in its wall. A hole is the square that it covers.
+            let centre = if portal.pitch == 0.0 { centre - forward * grain / 2.0 } else { centre };
+            let corners = [across + along, along - across, -across - along, across - along, across + along];
+            for pair in corners.map(|corner| self.placement.transform_point2(centre + corner)).windows(2) {
+                raster.line(pair[0], pair[1], |pixel| {
+                    if allowed(pixel) {
+                        pixel.ground = pixel.ground.max(ground);
+                    }
+                });
+            }
+        }
+    }
+}
+
+pub fn paint(world: &World, raster: &mut Raster, sheets: &[Sheet]) {
+    for (patch, sheet) in (0..).zip(sheets) {
+        sheet.paint_ground(world, raster, patch);
+    }
+    for sheet in sheets {
+        sheet.paint_walls(world, raster);
+        sheet.paint_portals(world, raster, |_| true);
+    }
+}
+
+/// The runtime's own test looks at every object, which a frame cannot afford.
+pub fn main_is_used(world: &World) -> bool {
+    camera::contents(world, Id::MAIN).is_some()
+}
+
+/// Lays every room out from `first`, each about the portal that first reaches it. Those not reached go to the east.
+pub fn unfold(world: &World, first: Id) -> Vec<Sheet> {
+    let mut sheets: Vec<Sheet> = Vec::new();
+    let others = world.list(Kind::Room).iter().copied().filter(|room| *room != Id::MAIN || main_is_used(world));
+    for root in [first].into_iter().chain(others).take(MOST_SHEETS) {
+        if sheets.len() == MOST_SHEETS || sheets.iter().any(|sheet| sheet.room == root) {
+            continue;
+        }
+        let start = sheets.len();
+        sheets.push(Sheet::hemmed(world, root, DAffine2::IDENTITY));
+        let mut next = start;
+        while let Some((portals, placement)) = sheets.get(next).map(|sheet| (sheet.portals(world), sheet.placement)) {
+            for (room, hinge) in portals.iter().filter_map(|portal| beyond(world, *portal)) {
+                if sheets.len() < MOST_SHEETS && sheets.iter().all(|sheet| sheet.room != room) {
+                    sheets.push(Sheet::hemmed(world, room, placement * hinge));
+                }
+            }
+            next += 1;
+        }
+        let extent = |sheets: &[Sheet]| sheets.iter().filter_map(Sheet::placed_bounds).reduce(Bounds::union);
+        if let Some((laid, new)) = extent(&sheets[..start]).zip(extent(&sheets[start..])) {
+            let shift = DVec2::new(laid.max.x + GAP - new.min.x, laid.centre().y - new.centre().y).round();
+            sheets[start..].iter_mut().for_each(|sheet| sheet.placement.translation += shift);
+        }
+    }
+    sheets
+}
+
+/// The room past an upright portal, open or shut, and what carries its points into the portal's own room.
+fn beyond(world: &World, portal: Id) -> Option<(Id, DAffine2)> {
+    let entry = world.get::<Portal>(portal)?;
+    let to = entry.to.filter(|to| world.alive(*to))?;
+    let exit = world.get::<Portal>(to).filter(|exit| exit.pitch == 0.0 && entry.pitch == 0.0)?;
+    let turn = DAffine2::from_angle_translation(entry.yaw + PI - exit.yaw, entry.pos.truncate());
+    Some((world.holder(to)?, turn * DAffine2::from_translation(-exit.pos.truncate())))
+}

@@ -1,0 +1,151 @@
+//! Fills a frame from the world, with only what the request has on screen. It only reads.
+
+mod inspector;
+mod listing;
+mod logic;
+mod map;
+mod objects;
+mod params;
+mod sensors;
+mod timers;
+
+use ruleyard_lua::Host;
+use ruleyard_runtime::{Id, Kind, Readout, World};
+
+use super::frame::{BoundKey, Frame};
+use super::history::{History, clipped};
+use super::pane::{Pane, PerPane};
+use super::request::Request;
+use listing::{Listing, Wish};
+use map::Cartographer;
+
+/// More of `world:show` than the top of any window holds.
+const MOST_SHOWN: usize = 64;
+/// How many of the oldest objects are looked through for the player, and for anything that can be hurt.
+const OLDEST: usize = 200;
+
+#[derive(Default)]
+pub struct Surveyor {
+    listings: PerPane<Listing>,
+    cartographer: Cartographer,
+    /// Kept from frame to frame, since they can cost a pass over the world.
+    completions: (String, Vec<String>),
+}
+
+impl Surveyor {
+    /// `running` says that more frames will follow without being asked for.
+    pub fn survey(&mut self, host: &Host, history: &mut History, request: &Request, running: bool) -> Frame {
+        let selected = request.selected.as_deref();
+        let wish = |pane: Pane| {
+            let (_, height) = request.sizes[pane]?;
+            Some(Wish { query: &request.panes[pane], selected, height, running })
+        };
+        let world = &*host.world();
+        let mut frame = overview(world, history);
+        let chosen = selected.and_then(|path| world.find(Id::WORLD, path));
+        let mut watcher = chosen.filter(|id| sensors::SUBJECTS.includes(world, *id));
+
+        if let Some(wish) = wish(Pane::Sensors) {
+            let row = |id, path| sensors::row(world, id, path, history);
+            let (page, cursor) = self.listings[Pane::Sensors].page(world, &sensors::SUBJECTS, wish, row);
+            frame.sensing = cursor.map(|id| sensors::sensing(world, id, wish.height.into()));
+            (frame.sensors, watcher) = (page, watcher.or(cursor));
+        }
+        if let Some(wish) = wish(Pane::Params) {
+            let row = |id, path| params::row(world, id, path, history);
+            let (page, cursor) = self.listings[Pane::Params].page(world, &params::SUBJECTS, wish, row);
+            (frame.params, frame.chart) = (page, cursor.and_then(|id| params::chart(world, id, history)));
+        }
+        if let Some(wish) = wish(Pane::Logic) {
+            let row = |id, path| logic::row(world, id, path);
+            frame.logic = self.listings[Pane::Logic].page(world, &logic::SUBJECTS, wish, row).0;
+        }
+        if let Some(wish) = wish(Pane::Timers) {
+            let row = |id, path| timers::row(world, id, path);
+            frame.timers = self.listings[Pane::Timers].page(world, &timers::SUBJECTS, wish, row).0;
+        }
+        if let Some(wish) = wish(Pane::Objects) {
+            let row = |id, path| objects::row(world, id, path);
+            frame.objects = self.listings[Pane::Objects].page(world, &objects::SUBJECTS, wish, row).0;
+        }
+        if let Some(wish) = wish(Pane::Events) {
+            frame.events = history.events.page(wish.query, selected, wish.height);
+            frame.last_words = history.events.latest(|row| row.name == "log" || row.name == "warn").cloned();
+        }
+        if let Some(wish) = wish(Pane::Combat) {
+            frame.combat = history.combat.page(wish.query, selected, wish.height);
+            frame.totals = history.ledger.totals(wish.height.into());
+            for target in &mut frame.totals.by_target {
+                target.pool = world.find(Id::WORLD, &target.name).and_then(|id| objects::pool(world, id));
+            }
+        }
+        if let Some(wish) = wish(Pane::Inspector) {
+            // Until something is selected, it shows what the first screen is about.
+            let first = || watcher.or(world.list(Kind::Param).first().copied()).or_else(|| player(world));
+            let path = selected.map(str::to_owned).or_else(|| first().map(|id| world.path(id)));
+            if let Some((inspected, page)) = path.map(|path| inspector::inspect(host, path, wish)) {
+                (frame.inspected, frame.inspector) = (Some(inspected), page);
+            }
+        }
+        if let Some(size) = request.sizes[Pane::Map].filter(|_| frame.census[Pane::Map] > 0) {
+            let filter = &request.panes[Pane::Map].filter;
+            let interest = map::Interest { chosen, watcher, filter, running, loads: history.loads };
+            frame.map = Some(self.cartographer.chart(world, &request.map, size, interest));
+        }
+        let line = request.completing.as_deref().unwrap_or_default();
+        if self.completions.0 != line {
+            self.completions = (line.to_owned(), if line.is_empty() { Vec::new() } else { host.completions(line) });
+        }
+        frame.completions = self.completions.clone();
+        frame
+    }
+}
+
+/// What every frame has, whichever panes are showing.
+fn overview(world: &World, history: &History) -> Frame {
+    let readouts = world.list(Kind::Readout).iter().take(MOST_SHOWN);
+    let shown = readouts.filter_map(|id| Some((world.name(*id).to_owned(), shown_value(&world.get(*id)?))));
+    let key = |(key, label): (std::sync::Arc<str>, Option<std::sync::Arc<str>>)| BoundKey {
+        key: key.to_string(),
+        label: label.as_deref().map(str::to_owned),
+    };
+    let mut frame = Frame {
+        shown: shown.collect(),
+        keys: world.bound_keys().into_iter().map(key).collect(),
+        problem: history.problem.clone(),
+        transcript: history.transcript.iter().cloned().collect(),
+        ..Frame::default()
+    };
+    frame.status.title = world.config().title.as_deref().map(str::to_owned);
+
+    let objects = world.list(Kind::Object);
+    // An agent always has health, whether or not the scenario has any fighting.
+    let armed = |id: &Id| objects::pool(world, *id).is_some() && !objects::is_agent(world, *id);
+    let can_fight = !world.list(Kind::Armor).is_empty() || objects.iter().take(OLDEST).any(armed);
+    let census = &mut frame.census;
+    census[Pane::Map] = objects.len() + world.list(Kind::Room).len() - 1;
+    census[Pane::Sensors] = sensors::SUBJECTS.count(world);
+    census[Pane::Params] = params::SUBJECTS.count(world);
+    census[Pane::Combat] = if history.combat.len() > 0 { history.combat.len() + 1 } else { can_fight.into() };
+    census[Pane::Events] = history.events.len();
+    census[Pane::Logic] = logic::SUBJECTS.count(world);
+    census[Pane::Timers] = timers::SUBJECTS.count(world);
+    census[Pane::Objects] = objects.len();
+    census[Pane::Inspector] =
+        [Pane::Map, Pane::Params, Pane::Logic, Pane::Timers].map(|pane| census[pane]).iter().sum();
+    frame
+}
+
+/// A fraction is cut to the digits that can be read as it changes; a whole number is kept exact.
+fn shown_value(readout: &Readout) -> String {
+    match readout.number {
+        Some(fraction) if fraction.fract() != 0.0 => super::words::number(fraction),
+        _ => clipped(readout.text.to_string()),
+    }
+}
+
+/// The object that the map stays with until another is selected: the first agent, or else the first of all.
+fn player(world: &World) -> Option<Id> {
+    let objects = world.list(Kind::Object);
+    objects.iter().take(OLDEST).find(|id| objects::is_agent(world, **id)).or(objects.first()).copied()
+}

@@ -1,0 +1,76 @@
+//! The rows of the Sensors pane, and what the one under the cursor sees and misses.
+
+use std::f64::consts::PI;
+
+use ruleyard_runtime::{Id, Kind, Scanner, Sensor, World};
+
+use super::listing::Subjects;
+use crate::dashboard::frame::{Finding, Sensing, SensorRow};
+use crate::dashboard::history::History;
+use crate::dashboard::words::{count, degrees, number};
+
+/// Wider than a sparkline gets.
+const MOST_HISTORY: usize = 240;
+
+pub const SUBJECTS: Subjects = Subjects {
+    kinds: &[Kind::Sensor, Kind::Scanner],
+    value: |world, id| world.count(id).into(),
+    words: |world, id| {
+        let SensorRow { color, seeks, .. } = tuning(world, id);
+        format!("{} {seeks}", color.unwrap_or_default())
+    },
+};
+
+pub fn row(world: &World, id: Id, path: String, history: &mut History) -> SensorRow {
+    let (signal, count) = (world.signal(id), world.count(id) as usize);
+    let history = history.traces.of(world, id).latest(MOST_HISTORY);
+    SensorRow { path, active: signal.active, value: signal.value, count, history, ..tuning(world, id) }
+}
+
+/// The part of a row that says what is looked for.
+fn tuning(world: &World, id: Id) -> SensorRow {
+    let quoted = |name: Option<&str>| name.filter(|name| !name.is_empty()).map(|name| format!("\"{name}\""));
+    if let Some(sensor) = world.get::<Sensor>(id) {
+        let (color, required) = (Some(sensor.color.name().to_owned()), Some(sensor.required as usize));
+        return SensorRow {
+            color,
+            required,
+            seeks: quoted(sensor.label.as_deref()).unwrap_or_default(),
+            ..SensorRow::default()
+        };
+    }
+    let scan = world.get::<Scanner>(id).unwrap_or_default().scan;
+    let seeks = quoted(scan.named.as_deref()).unwrap_or_else(|| scan.mask.to_string().replace(' ', ""));
+    SensorRow { seeks, ..SensorRow::default() }
+}
+
+pub fn sensing(world: &World, id: Id, most: usize) -> Sensing {
+    // Things that it sees must not crowd out all those that it misses.
+    let verdicts = world.explain(id, most.max(64));
+    let seen = verdicts.iter().take_while(|verdict| verdict.misses.is_empty()).count();
+    let kept = if seen < verdicts.len() { seen.min((most / 4).max(1)) } else { seen };
+    let findings = verdicts[..kept].iter().chain(&verdicts[seen..]).take(most).map(|verdict| {
+        let reasons: Vec<&str> = verdict.misses.iter().map(|miss| miss.detail.as_str()).collect();
+        let distance = verdict.distance.map(|metres| format!("{} m away", number(metres))).unwrap_or_default();
+        let reason = if reasons.is_empty() { distance } else { reasons.join("; ") };
+        Finding { path: world.path(verdict.subject), detected: reasons.is_empty(), reason }
+    });
+    Sensing { path: world.path(id), reach: reach(world, id), findings: findings.collect() }
+}
+
+fn reach(world: &World, id: Id) -> String {
+    let Some(field) = world.field_of_view(id) else { return String::new() };
+    let range = match (field.min_range, field.range) {
+        (0.0, f64::INFINITY) => "any range".to_owned(),
+        (0.0, far) => format!("{} m", number(far)),
+        (near, far) => format!("{} to {} m", number(near), number(far)),
+    };
+    let words = [
+        Some(range),
+        (field.arc < PI).then(|| format!("±{}", degrees(field.arc))),
+        world.get::<Scanner>(id).map(|scanner| format!("every {} s", number(scanner.every))),
+        field.line_of_sight.then(|| "in sight".to_owned()),
+        (field.portals > 0).then(|| count(field.portals.into(), "portal")),
+    ];
+    words.into_iter().flatten().collect::<Vec<_>>().join(", ")
+}

@@ -1,0 +1,212 @@
+//! What each key does to the model, and what it asks of the simulation.
+
+use crossterm::event::{Event, KeyEventKind};
+use glam::DVec2;
+use ratatui::layout::Rect;
+
+use super::keys::{self, Action};
+use super::model::{Mode, Model};
+use super::mouse;
+use super::pane::Pane;
+use super::prompt::Prompt;
+use super::request::{Command, MapQuery};
+
+const SEEK_SECONDS: f64 = 5.0;
+
+pub fn update(model: &mut Model, event: &Event) -> Option<Command> {
+    match event {
+        Event::Key(key) if key.kind != KeyEventKind::Release => return press(model, &keys::name_of(*key)?),
+        Event::Mouse(mouse) => return mouse::update(model, *mouse),
+        Event::Resize(width, height) => (model.area, model.soiled) = (Rect::new(0, 0, *width, *height), true),
+        Event::Paste(text) => edit(model, |prompt| prompt.insert(text)),
+        _ => {}
+    }
+    None
+}
+
+fn press(model: &mut Model, key: &str) -> Option<Command> {
+    if key == "ctrl-c" {
+        return act(model, Action::Quit);
+    }
+    match model.mode {
+        Mode::Console => return press_in_console(model, key),
+        Mode::Filter(_) => press_in_filter(model, key),
+        Mode::Help { ref mut scroll } => match keys::action_of(key) {
+            Some(Action::Up | Action::PageUp) => *scroll = scroll.saturating_sub(3),
+            Some(Action::Down | Action::PageDown) => *scroll = (*scroll + 3).min(model.drawn.help_overflow),
+            _ => model.mode = Mode::Watching,
+        },
+        Mode::Watching if model.scenario_takes(key) => {
+            model.pressed = Some(key.to_owned());
+            return Some(Command::Key(key.to_owned()));
+        }
+        Mode::Watching => return act(model, keys::action_of(key)?),
+    }
+    None
+}
+
+fn press_in_console(model: &mut Model, key: &str) -> Option<Command> {
+    let console = &mut model.console;
+    if key != "tab" {
+        (console.cycle, console.wants_completion) = (None, false);
+    }
+    match key {
+        "esc" => model.mode = Mode::Watching,
+        "enter" => return console.submit(),
+        "up" | "ctrl-p" => console.recall_older(),
+        "down" | "ctrl-n" => console.recall_newer(),
+        "tab" => console.complete(&model.frame.completions),
+        _ => console.prompt.press(key),
+    }
+    None
+}
+
+fn press_in_filter(model: &mut Model, key: &str) {
+    match key {
+        "esc" => edit(model, |prompt| *prompt = Prompt::default()),
+        _ => edit(model, |prompt| prompt.press(key)),
+    }
+    if matches!(key, "esc" | "enter") {
+        model.mode = Mode::Watching;
+    }
+}
+
+/// Changes the line being typed, if there is one. A filter takes effect as it is typed.
+fn edit(model: &mut Model, change: impl FnOnce(&mut Prompt)) {
+    let focus = model.focus();
+    match &mut model.mode {
+        Mode::Console => change(&mut model.console.prompt),
+        Mode::Filter(prompt) => {
+            change(prompt);
+            let query = &mut model.queries[focus];
+            if query.filter != prompt.text() {
+                prompt.text().clone_into(&mut query.filter);
+                (query.anchor, query.position) = (None, None);
+            }
+        }
+        Mode::Watching | Mode::Help { .. } => {}
+    }
+}
+
+pub fn act(model: &mut Model, action: Action) -> Option<Command> {
+    let focus = model.focus();
+    let seek = (SEEK_SECONDS * model.frame.status.rate).ceil() as i64;
+    let screenful = model.drawn.heights[focus].max(1) as isize;
+    match action {
+        Action::Pause => {
+            model.pace.paused = !model.pace.paused;
+            return Some(Command::Pause(model.pace.paused));
+        }
+        Action::Step | Action::StepBack => {
+            model.pace.paused = true;
+            return Some(if action == Action::Step { Command::Step } else { Command::Seek(-1) });
+        }
+        Action::Slower | Action::Faster => {
+            let speed = model.pace.speed;
+            model.pace.speed = if action == Action::Faster { speed.faster() } else { speed.slower() };
+            return Some(Command::Speed(model.pace.speed));
+        }
+        Action::Rewind => return Some(Command::Seek(-seek)),
+        Action::Skip => return Some(Command::Seek(seek)),
+        Action::Replay => return Some(Command::Replay),
+        Action::Restart => return Some(Command::Restart),
+        Action::SaveRecording => return Some(Command::SaveRecording),
+        Action::Dismiss => return Some(Command::Dismiss),
+        Action::NextPane => cycle_focus(model, 1),
+        Action::PreviousPane => cycle_focus(model, Pane::ALL.len() - 1),
+        Action::Focus(pane) => model.set_focus(pane),
+        Action::Zoom => model.zoomed = !model.zoomed,
+        Action::Up | Action::PageUp if focus == Pane::Map => pan(model, DVec2::Y),
+        Action::Down | Action::PageDown if focus == Pane::Map => pan(model, DVec2::NEG_Y),
+        Action::Left => pan(model, DVec2::NEG_X),
+        Action::Right => pan(model, DVec2::X),
+        Action::Up => move_cursor(model, focus, -1),
+        Action::Down => move_cursor(model, focus, 1),
+        Action::PageUp => move_cursor(model, focus, -screenful),
+        Action::PageDown => move_cursor(model, focus, screenful),
+        Action::First => move_cursor(model, focus, isize::MIN),
+        Action::Last => move_cursor(model, focus, isize::MAX),
+        Action::Inspect => inspect(model),
+        Action::Filter => model.mode = Mode::Filter(Prompt::holding(&model.queries[focus].filter)),
+        Action::Sort if focus.lists_things() => model.queries[focus].sort = model.queries[focus].sort.next(),
+        Action::OnlySelected if focus.is_log() => model.queries[focus].only_selected ^= true,
+        Action::Sort | Action::OnlySelected => {}
+        Action::ZoomIn => zoom_map(model, 2.0),
+        Action::ZoomOut => zoom_map(model, 0.5),
+        Action::Fit => model.map = MapQuery { view: model.map.view, ..MapQuery::default() },
+        Action::Follow => model.map = MapQuery { follow: !model.map.follow, centre: None, room: None, ..model.map },
+        Action::View => model.map = MapQuery { view: model.map.view.next(), ..MapQuery::default() },
+        Action::NextRoom => {
+            let room = model.frame.map.as_ref().and_then(|map| map.next_room.clone());
+            model.map = MapQuery { view: model.map.view, room, ..MapQuery::default() };
+        }
+        Action::RoomColors => model.room_colors = !model.room_colors,
+        Action::Console => model.mode = Mode::Console,
+        Action::Escape if model.frame.keys.is_empty() => (model.zoomed, model.playing) = (false, true),
+        Action::Escape => model.playing = !model.playing,
+        Action::Mouse => model.mouse = !model.mouse,
+        Action::Redraw => model.soiled = true,
+        Action::Suspend => model.suspending = true,
+        Action::Help => model.mode = Mode::Help { scroll: 0 },
+        Action::Quit => model.quitting = true,
+    }
+    None
+}
+
+fn cycle_focus(model: &mut Model, stride: usize) {
+    let count = Pane::ALL.len();
+    let mut others = (1..count).map(|hop| Pane::ALL[(model.focus() as usize + hop * stride) % count]);
+    if let Some(pane) = others.find(|pane| model.offers(*pane)) {
+        model.set_focus(pane);
+    }
+}
+
+pub fn move_cursor(model: &mut Model, pane: Pane, by: isize) {
+    let Some(total) = model.frame.window(pane).map(|window| window.total) else { return };
+    let position = model.cursor(pane).unwrap_or(total).saturating_add_signed(by);
+    if pane.is_log() && position >= total {
+        (model.queries[pane].anchor, model.queries[pane].position) = (None, None);
+    } else if total > 0 {
+        place_cursor(model, pane, position.min(total - 1));
+    }
+}
+
+/// Puts a cursor on a row. In a list of things that also selects it.
+pub fn place_cursor(model: &mut Model, pane: Pane, position: usize) {
+    let key = model.frame.window(pane).and_then(|window| window.key(position)).cloned();
+    if let Some(subject) = key.as_ref().and_then(|key| key.subject.as_ref()).filter(|_| pane.lists_things()) {
+        model.select(subject);
+    }
+    let query = &mut model.queries[pane];
+    (query.anchor, query.position) = (key.map(|key| key.anchor), Some(position));
+}
+
+/// Selects what the row under a pane's cursor is about.
+pub fn select_row(model: &mut Model, pane: Pane) {
+    let key = model.cursor(pane).and_then(|position| model.frame.window(pane)?.key(position));
+    if let Some(subject) = key.and_then(|key| key.subject.clone()) {
+        model.select(&subject);
+    }
+}
+
+fn inspect(model: &mut Model) {
+    select_row(model, model.focus());
+    model.set_focus(Pane::Inspector);
+}
+
+/// Moves the map by an eighth of its width.
+fn pan(model: &mut Model, direction: DVec2) {
+    let camera = model.camera(model.drawn.map);
+    shift_map(model, direction * (camera.width / 8).max(2) as f64);
+}
+
+pub fn shift_map(model: &mut Model, pixels: DVec2) {
+    let camera = model.camera(model.drawn.map);
+    model.map.centre = Some(camera.centre + pixels / camera.scale);
+    model.map.scale = Some(camera.scale);
+    model.map.follow = false;
+}
+
+pub fn zoom_map(model: &mut Model, factor: f64) {
+    model.map.scale = Some((model.camera(model.drawn.map).scale * factor).clamp(1e-9, 256.0));
+}

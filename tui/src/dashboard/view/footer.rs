@@ -1,0 +1,141 @@
+//! The bottom line: the keys that work just now, or the line being typed.
+
+use ratatui::layout::{Position, Rect};
+use ratatui::style::Style;
+use ratatui::text::Line;
+use unicode_width::UnicodeWidthStr;
+
+use super::{Screen, list, text};
+use crate::dashboard::frame::{BoundKey, Tone};
+use crate::dashboard::keys::{self, Action};
+use crate::dashboard::layout::take_right;
+use crate::dashboard::model::{Mode, Model, Target};
+use crate::dashboard::pane::Pane;
+use crate::dashboard::prompt::Prompt;
+
+/// The columns that the scenario's keys must leave, for help and quitting.
+const LEAST_OWN_HINTS: usize = 18;
+
+pub fn draw(screen: &mut Screen, area: Rect) {
+    let area = list::inset(area);
+    match &screen.model.mode {
+        Mode::Console => {
+            typing(screen, area, ":", &screen.model.console.prompt, "tab complete  ↑↓ history  esc close");
+        }
+        Mode::Filter(prompt) => typing(screen, area, "/", prompt, "enter keep  esc clear"),
+        Mode::Watching | Mode::Help { .. } => hints(screen, area),
+    }
+}
+
+fn typing(screen: &mut Screen, mut area: Rect, sign: &str, prompt: &Prompt, hint: &str) {
+    if prompt.text().width() + hint.width() + 4 <= area.width.into() {
+        screen.write(take_right(&mut area, hint.width() as u16), [text::line(hint, screen.theme.quiet())]);
+    }
+    let before =
+        text::span(text::tail(prompt.before_cursor(), usize::from(area.width).saturating_sub(3)), Style::new());
+    let after = text::span(&prompt.text()[prompt.before_cursor().len()..], Style::new());
+    screen.drawn.cursor = Some(Position::new(area.x + (before.width() as u16 + 1).min(area.width), area.y));
+    screen.write(area, [Line::from(vec![text::span(sign, screen.theme.key()), before, after])]);
+}
+
+/// The scenario's keys as symbols and a label. Neighbours with one label share it, as the four arrows do.
+pub fn scenario_keys(keys: &[BoundKey]) -> Vec<(String, &str, &[BoundKey])> {
+    let groups = keys.chunk_by(|a, b| a.label == b.label).map(|group| {
+        let symbols: Vec<&str> = group.iter().map(|bound| keys::symbol(&bound.key)).collect();
+        let arrows = symbols.iter().all(|symbol| "←↑→↓".contains(symbol));
+        (symbols.join(if arrows { "" } else { " " }), group[0].label.as_deref().unwrap_or_default(), group)
+    });
+    groups.collect()
+}
+
+/// The dashboard's actions that are worth a mention, the most needed first.
+fn suggestions(model: &Model) -> Vec<Action> {
+    let status = &model.frame.status;
+    let mut actions = vec![Action::Quit, Action::Help];
+    if !model.frame.keys.is_empty() && (!model.playing || model.scenario_takes("space")) {
+        actions.push(Action::Escape);
+    }
+    if status.work.is_some() || model.frame.problem.is_some() {
+        actions.push(Action::Dismiss);
+    }
+    actions.push(if status.ended { Action::Restart } else { Action::Pause });
+    if model.zoomed {
+        actions.push(Action::Zoom);
+    }
+    if model.pace.paused {
+        actions.push(Action::Step);
+    }
+    actions.extend([Action::NextPane, Action::Console, Action::Rewind]);
+    actions.extend(match model.focus() {
+        Pane::Map => {
+            &[Action::View, Action::Zoom, Action::Follow, Action::ZoomIn, Action::ZoomOut, Action::NextRoom][..]
+        }
+        Pane::Combat | Pane::Events => &[Action::Filter, Action::Zoom, Action::OnlySelected],
+        _ => &[Action::Filter, Action::Zoom, Action::Inspect, Action::Sort],
+    });
+    actions.extend([Action::Step, Action::Slower, Action::Faster, Action::Escape, Action::Replay, Action::Restart]);
+    actions.retain(|action| *action != Action::Escape || !model.frame.keys.is_empty());
+    actions
+}
+
+fn hint(model: &Model, action: Action) -> Option<Line<'static>> {
+    let binding = keys::binding_of(action)?;
+    let key = binding.keys.iter().find(|key| !model.scenario_takes(key))?;
+    let word = match action {
+        Action::Pause if model.pace.paused => "resume",
+        Action::Zoom if model.zoomed => "unzoom",
+        Action::Escape if !model.playing => "play",
+        Action::Dismiss if model.frame.status.work.is_some() => "cancel",
+        _ => binding.word,
+    };
+    Some(Line::from(vec![text::span(keys::symbol(key), model.theme.key()), format!(" {word}").into()]))
+}
+
+fn hints(screen: &mut Screen, mut area: Rect) {
+    let (model, theme) = (screen.model, screen.theme);
+    let mut own = Line::default();
+    let groups = if model.playing { scenario_keys(&model.frame.keys) } else { Vec::new() };
+    let room = usize::from(area.width).saturating_sub(LEAST_OWN_HINTS);
+    // Labels go from the right until the keys fit. The help has them all.
+    let width = |labelled: usize| -> usize {
+        let label = |at: usize| if at < labelled { groups[at].1.width() + 1 } else { 0 };
+        (0..groups.len()).map(|at| groups[at].0.width() + label(at) + 2).sum()
+    };
+    let labelled = (0..=groups.len()).rfind(|labelled| width(*labelled) <= room + 2).unwrap_or(0);
+    for (at, (symbols, label, group)) in groups.iter().enumerate() {
+        let style = theme.tone(Tone::Good).bold();
+        let pressed = group.iter().any(|bound| Some(&bound.key) == model.pressed.as_ref());
+        own.push_span(if at == 0 { "" } else { "  " });
+        own.push_span(text::span(symbols, if pressed { style.reversed() } else { style }));
+        if at < labelled && !label.is_empty() {
+            own.push_span(text::span(format!(" {label}"), Style::new()));
+        }
+    }
+    if !groups.is_empty() {
+        own = text::cut(own, room);
+        own.push_span(text::span(" │ ", theme.quiet()));
+    }
+
+    let mut left = (usize::from(area.width) + 2).saturating_sub(own.width());
+    let mut chosen: Vec<(Action, Line)> = Vec::new();
+    for action in suggestions(model) {
+        let Some(hint) = hint(model, action).filter(|_| chosen.iter().all(|(had, _)| *had != action)) else { continue };
+        let Some(rest) = left.checked_sub(hint.width() + 2) else { break };
+        left = rest;
+        chosen.push((action, hint));
+    }
+    chosen.sort_by_key(|(action, _)| keys::TABLE.iter().position(|binding| binding.action == *action));
+
+    let mut place = |screen: &mut Screen, line: Line<'static>, gap: u16| {
+        let at = Rect { width: area.width.min(line.width() as u16), ..area };
+        let used = (at.width + gap).min(area.width);
+        (area.x, area.width) = (area.x + used, area.width - used);
+        screen.write(at, [line]);
+        at
+    };
+    place(screen, own, 0);
+    for (action, hint) in chosen {
+        let at = place(screen, hint, 2);
+        screen.target(at, Target::Button(action));
+    }
+}

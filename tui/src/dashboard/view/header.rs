@@ -1,0 +1,119 @@
+//! The top of the screen: how the run stands, what was last done to it, and the scenario's own figures.
+
+use ratatui::layout::Rect;
+use ratatui::style::Style;
+use ratatui::text::{Line, Span};
+
+use super::{Screen, list, text};
+use crate::dashboard::frame::{Notice, Tone};
+use crate::dashboard::keys::Action;
+use crate::dashboard::layout::take_right;
+use crate::dashboard::model::{Model, Target};
+use crate::dashboard::request::Speed;
+use crate::dashboard::words::{self, number};
+use crate::events::clock;
+
+/// A notice stands out for this many simulated seconds.
+const FRESH: f64 = 6.0;
+
+pub fn draw(screen: &mut Screen, area: Rect) {
+    let (status, theme) = (&screen.frame.status, screen.theme);
+    let mut area = list::inset(area);
+    let mut line = text::cut_middle(text::line(&status.script, Style::new().bold()), usize::from(area.width) / 4);
+    line.push_span("  ");
+    let pace = pace(screen);
+    let button = Rect { x: area.x + line.width() as u16, width: pace.width() as u16, ..area };
+    screen.target(button, Target::Button(Action::Pause));
+    line.push_span(pace);
+    line.push_span(format!("  {}", clock(status.time)));
+
+    let news = news(screen);
+    // The seed and then the tick give way to news while it is fresh, but whoever steps needs the tick.
+    let stale =
+        status.work.is_none() && status.notice.as_ref().is_some_and(|notice| status.time - notice.time >= FRESH);
+    let wanted = if stale { 0 } else { news.iter().map(Span::width).sum() };
+    let stepping = screen.model.pace.paused && status.work.is_none();
+    for (figure, needed) in [(format!("  tick {}", status.tick), stepping), (format!("  seed {}", status.seed), false)]
+    {
+        if !needed && line.width() + figure.len() + wanted > area.width.into() {
+            break;
+        }
+        line.push_span(text::span(figure, theme.quiet()));
+    }
+    line.spans.extend(news);
+
+    let title = text::line(status.title.as_deref().unwrap_or_default(), theme.quiet());
+    if line.width() + title.width() + 3 <= area.width.into() {
+        screen.write(take_right(&mut area, title.width() as u16), [title]);
+    }
+    screen.write(area, [line]);
+}
+
+fn pace(screen: &Screen) -> Span<'static> {
+    let (pace, theme) = (screen.model.pace, screen.theme);
+    let speed = match pace.speed {
+        Speed(f64::INFINITY) => "flat out".to_owned(),
+        Speed(slow @ (0.125 | 0.25 | 0.5)) => format!("1/{}x", 1.0 / slow),
+        Speed(speed) => format!("{}x", number(speed)),
+    };
+    if screen.frame.status.ended {
+        text::span(" ■ ended ", theme.accent().bold().reversed())
+    } else if pace.paused {
+        let speed = if pace.speed == Speed::default() { String::new() } else { speed + " " };
+        text::span(format!(" ‖ paused {speed}"), theme.tone(Tone::Warning).bold().reversed())
+    } else {
+        text::span(format!("▶ {speed}"), theme.tone(Tone::Good).bold())
+    }
+}
+
+/// What most needs saying: work in hand, a simulation that is behind, how the run ended, or the last notice.
+fn news(screen: &Screen) -> Vec<Span<'static>> {
+    let (status, theme, model) = (&screen.frame.status, screen.theme, screen.model);
+    let say = |words: String, tone| text::span(format!("   {words}"), theme.tone(tone));
+    if let Some((work, done)) = &status.work {
+        let mut spans = vec![say(format!("{work} "), Tone::Warning)];
+        spans.extend(text::gauge(*done, 10, theme.accent(), theme).spans);
+        spans.push(text::span(format!(" {:.0}%", done * 100.0), Style::new()));
+        return spans;
+    }
+    let mut spans = Vec::new();
+    match status.achieved.filter(|_| !model.pace.paused) {
+        Some(speed) if model.pace.speed.0.is_infinite() => spans.push(say(format!("{}x", number(speed)), Tone::Plain)),
+        Some(speed) => spans.push(say(format!("cannot keep up: {}x", number(speed)), Tone::Warning)),
+        None if model.stalled => spans.push(say("cannot keep up".to_owned(), Tone::Warning)),
+        None => {}
+    }
+    if let Some(Notice { tone, what, detail, time }) = &status.notice {
+        let age = status.time - time;
+        let ago =
+            if age < 1.0 { String::new() } else { format!(" {} ago", words::span(age.floor()).replace(".0", "")) };
+        let (tone, detail_tone) = if age < FRESH { (*tone, Tone::Plain) } else { (Tone::Quiet, Tone::Quiet) };
+        spans.push(say(format!("{what}{ago}"), tone));
+        if !detail.is_empty() {
+            spans.push(text::span(format!(": {detail}"), theme.tone(detail_tone)));
+        }
+    }
+    spans
+}
+
+/// The values of `world:show`, flowed into lines.
+fn shown_lines(model: &Model) -> Vec<Line<'static>> {
+    let mut lines: Vec<Line> = Vec::new();
+    for (name, value) in &model.frame.shown {
+        let pair = [text::span(format!("{name} "), model.theme.quiet()), text::span(value, Style::new().bold())];
+        let width = pair[0].width() + pair[1].width() + 3;
+        match lines.last_mut().filter(|line| line.width() + width <= list::width(model.area)) {
+            Some(line) => line.spans.extend([Span::raw("   ")].into_iter().chain(pair)),
+            None => lines.push(Line::from(pair.to_vec())),
+        }
+    }
+    lines
+}
+
+pub fn shown_height(model: &Model) -> u16 {
+    shown_lines(model).len().try_into().unwrap_or(u16::MAX)
+}
+
+pub fn draw_shown(screen: &mut Screen, area: Rect) {
+    screen.write(list::inset(area), shown_lines(screen.model));
+}

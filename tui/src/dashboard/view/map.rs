@@ -1,0 +1,206 @@
+//! The map. Each cell shows two square pixels, one above the other, with objects and names written over them.
+
+use glam::DVec2;
+use ratatui::layout::{Position, Rect};
+use ratatui::style::{Color, Style};
+use unicode_width::UnicodeWidthStr;
+
+use super::{Screen, list, text};
+use crate::dashboard::frame::{Camera, Ground, MapFrame, Marker, Pixel, Signpost};
+use crate::dashboard::model::Target;
+use crate::dashboard::pane::Pane;
+use crate::dashboard::request::MapView;
+use crate::dashboard::theme::{self, Theme};
+use crate::dashboard::words::{number, round_up};
+
+/// What a pixel is painted with. `None` leaves the terminal's own background.
+type Paint = Option<Color>;
+
+struct Painter<'a> {
+    map: &'a MapFrame,
+    camera: Camera,
+    area: Rect,
+    theme: Theme,
+    room_colors: bool,
+}
+
+pub fn draw(screen: &mut Screen, area: Rect) -> String {
+    let model = screen.model;
+    let Some(map) = &screen.frame.map else {
+        list::hint(screen, area, "No rooms or objects. Make one with world:object(\"crate\").");
+        return String::new();
+    };
+    screen.drawn.map = area;
+    let painter = Painter { map, camera: model.camera(area), area, theme: model.theme, room_colors: model.room_colors };
+    for cell in area.positions() {
+        let (symbol, style) = painter.cell(cell);
+        screen.buffer[cell].set_symbol(symbol).set_style(style);
+    }
+    for marker in &map.markers {
+        painter.body(screen, marker);
+    }
+    for marker in &map.markers {
+        painter.glyph(screen, marker);
+    }
+    for signpost in &map.signposts {
+        painter.signpost(screen, signpost);
+    }
+
+    let viewer = map.viewer.as_deref().unwrap_or_default();
+    let view = match model.map.view {
+        MapView::Unfolded => format!("unfolded from {}", map.room),
+        MapView::AsSeen if map.viewer.is_some() => format!("as {viewer} sees"),
+        MapView::Room | MapView::AsSeen => map.room.clone(),
+    };
+    let follows =
+        if model.map.follow && map.viewer.is_some() { format!(" · follows {viewer}") } else { String::new() };
+    let crowded = if map.crowded { " · not all shown" } else { "" };
+    format!("{view}{follows}{crowded} · {} m wide", number((f64::from(area.width) / painter.camera.scale).round()))
+}
+
+impl Painter<'_> {
+    /// The upper and the lower pixel of a cell. The frame may be from before the camera last moved.
+    fn pixels(&self, cell: Position) -> [Pixel; 2] {
+        let (x, y) = (usize::from(cell.x - self.area.x), usize::from(cell.y - self.area.y) * 2);
+        [y, y + 1].map(|y| self.map.pixel_at(self.camera.point_of(x, y)))
+    }
+
+    fn cell_of(&self, point: DVec2) -> Option<Position> {
+        let (x, y) = self.camera.pixel_of(point)?;
+        Some(Position::new(self.area.x + x as u16, self.area.y + (y / 2) as u16))
+    }
+
+    fn floor(&self, pixel: Pixel) -> Paint {
+        let patch = self.map.patches.get(usize::from(pixel.patch));
+        let patch = patch.filter(|_| self.theme.colored && pixel.ground != Ground::Void)?;
+        if self.room_colors {
+            return Some(theme::plain_floor(patch.color.as_deref(), patch.number));
+        }
+        (patch.bounded || patch.light != 1.0).then(|| theme::lit_floor(patch.light))
+    }
+
+    fn paint(&self, pixel: Pixel) -> Paint {
+        match pixel.ground {
+            Ground::Wall | Ground::Bulk => Some(theme::WALL),
+            Ground::Portal => Some(theme::PORTAL),
+            Ground::ShutPortal => Some(theme::SHUT_PORTAL),
+            Ground::Void | Ground::Floor | Ground::Overlap => self.floor(pixel),
+        }
+    }
+
+    /// The style of writing on a cell's floor: in a script's colour if it named one, or else in `plain`.
+    fn ink(&self, cell: Position, color: Option<&str>, plain: Style) -> Style {
+        let [upper, lower] = self.pixels(cell);
+        match self.floor(upper).or(self.floor(lower)) {
+            Some(floor) => Style::reset().bg(floor).fg(theme::on_floor(color).or(plain.fg).unwrap_or(theme::ON_FLOOR)),
+            None => Style::reset().patch(self.theme.named(color).unwrap_or(plain)),
+        }
+    }
+
+    fn cell(&self, cell: Position) -> (&'static str, Style) {
+        let [upper, lower] = self.pixels(cell);
+        let open = |pixel: Pixel| matches!(pixel.ground, Ground::Floor | Ground::Overlap);
+        if open(upper) && open(lower) && self.floor(upper) == self.floor(lower) {
+            return self.open_floor(cell, upper, lower);
+        }
+        if !self.theme.colored {
+            let solid = [upper, lower].map(|pixel| pixel.ground >= Ground::Bulk);
+            let symbol = match (upper.ground.max(lower.ground), solid) {
+                (Ground::Portal, _) => "▒",
+                (Ground::ShutPortal, _) => "╳",
+                (_, [true, true]) => "█",
+                (_, [true, false]) => "▀",
+                (_, [false, true]) => "▄",
+                (_, [false, false]) => " ",
+            };
+            return (symbol, Style::new());
+        }
+        match (self.paint(upper), self.paint(lower)) {
+            (None, None) => (" ", Style::new()),
+            (Some(upper), Some(lower)) if upper == lower => ("█", Style::new().fg(upper).bg(upper)),
+            (Some(upper), lower) => ("▀", Style::new().fg(upper).bg(lower.unwrap_or(Color::Reset))),
+            (None, Some(lower)) => ("▄", Style::new().fg(lower)),
+        }
+    }
+
+    fn open_floor(&self, cell: Position, upper: Pixel, lower: Pixel) -> (&'static str, Style) {
+        const LETTERS: [&str; 8] = ["a", "b", "c", "d", "e", "f", "g", "h"];
+        let quiet = self.ink(cell, None, self.theme.quiet());
+        let patch = self.map.patches.get(usize::from(upper.patch));
+        match patch {
+            _ if upper.in_cone || lower.in_cone => {
+                ("·", self.ink(cell, self.map.cone_color.as_deref(), self.theme.accent()))
+            }
+            _ if upper.ground.max(lower.ground) == Ground::Overlap => ("╱", self.ink(cell, Some("red"), quiet)),
+            Some(patch) if !self.theme.colored && self.room_colors => (LETTERS[patch.number % LETTERS.len()], quiet),
+            Some(patch) if !self.theme.colored && patch.light < 0.75 => ("░", quiet),
+            Some(patch) if !patch.bounded && self.on_grid(cell) => ("+", quiet.dim()),
+            _ => (" ", quiet),
+        }
+    }
+
+    /// Whether a cell holds a crossing of the grid that gives open ground a scale and shows the view moving.
+    fn on_grid(&self, cell: Position) -> bool {
+        let step = round_up(12.0 / self.camera.scale);
+        let point = self.camera.point_of((cell.x - self.area.x).into(), usize::from(cell.y - self.area.y) * 2);
+        self.cell_of((point / step).round() * step) == Some(cell)
+    }
+
+    /// Writes a name on its own side, or else on another; but a name is not worth hiding a wall, a glyph or a name.
+    fn signpost(&self, screen: &mut Screen, signpost: &Signpost) {
+        let Some(cell) = self.cell_of(signpost.at) else { return };
+        let words = text::cut(text::plain(&signpost.text), 16).to_string();
+        let width = words.width() as i32;
+        let place = |side: DVec2| {
+            let (across, down) = match side {
+                DVec2::ZERO => (-width / 2, 0),
+                _ if side.y.abs() > side.x.abs() => (-width / 2, if side.y > 0.0 { -1 } else { 1 }),
+                _ => (if side.x > 0.0 { 2 } else { -width - 1 }, 0),
+            };
+            let (x, y) = (i32::from(cell.x) + across, i32::from(cell.y) + down);
+            Some(Rect::new(x.try_into().ok()?, y.try_into().ok()?, width as u16, 1))
+        };
+        let blank = |cell: Position| self.area.contains(cell) && " ·+╱░".contains(screen.buffer[cell].symbol());
+        let lettered = |x: u16, y: u16| {
+            screen.buffer.cell((x, y)).is_some_and(|cell| cell.symbol().contains(char::is_alphanumeric))
+        };
+        let free = |place: &Rect| {
+            place.positions().all(blank)
+                && !lettered(place.x.saturating_sub(1), place.y)
+                && !lettered(place.right(), place.y)
+        };
+        let sides = [signpost.side, -signpost.side, DVec2::NEG_Y, DVec2::Y];
+        if let Some(place) = sides.into_iter().filter_map(place).find(free) {
+            let style = self.ink(place.as_position(), None, self.theme.quiet());
+            screen.write(place, [text::line(words, style)]);
+        }
+    }
+
+    /// Fills the disc of an object that is much bigger than its glyph.
+    fn body(&self, screen: &mut Screen, marker: &Marker) {
+        let (centre, radius) = (self.camera.project(marker.at), marker.radius * self.camera.scale);
+        if radius < 2.5 || marker.radius <= 0.5 {
+            return;
+        }
+        let span = |middle: f64, end: usize| (middle - radius) as usize..((middle + radius + 1.0) as usize).min(end);
+        for y in span(centre.y, self.camera.height).filter(|y| y % 2 == 0) {
+            for x in span(centre.x, self.camera.width) {
+                if DVec2::new(x as f64 + 0.5, y as f64 + 1.0).distance(centre) <= radius {
+                    let cell = Position::new(self.area.x + x as u16, self.area.y + (y / 2) as u16);
+                    let style = self.ink(cell, marker.color.as_deref(), self.theme.quiet());
+                    screen.buffer[cell].set_symbol("░").set_style(style);
+                }
+            }
+        }
+    }
+
+    fn glyph(&self, screen: &mut Screen, marker: &Marker) {
+        let Some(cell) = self.cell_of(marker.at) else { return };
+        let style = self.ink(cell, marker.color.as_deref(), Style::new()).bold();
+        let glyph = text::line(&marker.glyph, if marker.selected { style.reversed() } else { style });
+        let place = Rect::new(cell.x, cell.y, glyph.width() as u16, 1).intersection(self.area);
+        screen.write(place, [glyph]);
+        let reach = Rect::new(cell.x.saturating_sub(1), cell.y, place.width + 2, 1).intersection(self.area);
+        screen.target(reach, Target::Thing(Pane::Map, marker.path.clone()));
+    }
+}
