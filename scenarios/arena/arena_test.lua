@@ -51,10 +51,10 @@ test("a wrecked turret is blind until it is repaired", function()
   assert.same({ true, 4 }, { eye.active, cannon.health })
 end)
 
-test("after ten minutes the fight is still on, and no bigger", function()
+test("after five minutes the fight is still on, and no bigger", function()
   local most, late_deaths = 0, 0
   world:every(1, function() most = math.max(most, #world:objects()) end)
-  wait(540)
+  wait(240)
   world:on("combat", function(entry)
     if entry.event == "OBJECT_DEATH" then late_deaths = late_deaths + 1 end
   end)

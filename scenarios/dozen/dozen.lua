@@ -48,3 +48,5 @@ for i = 1, cfg.crowd do
   })
   if i % 20 == 0 then moth:sensor("swarm", { range = 3, required = 3, output = "count" }) end
 end
+
+world:on("start", function() log("press g beside a crate") end)

@@ -84,8 +84,7 @@ local function item(room, name, letter, glyph)
   end)
   return self
 end
-item(office, "keycard", "k", "k")
-local diamond = item(vault, "diamond", "D", "*")
+local keycard, diamond = item(office, "keycard", "k", "k"), item(vault, "diamond", "D", "*")
 
 local van = lobby:object("van", { pos = at(lobby, "V"), glyph = "V", color = "cyan" })
 van:sensor("loot", { color = "yellow", label = "diamond", range = 1.2 })
@@ -99,14 +98,16 @@ local alarm = world:param("alarm", {
   bands = { quiet = 0, wary = 25, ringing = 70 },
   hysteresis = 10,
 })
-alarm:on("band", function(band) log("the alarm is", band) end)
 diamond:on("attach", function() alarm:bump(50) end)
 
 local ringing = world:switch("ringing")
-alarm:on("band", function(band) ringing.active = band == "ringing" end)
+alarm:on("band", function(band)
+  log("the alarm is", band)
+  ringing.active = band == "ringing"
+end)
 
-world:timer("police", { input = ringing, duration = cfg.alarm.police, mode = "forwards_backwards" })
-  :on("rise", function() game_over("lost", "the police are here") end)
+local police = world:timer("police", { input = ringing, duration = cfg.alarm.police, mode = "forwards_backwards" })
+police:on("rise", function() game_over("lost", "the police are here") end)
 
 local reader = gallery:object("reader", { pos = at(gallery, "v"), radius = 0.1, glyph = "=", color = "yellow" })
 local card = reader:sensor("card", { color = "yellow", label = "keycard", range = 2.5 })
@@ -125,3 +126,9 @@ security.guard(lobby, "porter", { "1", "2", "3", "4" }, alarm, cfg.guard)
 security.guard(gallery, "warden", { "1", "2" }, alarm, cfg.guard)
 
 world:show("health", function() return thief.health end)
+world:show("next", function()
+  if ringing.active then return ("hide! Police in %.0f s"):format(police.duration - police.elapsed) end
+  if diamond.parent then return "down the chute, and to the van" end
+  if keycard.parent then return "the diamond, in the vault beyond the gallery" end
+  return "the keycard and the fuse box, in the office"
+end)

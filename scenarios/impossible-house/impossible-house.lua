@@ -45,3 +45,5 @@ stairs.to = "garden/hatch"
 
 local candles = world:param("candles", { max = 7 })
 candles:on("max", function() log("that is every candle") end)
+
+world:on("start", function() log("go in at the door, and gather seven candles") end)

@@ -45,3 +45,5 @@ treasure:on("collide", function()
   treasure:destroy()
   log("the treasure is yours")
 end)
+
+world:on("start", function() log("find the key that opens the door") end)

@@ -55,3 +55,5 @@ target:tag { color = "red" }
 target:on("death", function() log("target destroyed") end)
 
 player:sensor("sights", { color = "red", range = 40, arc = math.rad(20), line_of_sight = true, portals = 2 })
+
+world:on("start", function() log("carry the cube to the plate in the vault, then shoot the target") end)

@@ -65,8 +65,8 @@ local STATES = {
   end,
   hunting = function() guard.color = "red" end,
 }
-alert:on("band", function(band)
-  log("the guard is", band)
+alert:on("band", function(band, old)
+  if old then log("the guard is", band) end
   STATES[band]()
 end)
 
@@ -90,3 +90,5 @@ loot:on("collide", function(other)
   log("the loot is yours")
   loot:destroy()
 end)
+
+world:on("start", function() log("reach the $ without being caught") end)

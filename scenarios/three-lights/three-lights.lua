@@ -17,10 +17,13 @@ local dice = world:randomizer("dice", { outputs = 5, every = 1, input = autoplay
 
 for i = 1, 5 do
   local lamp = stage:object("lamp" .. i, { pos = { 4 * i, 6.5 }, glyph = tostring(i), color = "grey" })
-  local key = world:key(tostring(i), function() autoplay.active = false end, "lamp")
-  local lit = lamp:switch("lit", { toggle_on = OR(key, AND(autoplay, dice:output(i))) })
+  local lit = lamp:switch("lit", { toggle_on = dice:output(i) })
   lamp:tag { color = "yellow", input = lit }
   shine(lamp, lit, "yellow")
+  world:key(tostring(i), function()
+    autoplay.active = false
+    lit:toggle()
+  end, "lamp")
 end
 
 -- A sensor only knows "at least". An upper bound is a second sensor, turned round by NOT.

@@ -27,7 +27,9 @@ test("the lamps play by themselves until a key takes over", function()
   assert.is_true(flips > 5)
 
   flips = 0
-  press("2")
-  wait(20)
-  assert.equal(1, flips)
+  for i = 1, 5 do
+    press(tostring(i))
+    wait(4)
+    assert.equal(i, flips)
+  end
 end)

@@ -35,7 +35,8 @@ local score, wave = 0, 0
 
 local function game_over(result)
   log("you have", result)
-  world:finish { result = result, score = score + 50 * math.floor(lives.value), wave = wave }
+  score = score + 50 * math.floor(lives.value)
+  world:finish { result = result, score = score, wave = wave }
 end
 lives:on("min", function() game_over("lost") end)
 
@@ -142,3 +143,5 @@ end
 world:show("wave", function() return wave .. "/" .. #campaign.waves end)
 world:show("score", function() return score end)
 world:show("building", function() return TOWERS[chosen].name .. " for " .. cfg[TOWERS[chosen].name].cost end)
+
+world:on("start", function() log("build towers beside the road: click, or use the arrows and Enter") end)
