@@ -4,7 +4,7 @@ macro_rules! embed {
     ($($file:literal),* $(,)?) => { &[$(($file, include_str!(concat!("../types/", $file)))),*] };
 }
 
-/// The name and text of each file of LuaLS definitions. In an editor's library they give completion, hover text
+/// The name and text of each file of type definitions. In an editor's library they give completion, hover text
 /// and type errors for the whole Lua API.
 pub const DEFINITIONS: &[(&str, &str)] = embed![
     "c2a.lua",

@@ -73,7 +73,7 @@ function Object:detach() end
 ---@param delta ruleyard.Vector
 function Object:move(delta) end
 
----Heads straight for a point or an object, until `arrive` or `blocked`.
+---Heads straight for a point or an object, at `speed`, until `arrive` or `blocked`.
 ---@param target ruleyard.Target
 ---@param options? { speed: number? }
 function Object:move_to(target, options) end

@@ -1,4 +1,4 @@
-//! The LuaLS definitions are held to the bindings, and the reference to the definitions.
+//! The type definitions are held to the bindings, and the reference to the definitions.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -137,7 +137,7 @@ fn every_global_is_defined_and_in_the_reference() {
     let declared = definition_lines().filter(|line| !line.starts_with("--") && !line.starts_with("local "));
     let declared =
         declared.filter_map(|line| Some(line.trim_start_matches("function ").split_once(['(', '='])?.0.trim()));
-    let declared = declared.filter(|name| !name.contains(':') && !name.ends_with(".once"));
+    let declared = declared.filter(|name| !name.contains(':') && name.split('.').nth(1) != Some("once"));
     assert_alike(&globals, &declared.map(str::to_owned).collect(), "lua/types");
 
     let reference = reference();
