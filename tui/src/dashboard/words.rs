@@ -10,7 +10,7 @@ pub fn number(value: f64) -> String {
         f64::INFINITY => if value < 0.0 { "-∞" } else { "∞" }.to_owned(),
         ..1e-9 => "0".to_owned(),
         ..0.001 | 1e12.. => format!("{value:.1e}"),
-        ..0.1 => trimmed(value, 3),
+        ..0.01 => trimmed(value, 3),
         ..10.0 => trimmed(value, 2),
         ..1e3 => trimmed(value, 1),
         ..1e6 => trimmed(value, 0),

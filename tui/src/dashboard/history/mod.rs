@@ -14,7 +14,7 @@ use super::frame::{CombatRow, EventRow, Exchange, Notice, Problem, Tone};
 use crate::events::{clock, details};
 use ledger::Ledger;
 use log::Log;
-use rows::{brief, combat_row, flag_row, is_shot, particulars};
+use rows::{brief, combat_row, flag_row, is_key, is_shot, particulars};
 pub use trace::Trace;
 use traces::Traces;
 
@@ -90,6 +90,8 @@ impl History {
             What::World { event: "spawn" | "collide" | "wall" | "destroy", .. } if is_shot(host, &report) => {
                 return Upshot::None;
             }
+            // Its `press` has said it.
+            What::World { event: "rise" | "fall", .. } if is_key(host, &report) => return Upshot::None,
             What::World { event: "flag" | "death", fields } => (Tone::Warning, particulars(fields)),
             What::World { fields, .. } => (Tone::Quiet, particulars(fields)),
             What::Warn(_) => (Tone::Warning, details(&report)),
@@ -101,7 +103,7 @@ impl History {
             _ => (Tone::Quiet, details(&report)),
         };
         let text = clipped(text);
-        self.log(time, report.name(), report.path.clone(), text.clone(), tone);
+        self.log(time, report.name(), report.path.clone().map(clipped), text.clone(), tone);
 
         match report.what {
             What::Error(diagnostic) => {

@@ -1,7 +1,7 @@
 //! Reports, as rows of the logs.
 
 use ruleyard_lua::{CombatReport, Data, Host, Report};
-use ruleyard_runtime::{Object, Outcome};
+use ruleyard_runtime::{Kind, Object, Outcome};
 
 use crate::dashboard::frame::{Blow, CombatRow, Pool};
 use crate::dashboard::words::number;
@@ -34,6 +34,10 @@ pub fn flag_row(time: f64, fields: &[(&str, Data)]) -> CombatRow {
 /// Whether an event is of a projectile. Each shot has several, and Combat tells what came of it.
 pub fn is_shot(host: &Host, report: &Report) -> bool {
     report.subject.and_then(|id| host.world().get::<Object>(id)).is_some_and(|object| object.impact.is_some())
+}
+
+pub fn is_key(host: &Host, report: &Report) -> bool {
+    report.subject.is_some_and(|id| host.world().kind(id) == Some(Kind::Key))
 }
 
 /// An event's fields, with few digits. A lone one needs no name.

@@ -38,10 +38,9 @@ pub fn inspect(host: &Host, path: String, wish: Wish) -> (Inspected, Page<Fact>)
     (Inspected { path, kind: world.kind(id).map(|kind| kind.name().to_owned()), origin }, page)
 }
 
-/// How far its object is from each portal of its room, nearest first.
+/// How far an object is from each portal of its room, nearest first.
 fn portals(world: &World, id: Id) -> Vec<Line> {
-    let place = world.object_of(id).and_then(|object| world.room_of(object).zip(world.pos(object)));
-    let Some((room, pos)) = place else { return Vec::new() };
+    let Some((room, pos)) = world.room_of(id).zip(world.pos(id)) else { return Vec::new() };
     let measure = |id: &Id| Some((world.get::<Portal>(*id)?.pos.distance(pos), *id));
     let mut distances: Vec<_> = world.portals(room).iter().take(MOST_LISTED).filter_map(measure).collect();
     distances.sort_by(|a, b| a.0.total_cmp(&b.0));

@@ -49,7 +49,7 @@ pub fn row(world: &World, id: Id, path: String) -> GadgetRow {
         Some(gate) => gate.operation.name().to_uppercase(),
         None => world.kind(id).map_or("", Kind::name).to_owned(),
     };
-    let state = if world.enabled(id) { state } else { format!("frozen {state}") };
+    let state = if world.enabled(id) { state } else { format!("frozen, {state}").trim_end_matches(", ").to_owned() };
     GadgetRow { path, kind, active, value, state, wires: sockets.into_iter().filter_map(wire).collect() }
 }
 

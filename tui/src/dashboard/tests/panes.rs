@@ -100,6 +100,44 @@ fn a_log_follows_its_end_until_it_is_scrolled() {
 }
 
 #[test]
+fn each_pane_tells_what_the_world_is_doing() {
+    let mut rig = Rig::sized(
+        r#"
+        local turret, tank = world:object("turret"), world:object("tank", { pos = { 4.2, 0 } })
+        tank:tag { color = "red" }
+        tank:armor { max = 50, rules = "acid|*2,F5" }
+        local eye = turret:sensor("eye", { color = "red", range = 3 })
+        turret:scanner("radar", { every = 0.5, range = 10 })
+        turret:counter("seen", { input = NOT(eye), reset_on = eye, target = 3 })
+        local heat = turret:param("heat", { max = 10, decay = { delay = 3, rate = 1 }, bands = { cold = 0, hot = 5 } })
+        turret:every("fire", 1.5, function() heat:bump(7); tank:damage(100, { type = "acid", source = turret }) end)
+        turret:task("nap", function() wait(9) end)
+        world:moderate { limit = 50, window = 1 }"#,
+        100,
+        30,
+    );
+    rig.run(60).press("z");
+    rig.sees(&["○", "turret/eye", "red", "0/1"]).sees(&["✗ tank/tag: 4.2 m away, range is 3"]);
+    rig.press("j").sees(&["●", "turret/radar", "1"]).sees(&["✓ tank: 4.2 m away"]);
+    rig.press("3").sees(&["turret/heat", "7", "hot", "decays in 2.5 s"]);
+    rig.press("4").sees(&["0:01.5", "turret", "tank", "acid", "100", "→ 500", "(*2, F5)", "45/50"]);
+    rig.sees(&["turret", "tank", "flagged"]).sees(&["tank", "500", "×1", "turret", "500", "acid", "500"]);
+    rig.press("6").sees(&["turret/seen", "counter", "0/3", "● NOT", "reset ○ eye"]);
+    rig.press("7").sees(&["turret/fire", "every 1.5 s", "in 1.0 s"]).sees(&["turret/nap", "task", "in 7.0 s"]);
+    rig.press("8").sees(&["tank", "main", "4.2, 0.0", "45/50"]);
+}
+
+#[test]
+fn the_last_log_line_stays_in_sight_and_a_long_one_can_be_read_whole() {
+    let mut rig = Rig::new(
+        r#"local lamp = world:switch("lamp")
+        world:on("start", function() log(("word "):rep(30) .. "end") end)
+        world:on("tick", function() lamp:toggle() end)"#,
+    );
+    rig.run(100).sees(&["0:00.0 log: word"]).lacks("word end").press("5 g j").sees(&["word end"]);
+}
+
+#[test]
 fn a_selection_reaches_every_pane() {
     let mut rig = Rig::sized(DOOR, 170, 50);
     rig.run(2).press("j").sees(&["▎", "rise", "door/bell"]).sees(&["yard.lua:6"]).sees(&["door:sensor(\"bell\""]);

@@ -19,7 +19,7 @@ const FRESH: f64 = 6.0;
 pub fn draw(screen: &mut Screen, area: Rect) {
     let (status, theme) = (&screen.frame.status, screen.theme);
     let mut area = list::inset(area);
-    let mut line = text::cut_middle(text::line(&status.script, Style::new().bold()), usize::from(area.width) / 4);
+    let mut line = text::cut_middle(text::line(&status.script, Style::new().bold()), usize::from(area.width) / 3);
     line.push_span("  ");
     let pace = pace(screen);
     let button = Rect { x: area.x + line.width() as u16, width: pace.width() as u16, ..area };

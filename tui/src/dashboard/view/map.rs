@@ -22,6 +22,8 @@ struct Painter<'a> {
     area: Rect,
     theme: Theme,
     room_colors: bool,
+    /// The cone covers so much that it is drawn with half the dots.
+    sparse: bool,
 }
 
 pub fn draw(screen: &mut Screen, area: Rect) -> String {
@@ -31,7 +33,9 @@ pub fn draw(screen: &mut Screen, area: Rect) -> String {
         return String::new();
     };
     screen.drawn.map = area;
-    let painter = Painter { map, camera: model.camera(area), area, theme: model.theme, room_colors: model.room_colors };
+    let sparse = map.pixels.iter().filter(|pixel| pixel.in_cone).count() * 5 > map.pixels.len();
+    let painter =
+        Painter { map, camera: model.camera(area), area, theme: model.theme, room_colors: model.room_colors, sparse };
     for cell in area.positions() {
         let (symbol, style) = painter.cell(cell);
         screen.buffer[cell].set_symbol(symbol).set_style(style);
@@ -128,7 +132,7 @@ impl Painter<'_> {
         let quiet = self.ink(cell, None, self.theme.quiet());
         let patch = self.map.patches.get(usize::from(upper.patch));
         match patch {
-            _ if upper.in_cone || lower.in_cone => {
+            _ if (upper.in_cone || lower.in_cone) && !(self.sparse && (cell.x + cell.y) % 2 == 1) => {
                 ("·", self.ink(cell, self.map.cone_color.as_deref(), self.theme.accent()))
             }
             _ if upper.ground.max(lower.ground) == Ground::Overlap => ("╱", self.ink(cell, Some("red"), quiet)),
@@ -172,6 +176,7 @@ impl Painter<'_> {
         let sides = [signpost.side, -signpost.side, DVec2::NEG_Y, DVec2::Y];
         if let Some(place) = sides.into_iter().filter_map(place).find(free) {
             let style = self.ink(place.as_position(), None, self.theme.quiet());
+            let style = if style.bg == Some(Color::Reset) { style } else { style.fg(theme::NAME_ON_FLOOR) };
             screen.write(place, [text::line(words, style)]);
         }
     }

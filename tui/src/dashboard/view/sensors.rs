@@ -23,7 +23,13 @@ pub fn draw(screen: &mut Screen, mut area: Rect) -> String {
         findings(screen, take_bottom(&mut area, height), sensing);
     }
 
-    let columns = [Column::LEFT, Column::PATH, Column::PROSE.optional(1), Column::RIGHT, Column::RIGHT.at_least(4)];
+    let columns = [
+        Column::LEFT,
+        Column::PATH.whole_up_to(20),
+        Column::PROSE.optional(1),
+        Column::RIGHT,
+        Column::RIGHT.at_least(4),
+    ];
     let cells = page.rows.iter().map(|row| cells(row, theme)).collect();
     let mut lines = table::lay(cells, columns, list::width(area).saturating_sub(SHORTEST_HISTORY + 1));
     for (line, row) in lines.iter_mut().zip(&page.rows) {

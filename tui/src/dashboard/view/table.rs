@@ -26,6 +26,11 @@ impl Column {
         Self { at_least, ..self }
     }
 
+    /// Optional columns go before this one is cut below `floor`.
+    pub const fn whole_up_to(self, floor: usize) -> Self {
+        Self { floor: Some(floor), ..self }
+    }
+
     pub const fn optional(self, rank: u8) -> Self {
         Self { rank: Some(rank), ..self }
     }

@@ -69,7 +69,8 @@ impl Cartographer {
             Some(eye) => seen::paint(world, &mut raster, &mut sheets, eye),
             None => sheet::paint(world, &mut raster, &sheets),
         }
-        if let Some(watcher) = interest.watcher {
+        // As seen, a cone that nobody asked for would only repeat what is in sight.
+        if let Some(watcher) = interest.watcher.filter(|id| view != MapView::AsSeen || interest.chosen == Some(*id)) {
             cone::paint(world, &mut raster, &sheets, watcher);
         }
 
