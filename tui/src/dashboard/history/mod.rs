@@ -14,7 +14,7 @@ use super::frame::{CombatRow, EventRow, Exchange, Notice, Problem, Tone};
 use crate::events::{clock, details};
 use ledger::Ledger;
 use log::Log;
-use rows::{brief, combat_row, flag_row, is_key, is_shot, particulars};
+use rows::{brief, combat_row, flag_row, is_agent, is_key, is_shot, particulars};
 pub use trace::Trace;
 use traces::Traces;
 
@@ -87,9 +87,10 @@ impl History {
                 self.strike(combat_row(time, combat));
                 return Upshot::None;
             }
-            What::World { event: "spawn" | "collide" | "wall" | "destroy", .. } if is_shot(host, &report) => {
+            What::World { event: "spawn" | "collide" | "destroy", .. } if is_shot(host, &report) => {
                 return Upshot::None;
             }
+            What::World { event: "wall", .. } if !is_agent(host, &report) => return Upshot::None,
             // Its `press` has said it.
             What::World { event: "rise" | "fall", .. } if is_key(host, &report) => return Upshot::None,
             What::World { event: "flag" | "death", fields } => (Tone::Warning, particulars(fields)),

@@ -33,7 +33,15 @@ pub fn flag_row(time: f64, fields: &[(&str, Data)]) -> CombatRow {
 
 /// Whether an event is of a projectile. Each shot has several, and Combat tells what came of it.
 pub fn is_shot(host: &Host, report: &Report) -> bool {
-    report.subject.and_then(|id| host.world().get::<Object>(id)).is_some_and(|object| object.impact.is_some())
+    object_of(host, report).is_some_and(|object| object.impact.is_some())
+}
+
+pub fn is_agent(host: &Host, report: &Report) -> bool {
+    object_of(host, report).is_some_and(|object| object.agent)
+}
+
+fn object_of(host: &Host, report: &Report) -> Option<Object> {
+    host.world().get(report.subject?)
 }
 
 pub fn is_key(host: &Host, report: &Report) -> bool {

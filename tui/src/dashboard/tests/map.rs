@@ -141,3 +141,19 @@ fn a_big_world_draws_a_bounded_number_and_finds_what_comes_into_view() {
     rig.press("1 f + + + + + +").lacks("not all shown").run(30).run(0);
     assert_eq!(places(&rig, "o1700"), [DVec2::new(38.0, 1.0)]);
 }
+
+#[test]
+fn an_object_beside_a_wall_is_never_drawn_in_it() {
+    let cell = r#"
+        local cell = world:room("cell", { size = { 30, 7 } })
+        cell:object("north", { pos = { 3, 6.8 }, glyph = "^" })
+        cell:object("south", { pos = { 3, 0.2 }, glyph = "_" })"#;
+    for width in 40..48 {
+        let mut rig = Rig::sized(cell, width, 16);
+        rig.press("1 z");
+        for glyph in ["^", "_"] {
+            let line = rig.screen.lines().nth(rig.find(glyph).y.into()).unwrap();
+            assert!(!line.contains(['▀', '▄']), "{}", rig.screen);
+        }
+    }
+}

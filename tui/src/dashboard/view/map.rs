@@ -152,7 +152,7 @@ impl Painter<'_> {
 
     /// Writes a name on its own side, or else on another; but a name is not worth hiding a wall, a glyph or a name.
     fn signpost(&self, screen: &mut Screen, signpost: &Signpost) {
-        let Some(cell) = self.cell_of(signpost.at) else { return };
+        let Some(cell) = self.standing_room(signpost.at) else { return };
         let words = text::cut(text::plain(&signpost.text), 16).to_string();
         let width = words.width() as i32;
         let place = |side: DVec2| {
@@ -199,8 +199,27 @@ impl Painter<'_> {
         }
     }
 
+    /// The cell for a glyph. One with wall in it would make it look stuck, so it takes the open cell on its own side.
+    fn standing_room(&self, point: DVec2) -> Option<Position> {
+        let (cell, (_, line)) = (self.cell_of(point)?, self.camera.pixel_of(point)?);
+        let Position { x, y } = cell;
+        let [up, down, left, right] = [(x, y.wrapping_sub(1)), (x, y + 1), (x.wrapping_sub(1), y), (x + 1, y)];
+        let sides: &[(u16, u16)] = match self.pixels(cell).map(|pixel| pixel.ground >= Ground::Bulk) {
+            [false, false] => &[],
+            solid if solid[line % 2] => &[up, down, left, right],
+            [false, true] => &[up],
+            [true, _] => &[down],
+        };
+        let open = |cell: &Position| {
+            self.area.contains(*cell) && self.pixels(*cell).iter().all(|pixel| pixel.ground == Ground::Floor)
+        };
+        // With floor on two sides there is no telling which it is on.
+        let mut open = sides.iter().copied().map(Position::from).filter(open);
+        Some(open.next().filter(|_| open.next().is_none()).unwrap_or(cell))
+    }
+
     fn glyph(&self, screen: &mut Screen, marker: &Marker) {
-        let Some(cell) = self.cell_of(marker.at) else { return };
+        let Some(cell) = self.standing_room(marker.at) else { return };
         let style = self.ink(cell, marker.color.as_deref(), Style::new()).bold();
         let glyph = text::line(&marker.glyph, if marker.selected { style.reversed() } else { style });
         let place = Rect::new(cell.x, cell.y, glyph.width() as u16, 1).intersection(self.area);
