@@ -47,7 +47,7 @@ impl Engine {
     }
 
     /// The settings that a spawn's options, laid over its prefab's, come to.
-    fn blueprint(&self, spawning: &Spawning) -> Result<(Options, Object)> {
+    pub fn blueprint(&self, spawning: &Spawning) -> Result<(Options, Object)> {
         let mut options = (*self.prefab(&spawning.prefab)?).clone();
         options.overlay(Kind::Object, spawning.options.clone());
         let mut plain = options.clone();

@@ -10,10 +10,12 @@ mod tests;
 
 use std::collections::{BTreeMap, HashSet};
 
-use ruleyard_runtime::{Armor, Edition, Id, Kind, Object, Portal, Rules, World};
+use ruleyard_runtime::{Armor, Edition, Id, Kind, Object, Portal, Room, Rules, World};
 
 use super::Host;
 use crate::Diagnostic;
+use crate::api::Options;
+use crate::engine::Spawning;
 use code::Code;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -39,6 +41,7 @@ impl Host {
         search.portals();
         search.armor();
         search.agents();
+        search.impacts();
 
         let mut once = BTreeMap::new();
         for (place, about, warning) in search.found {
@@ -141,12 +144,42 @@ impl Search<'_> {
 
     fn agents(&mut self) {
         let world = self.world;
+        let rooms: Vec<_> = world.list(Kind::Room).iter().copied().filter(|&room| room != Id::MAIN).collect();
+        let main_is_bare = world.held(Id::MAIN).next().is_none() && world.get(Id::MAIN) == Some(Room::default());
+        let may_be_meant = rooms.first().filter(|_| main_is_bare && !self.code.may_set("room"));
+        let mut in_main = world.objects().filter(|&id| world.room_of(id) == Some(Id::MAIN));
+        let alone_in_main = in_main.next().filter(|_| in_main.next().is_none());
         for id in world.objects() {
             let Some(Object { agent: true, room: Some(room), pos, .. }) = world.get(id) else { continue };
-            if world.solid_at(room, pos) {
-                let message = format!("{} starts in a wall, or outside its room", world.describe(id));
-                self.warn(id, "agent", Diagnostic::new(message).help(format!("move it from {}, {}", pos.x, pos.y)));
+            let (trouble, help) = if world.solid_at(room, pos) {
+                ("starts in a wall, or outside its room", format!("move it from {}, {}", pos.x, pos.y))
+            } else if let Some(&other) = may_be_meant.filter(|_| alone_in_main == Some(id)) {
+                ("is alone in the room `main`, with no way out", format!("give it room = \"{}\"", world.path(other)))
+            } else {
+                continue;
+            };
+            self.warn(id, "agent", Diagnostic::new(format!("{} {trouble}", world.describe(id))).help(help));
+        }
+    }
+
+    fn impacts(&mut self) {
+        let world = self.world;
+        let most = world.config().max_impact;
+        let capped = |subject: &str, object: &Object| {
+            let amount = object.impact.map(|impact| impact.amount).filter(|amount| amount.abs() > most)?;
+            let warning = Diagnostic::new(format!("the impact of {subject} is {amount}, but is capped at {most}"));
+            Some(warning.help("raise the cap with world:configure { max_impact = … }"))
+        };
+        for &id in world.list(Kind::Object) {
+            if let Some(warning) = world.get(id).and_then(|object| capped(&world.describe(id), &object)) {
+                self.warn(id, "impact", warning);
             }
+        }
+        let prefabs: Vec<_> = self.host.engine.stage.borrow().prefabs.keys().cloned().collect();
+        for name in prefabs {
+            let blueprint = self.host.engine.blueprint(&Spawning::new(name.clone(), Options::default())).ok();
+            let warning = blueprint.and_then(|(_, object)| capped(&format!("prefab \"{name}\""), &object));
+            self.found.extend(warning.map(|warning| (None, "", warning.in_file(self.host.files().script()))));
         }
     }
 }

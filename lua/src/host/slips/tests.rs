@@ -95,3 +95,19 @@ fn armor_rows_that_can_never_run() {
 fn an_agent_in_a_wall() {
     warns("world:room('cell', { map = '.#' }):object('a', { agent = true, pos = { 1.5, 0.5 } })", "in a wall");
 }
+
+#[test]
+fn an_agent_left_out_of_the_rooms() {
+    let script = "local hall = world:room 'hall'\nlocal hero = world:object('hero', { agent = true })";
+    warns(script, "give it room = \"hall\"");
+    passes(&format!("{script} world:on('start', function() hero.room = hall end)"));
+    passes(&format!("{script} world:object 'company'"));
+}
+
+#[test]
+fn an_impact_above_the_cap() {
+    warns("world:object('shell', { impact = { amount = 300 } })", "is 300, but is capped at 100");
+    let prefab = "world:prefab('shell', { impact = { amount = 300 } })";
+    assert!(warnings(&[("main.lua", prefab)])[0].starts_with("main.lua: the impact of prefab \"shell\" is 300"));
+    passes(&format!("{prefab} world:configure {{ max_impact = 300 }}"));
+}
