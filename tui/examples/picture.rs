@@ -26,7 +26,7 @@ struct Args {
     scenario: String,
     #[arg(long, default_value_t = 124)]
     columns: u16,
-    #[arg(long, default_value_t = 38)]
+    #[arg(long, default_value_t = 42)]
     rows: u16,
     /// How far to play, in steps of five seconds
     #[arg(long, default_value_t = 5)]
@@ -110,7 +110,8 @@ fn picture(screen: &Screen, paper: &str, ink: &str) -> Result<String, fmt::Error
 
 /// Takes its left, top, width and height in cells.
 fn rectangle(svg: &mut String, color: &str, [x, y, width, height]: [f64; 4]) -> fmt::Result {
-    let (x, y, width, height) = (x * CELL.0, y * CELL.1, width * CELL.0, height * CELL.1);
+    // A little too wide, so that rounding leaves no seam between neighbours.
+    let (x, y, width, height) = (x * CELL.0, y * CELL.1, width * CELL.0 + 0.2, height * CELL.1);
     writeln!(svg, r#"<path d="M{x:.1} {y:.1}h{width:.1}v{height:.1}h-{width:.1}z" fill="{color}"/>"#)
 }
 

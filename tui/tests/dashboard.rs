@@ -211,3 +211,20 @@ fn what_is_played_replays_headless_and_watching_changes_nothing() {
         assert!(headless(&folder, &["replay", recording]).contains("byhand"));
     }
 }
+
+#[test]
+fn a_click_reaches_the_scenario_and_its_recording_plays_in_the_dashboard() {
+    let source =
+        r#"world:room("pen", { size = { 9, 9 } }); world:on("click", function(_, room) log("poked", room.name) end)"#;
+    let (folder, mut pty) = open(source, &["--record", "run.jsonl"], (80, 24));
+    pty.see("pen ·");
+    pty.press("\x1b[<0;40;9M\x1b[<0;40;9m");
+    pty.see("poked pen");
+    pty.press("q");
+    assert_eq!(ends_restored(&mut pty), 0);
+
+    let mut pty = Pty::spawn(pty::command(BINARY, folder.path(), &["replay", "run.jsonl"]), (80, 24));
+    assert!(pty.see("ended").contains("poked pen"));
+    pty.press("q");
+    assert_eq!(ends_restored(&mut pty), 0);
+}

@@ -134,7 +134,7 @@ fn the_last_log_line_stays_in_sight_and_a_long_one_can_be_read_whole() {
         world:on("start", function() log(("word "):rep(30) .. "end") end)
         world:on("tick", function() lamp:toggle() end)"#,
     );
-    rig.run(100).sees(&["0:00.0 log: word"]).lacks("word end").press("5 g j").sees(&["word end"]);
+    rig.sees(&["word end"]).run(100).sees(&["0:00.0 log: word"]).lacks("word end").press("5 g j").sees(&["word end"]);
 }
 
 #[test]

@@ -20,9 +20,12 @@ pub fn draw(screen: &mut Screen, mut area: Rect) -> String {
     // A line that is cut short can be read whole by putting the cursor on it.
     let at_cursor = screen.model.cursor(Pane::Events).and_then(|at| at.checked_sub(page.window.first));
     let was_cut = |at: &usize| lines.get(*at).is_some_and(|line| line.spans.iter().any(|s| s.content.ends_with('…')));
-    if let Some(row) = at_cursor.filter(was_cut).and_then(|at| page.rows.get(at)) {
+    // So can the newest, while the pane has rows to spare.
+    let spare = usize::from(area.height).saturating_sub(page.window.total);
+    let newest = page.rows.len().checked_sub(1).filter(|_| spare > 0);
+    if let Some(row) = at_cursor.or(newest).filter(was_cut).and_then(|at| page.rows.get(at)) {
         let whole = text::wrap(&row.text, list::width(area));
-        let height = whole.len().min(usize::from(area.height) * 2 / 3) as u16;
+        let height = whole.len().min(if at_cursor.is_some() { usize::from(area.height) * 2 / 3 } else { spare }) as u16;
         let style = theme.accent();
         screen.write(list::inset(take_bottom(&mut area, height)), whole.iter().map(|line| text::line(line, style)));
     }
