@@ -8,7 +8,7 @@ mod slips;
 mod steps;
 mod testing;
 
-use std::cell::Ref;
+use std::cell::{Cell, Ref};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -75,6 +75,7 @@ pub struct Host {
     /// Inputs that wait for their turn in the Input phase, by token.
     inputs: FxHashMap<u64, Input>,
     reported: Vec<EventKind>,
+    reported_in_tick: Cell<usize>,
     reports: Vec<Report>,
     halted: Option<Diagnostic>,
     started: bool,
@@ -94,9 +95,19 @@ impl Host {
         let budget = Arc::new(Budget::new(setup.limits.time, on_stuck));
         let vm = Rc::new(Vm::new(setup.limits.memory, budget.clone()).map_err(Trouble::from)?);
         let engine = Engine::new(&vm, setup, budget).map_err(Trouble::from)?;
-        let (inputs, reported, reports) = Default::default();
-        let mut host =
-            Self { engine, baseline: None, vm, inputs, reported, reports, halted: None, started: false, ended: false };
+        let (inputs, reported, reported_in_tick, reports) = Default::default();
+        let mut host = Self {
+            engine,
+            baseline: None,
+            vm,
+            inputs,
+            reported,
+            reported_in_tick,
+            reports,
+            halted: None,
+            started: false,
+            ended: false,
+        };
         host.declare().map_err(|trouble| host.engine.locate(host.vm.lua(), trouble))?;
         host.set_interest(Interest::Default);
         Ok(host)

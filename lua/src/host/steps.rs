@@ -11,6 +11,7 @@ use crate::{Diagnostic, Fault};
 
 impl Host {
     pub(super) fn run_tick(&mut self) {
+        self.reported_in_tick.set(0);
         loop {
             let step = self.engine.world.borrow_mut().advance();
             if step == Step::Done {
@@ -68,10 +69,22 @@ impl Host {
         }
     }
 
+    /// Reports are far larger than the events that they describe, so a flood is cut off. The run itself goes on as it would.
+    fn has_room_to_report(&self) -> bool {
+        const MOST_IN_A_TICK: usize = 500_000;
+        let reported = self.reported_in_tick.replace(self.reported_in_tick.get() + 1);
+        if reported == MOST_IN_A_TICK {
+            let flood =
+                format!("this tick has more than {MOST_IN_A_TICK} events; the rest happen, but are not reported");
+            self.engine.report(None, What::Warn(Diagnostic::new(flood)));
+        }
+        reported < MOST_IN_A_TICK && self.engine.halted.borrow().is_none()
+    }
+
     fn tell(&self, &Event { subject, ref what, .. }: &Event) -> Result<()> {
         let (engine, lua, kind) = (&self.engine, self.vm.lua(), what.kind());
         let world = self.world();
-        if self.reported.contains(&kind) {
+        if self.reported.contains(&kind) && self.has_room_to_report() {
             engine.report(Some(subject), What::of(&world, what));
         }
         // A key and a listener are their own handlers.
