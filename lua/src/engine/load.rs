@@ -14,7 +14,7 @@ impl Engine {
         let chunk = lua.load(&*text).set_name(format!("@{name}")).set_mode(ChunkMode::Text).set_environment(env);
         chunk.into_function().map(Some).map_err(|error| {
             let diagnostic = self.locate(lua, error.into());
-            let help = diagnostic.help.clone().unwrap_or_else(|| "fix the Lua syntax here, or just before".to_owned());
+            let help = diagnostic.help.clone().unwrap_or_else(|| syntax_help(&diagnostic).to_owned());
             diagnostic.help(help).into()
         })
     }
@@ -79,5 +79,19 @@ impl Stage {
             }
         }
         Ok(())
+    }
+}
+
+/// Lua shows a character that it does not know as a byte, and text pasted from a page is full of them.
+fn syntax_help(error: &Diagnostic) -> &'static str {
+    let source = error.source.as_deref().unwrap_or_default();
+    if !error.message.contains("near '<\\") || source.is_ascii() {
+        "fix the Lua syntax here, or just before"
+    } else if source.contains('\u{a0}') {
+        "this line has a no-break space; type a plain one"
+    } else if source.contains(['“', '”', '‘', '’']) {
+        "this line has curly quotes; type straight ones"
+    } else {
+        "outside strings and comments Lua takes only ASCII; write such a key as t[\"é\"]"
     }
 }

@@ -108,8 +108,33 @@ fn endless_recursion_is_an_ordinary_error() {
 fn pending_work_has_a_limit() {
     for call in ["o:damage(1)", "o:say(1, '')"] {
         let body = format!("local o = world:object {{ health = 1 }} while true do pcall(function() {call} end) end");
-        stopped(&body, "--time-limit 200", "4");
+        stopped(&body, "--time-limit 200", "4000000");
     }
+}
+
+#[test]
+fn things_alive_have_a_limit() {
+    stopped("while true do world:switch() end", "--time-limit 200 --memory-limit 3G", "4000000 things alive");
+}
+
+#[test]
+fn events_pending_have_a_limit() {
+    // Each of 2,100 sensors sees 2,100 tags enter at once.
+    let script = "for _ = 1, 2100 do local o = world:object() o:tag() o:sensor() end";
+    let done = capped(&Yard::with(&[("wild.lua", script)]), "--time-limit 200 --only enter");
+    done.exits(1).complains(&["wild.lua", "4000000 events pending"]);
+}
+
+#[test]
+fn a_corridor_without_end_is_crossed_and_seen_only_so_far() {
+    let corridor = r#"
+        local room = world:room("loop", { size = { 10, 10 } })
+        room:portal("east", { pos = { 10, 5 }, yaw = math.pi, to = room:portal("west", { pos = { 0, 5 } }) })
+        local dart, crossings = room:object("dart", { pos = { 5, 5 }, vel = { 1e6, 0 } }), 0
+        dart:on("cross", function() crossings = crossings + 1; dart.vel = { 0, 0 } end)
+        world:on("finish", function() log("crossings", crossings) end)"#;
+    capped(&Yard::with(&[("wild.lua", corridor)]), "--only warn,log").exits(0).prints(&["64 portals", "crossings 64"]);
+    refused("world:object():sensor { portals = 17 }", &["portals"]);
 }
 
 #[test]

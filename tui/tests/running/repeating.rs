@@ -101,6 +101,14 @@ fn files_as_windows_saves_them_give_the_same_run() {
 }
 
 #[test]
+fn lua_pasted_from_a_page_is_refused_with_the_cause() {
+    for (script, cause) in [("local\u{a0}x", "no-break space"), ("x = “a”", "curly quotes"), ("café = 1", "ASCII")]
+    {
+        Yard::with(&[("a.lua", script)]).call("run a.lua").exits(1).complains(&["a.lua:1", cause]);
+    }
+}
+
+#[test]
 fn saving_a_bundled_scenario_unchanged_changes_nothing() {
     let keys = ["left", "up", "right", "space", "down", "f", "1", "r"];
     for scenario in ruleyard_scenarios::ALL {
