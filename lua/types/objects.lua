@@ -36,7 +36,7 @@
 ---@field lifetime number Seconds left until it is destroyed.
 ---@field drag number Speed lost each second, in metres a second. Default: `0`.
 ---@field speed number The pace of `steer`, `move_to` and `patrol`, in metres a second. Default: `1`.
----@field glyph string Its character on the map.
+---@field glyph string Its mark on the map, up to four columns wide. A wider one is not used.
 ---@field color ruleyard.Paint Its colour on the map.
 
 ---@class (partial) ruleyard.ObjectOptions: ruleyard.ObjectSettings
@@ -57,7 +57,7 @@ function Object:object(name, options) end
 
 ---Spawns an object that is no part, with `pos`, `vel` and `yaw` read in this one's frame.
 ---@param prefab string
----@param options? ruleyard.ObjectOptions
+---@param options? ruleyard.SpawnOptions
 ---@return ruleyard.Object
 function Object:spawn(prefab, options) end
 
@@ -171,6 +171,9 @@ function Object:on() end
 
 ---Like `on`, for the next such event only.
 Object.once = Object.on
+
+---@class (partial) ruleyard.SpawnOptions: ruleyard.ObjectSettings
+---@field name? string A name of its own. Default: the prefab's.
 
 ---The options of `patrol`.
 ---@class ruleyard.Patrol

@@ -32,6 +32,11 @@ function Param:bump(amount) end
 ---@return ruleyard.Within
 function Param:within(low, high) end
 
+---A signal that is on while it is in this band.
+---@param band string
+---@return ruleyard.Within
+function Param:in_band(band) end
+
 ---Calls `fn` on each event of this name.
 ---
 --- - `band`: It is in another band, or in its first.
@@ -56,8 +61,9 @@ Param.once = Param.on
 ---@class ruleyard.WithinSettings
 ---@field low number The least value.
 ---@field high number The greatest.
+---@field band string The band, if `in_band` made it. Fixed.
 
----On while a param is within a range.
+---On while a param is within a range, or in a band.
 ---@class ruleyard.Within: ruleyard.WithinSettings, ruleyard.Signal
 
 ---How a param moves when left alone. Give `amount` with `every`, or `rate`, or `half_life`.

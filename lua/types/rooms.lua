@@ -38,7 +38,7 @@ function Room:portal(name, options) end
 
 ---Makes an object from a prefab, in this room.
 ---@param prefab string
----@param options? ruleyard.ObjectOptions
+---@param options? ruleyard.SpawnOptions
 ---@return ruleyard.Object
 function Room:spawn(prefab, options) end
 

@@ -39,6 +39,11 @@ function Vec:dot(other) end
 ---@return ruleyard.Vec
 function Vec:cross(other) end
 
+---It, bounced off a surface that faces along `normal`.
+---@param normal ruleyard.Vector
+---@return ruleyard.Vec
+function Vec:reflect(normal) end
+
 ---It, turned anticlockwise about z by `yaw` radians.
 ---@param yaw number
 ---@return ruleyard.Vec

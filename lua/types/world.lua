@@ -53,7 +53,7 @@ function World:prefab(name, options, build) end
 
 ---Makes an object from a prefab, with `options` laid over the prefab's.
 ---@param prefab string
----@param options? ruleyard.ObjectOptions
+---@param options? ruleyard.SpawnOptions
 ---@return ruleyard.Object
 function World:spawn(prefab, options) end
 

@@ -83,8 +83,7 @@ local function turret(name, letter, ammo, color)
     bands = { ready = 0, jammed = 10 },
     hysteresis = 7,
   })
-  local ready = self:switch("ready", { active = true })
-  heat:on("band", function(band) ready.active = band == "ready" end)
+  local ready = heat:in_band("ready")
 
   power:emitter("gun", { prefab = ammo, input = AND(eye, ready), every = cfg.turret.reload, vel = { 24, 0 } })
     :on("emit", function() heat:bump() end)

@@ -32,7 +32,7 @@ end)
 
 test("a turret jams at full heat, and is not ready again until it is nearly cold", function()
   call_off_the_raids()
-  local heat, ready = world:get "cannon/heat", world:get "cannon/ready"
+  local heat, ready = world:get "cannon/heat", world:get "cannon/heat/ready"
   heat:bump(10)
   wait(0.8 + 2)
   assert.is_false(ready.active)

@@ -39,7 +39,7 @@ world:show("crates", function() return crates.count end)
 -- The crowd is only here to keep the level busy with other tags and sensors.
 world:prefab("moth", { radius = 0.1, glyph = ".", color = "grey" }, function(moth)
   moth:tag()
-  moth:on("wall", function(wall) moth.vel = moth.vel - wall.normal * 2 * moth.vel:dot(wall.normal) end)
+  moth:on("wall", function(wall) moth.vel = moth.vel:reflect(wall.normal) end)
 end)
 for i = 1, cfg.crowd do
   local moth = depot:spawn("moth", {

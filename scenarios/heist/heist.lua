@@ -98,13 +98,10 @@ local alarm = world:param("alarm", {
   bands = { quiet = 0, wary = 25, ringing = 70 },
   hysteresis = 10,
 })
+alarm:on("band", function(band) log("the alarm is", band) end)
 diamond:on("attach", function() alarm:bump(50) end)
 
-local ringing = world:switch("ringing")
-alarm:on("band", function(band)
-  log("the alarm is", band)
-  ringing.active = band == "ringing"
-end)
+local ringing = alarm:in_band("ringing")
 
 local police = world:timer("police", { input = ringing, duration = cfg.alarm.police, mode = "forwards_backwards" })
 police:on("rise", function() game_over("lost", "the police are here") end)

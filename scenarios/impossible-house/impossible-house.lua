@@ -22,7 +22,7 @@ end)
 
 -- The ghost bounces off walls and drifts through whichever door it meets.
 world:prefab("ghost", { glyph = "&", color = "cyan", vel = { 3, -1.1 } }, function(ghost)
-  ghost:on("wall", function(wall) ghost.vel = ghost.vel - wall.normal * 2 * ghost.vel:dot(wall.normal) end)
+  ghost:on("wall", function(wall) ghost.vel = ghost.vel:reflect(wall.normal) end)
 end)
 
 local COLORS = { "green", "red", "blue", "pink", "purple", "yellow", "orange", "grey" }

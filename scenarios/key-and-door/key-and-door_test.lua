@@ -19,7 +19,7 @@ test("the iron key is the right colour but has the wrong label", function()
   walk("right", 4)
   walk("up", 2)
   walk("right", 12)
-  local iron = world:objects("key")[2]
+  local iron = world:get "iron-key"
   assert.equal(player, iron.parent)
   assert.same({ "label" }, lock:why(iron:get "tag"))
   assert.is_true(player.x < door.x)

@@ -37,8 +37,10 @@ impl Engine {
         let near = problem.help.as_ref().filter(|help| help.starts_with("did you"));
         let is_maker =
             |kind| super::spec(kind).members.get(name.as_bytes()).is_some_and(|member| member.method.is_some());
-        if let Some(kind) = [Kind::Object, Kind::Room, Kind::World].into_iter().find(|&kind| is_maker(kind)) {
-            problem = problem.help(format!("`{name}` is a method of the kind {}", kind.name()));
+        let owners =
+            [(Kind::Object, "an object: obj"), (Kind::Room, "a room: room"), (Kind::World, "the world: world")];
+        if let Some((_, owner)) = owners.into_iter().find(|&(kind, _)| is_maker(kind)) {
+            problem = problem.help(format!("call it on {owner}:{name}(…)"));
         } else if spec.has_data {
             let near = near.map(|near| format!("{near} If not, ")).unwrap_or_default();
             problem = problem.help(format!("{near}keep your own values in `.data.{name}`"));

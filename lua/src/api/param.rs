@@ -1,9 +1,13 @@
 //! Params.
 
+use std::sync::Arc;
+
+use mlua::Value;
 use ruleyard_runtime::{Decay, EventKind, Kind, Law, Param, ParamState, Within};
 
-use super::{Convert, Fields, Fix, Opt, Spec, Traits, Val, common, opt, record};
-use crate::engine::Making;
+use super::{Call, Convert, Fields, Fix, Opt, Spec, Traits, Val, common, opt, record};
+use crate::Diagnostic;
+use crate::engine::{Making, Result};
 
 pub(super) fn params() -> Spec {
     type K = Param;
@@ -44,14 +48,28 @@ pub(super) fn params() -> Spec {
     .method("bump", |call| call.get(0, "amount").and_then(|amount| call.act(|world| world.bump(call.id, amount))))
     .method("within", |call| {
         let (low, high): (f64, f64) = (call.get(0, "low")?, call.get(1, "high")?);
-        common::make_once(call, Making::new(Kind::Within, call.id).with("low", low).with("high", high))
+        let making = Making::new(Kind::Within, call.id).with("low", low).with("high", high);
+        common::make_once(call, making.with("band", Val::Nil))
     })
+    .method("in_band", in_band)
     .events(&[EventKind::Band, EventKind::Min, EventKind::Max])
+}
+
+fn in_band(call: &Call) -> Result<Value> {
+    let band: Arc<str> = call.get(0, "band")?;
+    let bands = call.world().get::<Param>(call.id).unwrap_or_default().bands;
+    if !bands.iter().any(|known| known.0 == band) {
+        let problem = Diagnostic::new(format!("{} has no band `{band}`", call.engine.describe(call.id)));
+        let problem = problem.help(format!("give it one: bands = {{ {band} = … }}"));
+        return Err(problem.suggest(&band, bands.iter().map(|known| &*known.0)).into());
+    }
+    let making = Making { name: Some(band.clone()), ..Making::new(Kind::Within, call.id) };
+    common::make_once(call, making.with("band", band))
 }
 
 pub(super) fn withins() -> Spec {
     type K = Within;
-    Spec::new(vec![opt!(low), opt!(high)])
+    Spec::new(vec![opt!(low), opt!(high), opt!(band).fixed()])
 }
 
 impl Convert for Decay {

@@ -39,14 +39,25 @@ pub(super) fn define(call: &Call) -> Result<Value> {
     Ok(Value::Nil)
 }
 
+/// Parts a spawn's `name` from its other options, leaving the script's table as it is.
+fn take_name(call: &Call, given: &Value) -> Result<(Option<Arc<str>>, Value)> {
+    let name = given.as_table().map_or(Ok(Value::Nil), |table| table.raw_get("name"))?;
+    let Some(table) = given.as_table().filter(|_| !name.is_nil()) else { return Ok((None, given.clone())) };
+    let others = call.lua.create_table()?;
+    table.for_each(|key: Value, value: Value| others.raw_set(key, value))?;
+    others.raw_set("name", Value::Nil)?;
+    Ok((Some(call.engine.argument(&name, "spawn", "name")?), Value::Table(others)))
+}
+
 pub(super) fn spawn(call: &Call) -> Result<Value> {
     let prefab: Arc<str> = call.get(0, "prefab")?;
     call.no_more(2, "prefab, [options]")?;
-    let Making { mut options, data, .. } = options_for(call, &prefab, &call.arguments[1])?;
+    let (name, given) = take_name(call, &call.arguments[1])?;
+    let Making { mut options, data, .. } = options_for(call, &prefab, &given)?;
     if call.kind == Kind::Room {
         options.fill(Kind::Object, "room", call.id.into());
     }
-    let spawning = Spawning::new(prefab, options);
+    let spawning = Spawning { identity: name.map(|name| (name, None)), ..Spawning::new(prefab, options) };
     let spawning = if call.kind == Kind::Object { call.engine.launch(call.id, spawning)? } else { spawning };
     call.engine.spawn(call.lua, spawning, data).map(|(_, handle)| handle)
 }

@@ -122,7 +122,7 @@ fn make_object(call: &Call, level: &Level, room: Id, placed: &Placed) -> Result<
     }
     let name = Some(placed.name.as_str()).filter(|name| !name.is_empty());
     if call.engine.stage.borrow().prefabs.contains_key(&*placed.class) {
-        let identity = Some((name.unwrap_or(&placed.class).into(), line));
+        let identity = Some((name.unwrap_or(&placed.class).into(), Some(line)));
         call.engine.spawn(
             call.lua,
             Spawning { identity, ..Spawning::new(placed.class.as_str().into(), making.options) },

@@ -75,6 +75,9 @@ impl UserData for Vector {
         methods.add_function("distance", |_, (a, b): Pair| Ok(vector(&a)?.distance(vector(&b)?)));
         methods.add_function("dot", |_, (a, b): Pair| Ok(vector(&a)?.dot(vector(&b)?)));
         methods.add_function("cross", |_, (a, b): Pair| Ok(Self(vector(&a)?.cross(vector(&b)?) + 0.0)));
+        methods.add_function("reflect", |_, (this, normal): Pair| {
+            Ok(Self(vector(&this)?.reflect(vector(&normal)?.normalize_or_zero()) + 0.0))
+        });
         methods.add_function("rotate", |_, (this, yaw): Pair| {
             let yaw = number(&yaw).map_or_else(|| fail("`rotate` needs a yaw", "write v:rotate(math.rad(90))"), Ok)?;
             Ok(Self(Frame::new(yaw, 0.0).place(vector(&this)?)))
@@ -98,7 +101,7 @@ impl UserData for Vector {
             }
             None => Ok(fail(
                 format!("a vector has no field `{}`", key.to_string()?),
-                "use x, y, z, length, distance, unit, dot, cross or rotate",
+                "use x, y, z, length, distance, unit, dot, cross, reflect or rotate",
             )?),
         });
         methods.add_meta_method(MetaMethod::NewIndex, |_, _, (key, _): Pair| {

@@ -14,8 +14,8 @@ use crate::api::{Options, spec};
 #[derive(Clone, Debug)]
 pub(crate) struct Spawning {
     pub prefab: Arc<str>,
-    /// A name of its own, and what stands for its line.
-    pub identity: Option<(Arc<str>, u64)>,
+    /// A name of its own, and what stands for its line if a reload is to know it by that and not by its path.
+    pub identity: Option<(Arc<str>, Option<u64>)>,
     pub options: Options,
     /// Turns its velocity from its rezzer's frame into its room's.
     pub axes: Option<DMat3>,
@@ -140,8 +140,7 @@ impl Engine {
         } else {
             self.library.call(lua, "lib.tables", "instance_data", (own_data, data))?
         };
-        let (name, line) =
-            spawning.identity.clone().map_or((spawning.prefab.clone(), None), |(name, line)| (name, Some(line)));
+        let (name, line) = spawning.identity.clone().unwrap_or_else(|| (spawning.prefab.clone(), None));
         let making = Making {
             name: Some(name.clone()),
             generic: line.is_some(),

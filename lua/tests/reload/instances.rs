@@ -93,3 +93,17 @@ fn unchanged_text_changes_no_instance() {
         4,
     );
 }
+
+#[test]
+fn a_named_spawn_is_known_by_its_path() {
+    let gold = "world:spawn('key', { name = 'gold', radius = 1 })";
+    let mut run = Run::new(&format!(
+        "world:prefab('key', function(self) self:sensor('eye', {{ range = 3 }}) end)
+        {gold}
+        world:on('start', function() world:get('gold').x = 5; world:spawn('key', {{ name = 'late' }}) end)"
+    ));
+    run.wait(1.0).edit(gold, "world:spawn('key', { name = 'iron' }); world:spawn('key', { name = 'gold' })");
+    run.edit("range = 3", "range = 4");
+    let asked = run.ask("world:get('gold').x, world:get('iron').x, world:get('late/eye').range, #world:objects('key')");
+    assert_eq!(asked, "5.0 0.0 4.0 3");
+}

@@ -122,7 +122,7 @@ impl World {
     }
 
     /// Wakes the readers whose wire closes a loop, or else the others.
-    pub(super) fn wake_readers(&mut self, source: Id, closing: bool) {
+    pub(crate) fn wake_readers(&mut self, source: Id, closing: bool) {
         let Some(readers) = self.circuit.wiring.readers.get(&source) else { return };
         let closers = &self.circuit.wiring.closers;
         if closing && closers.is_empty() {

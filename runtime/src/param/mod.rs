@@ -178,6 +178,8 @@ impl World {
             let band = band.cloned();
             let left = std::mem::replace(&mut node.run.band, band.clone());
             self.raise(id, Happening::Band(band, left));
+            // New edges change the band without changing the signal.
+            self.wake_readers(id, false);
         }
         if value != old && value == min {
             self.raise(id, Happening::Min);

@@ -1,10 +1,12 @@
 //! A range of a param, as a signal.
 
+use std::sync::Arc;
+
 use crate::error::require;
 use crate::thing::kind::{Behaviour, Holders};
 use crate::{EPSILON, Id, Kind, Result, Wire, World};
 
-/// A signal that is on while the param that holds it is within two bounds.
+/// A signal that is on while the param that holds it is within two bounds, or in a band.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Within {
@@ -12,6 +14,8 @@ pub struct Within {
     pub low: f64,
     /// The greatest value that counts.
     pub high: f64,
+    /// The band that counts, in place of the bounds.
+    pub band: Option<Arc<str>>,
 }
 
 impl Behaviour for Within {
@@ -32,8 +36,11 @@ impl Behaviour for Within {
     }
 
     fn evaluate(world: &mut World, id: Id) {
-        let Self { low, high } = world.node::<Self>(id).set;
-        let value = world.input(id, Wire::From(world.things[id].holder)).value;
-        world.set_signal(id, (low - EPSILON..=high + EPSILON).contains(&value).into());
+        let (Self { low, high, band }, param) = (world.node::<Self>(id).set.clone(), world.things[id].holder);
+        let inside = match band {
+            Some(band) => world.band(param) == Some(&band),
+            None => (low - EPSILON..=high + EPSILON).contains(&world.input(id, Wire::From(param)).value),
+        };
+        world.set_signal(id, inside.into());
     }
 }

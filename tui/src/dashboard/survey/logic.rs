@@ -91,8 +91,9 @@ fn insides(world: &World, id: Id) -> Option<(String, Vec<(String, Wire)>)> {
         Kind::Destroyer => (String::new(), named(&[("", world.get::<Destroyer>(id)?.input)])),
         Kind::Chip => (String::new(), named(&[("", world.get::<Chip>(id)?.enable)])),
         Kind::Within => {
-            let Within { low, high, .. } = world.get(id)?;
-            (format!("{}…{}", number(low), number(high)), named(&[("", Wire::From(world.holder(id)?))]))
+            let Within { low, high, band, .. } = world.get(id)?;
+            let stretch = band.map_or_else(|| format!("{}…{}", number(low), number(high)), |band| format!("in {band}"));
+            (stretch, named(&[("", Wire::From(world.holder(id)?))]))
         }
         _ => return None,
     })
