@@ -16,3 +16,4 @@ exclude_files = { "target" }
 
 -- Definitions declare the globals, and their functions have no bodies.
 files["lua/types"] = { std = { globals = stds.ruleyard.read_globals }, unused = false }
+files["lua/lib/native.lua"] = { unused_args = false }

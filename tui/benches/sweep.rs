@@ -7,7 +7,7 @@ use std::time::Instant;
 
 const ROUNDS: usize = 5;
 const EMPTY_RUNS: u32 = 2000;
-const DUELS: u32 = 200;
+const DUELS: u32 = 2000;
 
 fn main() {
     let folder = tempfile::tempdir().unwrap();
