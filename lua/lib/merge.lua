@@ -142,7 +142,9 @@ local function merge_cells(merging, baseline, applying)
       debug.setupvalue(was.holder, was.index, now)
     end
     local id = (was or cell).id
-    baseline.cells[id] = { id = id, name = cell.name, file = cell.file, holder = cell.holder, index = cell.index, value = now }
+    baseline.cells[id] = {
+      id = id, name = cell.name, file = cell.file, holder = cell.holder, index = cell.index, value = now,
+    }
     baseline.cell_list[place] = baseline.cells[id]
   end
   -- Joining frees the new cells, and the collector could give their ids to others.
@@ -161,7 +163,8 @@ end
 ---@param baseline ruleyard.Survey
 local function retire(merging, baseline)
   local old, open = merging.old, {}
-  local only, in_use = pairing.unique(old.cell_list, pairing.cell_key), pairing.unique(baseline.cell_list, pairing.cell_key)
+  local only = pairing.unique(old.cell_list, pairing.cell_key)
+  local in_use = pairing.unique(baseline.cell_list, pairing.cell_key)
   for _, cell in ipairs(old.cell_list) do
     local key = pairing.cell_key(cell)
     if not merging.pairs.taken[cell] and only[key] and in_use[key] == nil then

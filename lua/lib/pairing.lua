@@ -90,7 +90,9 @@ function pairing.find(new, old, links, matched)
   local function meet_upvalues(a, b)
     local by_name = {}
     for index = 1, debug.getinfo(b, "u").nups do by_name[get_upvalue(b, index)] = old.cells[upvalue_id(b, index)] end
-    for index = 1, debug.getinfo(a, "u").nups do join_cells(new.cells[upvalue_id(a, index)], by_name[get_upvalue(a, index)]) end
+    for index = 1, debug.getinfo(a, "u").nups do
+      join_cells(new.cells[upvalue_id(a, index)], by_name[get_upvalue(a, index)])
+    end
   end
 
   local function meet_fields(a, b)
@@ -133,7 +135,9 @@ function pairing.find(new, old, links, matched)
       meet(code, old_code)
       if not olds[code] then meet_upvalues(code, old_code) end
     end
-    if new.data[link.new] and link.old == link.live then meet(new.data[link.new], old.data[link.old], link.live.path .. ".data") end
+    if new.data[link.new] and link.old == link.live then
+      meet(new.data[link.new], old.data[link.old], link.live.path .. ".data")
+    end
   end
   follow()
 

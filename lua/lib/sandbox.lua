@@ -73,7 +73,8 @@ end
 ---@param env? table
 ---@return function?, string?
 function globals.load(chunk, name, _, env)
-  local loaded, problem = load(chunk, name and "=" .. string.gsub(name, "^[=@]", "") .. " (loaded)", "t", env or current.env)
+  local label = name and "=" .. string.gsub(name, "^[=@]", "") .. " (loaded)"
+  local loaded, problem = load(chunk, label, "t", env or current.env)
   if not loaded and native.halted(problem) then error(problem, 0) end
   return loaded, problem
 end
@@ -83,7 +84,8 @@ end
 ---@return table
 function globals.setmetatable(t, meta)
   if type(meta) == "table" and (rawget(meta, "__gc") ~= nil or rawget(meta, "__mode") ~= nil) then
-    error("`__gc` and `__mode` are not allowed, since a run must not depend on the collector; use a `destroy` handler", 2)
+    error("`__gc` and `__mode` are not allowed, since a run must not depend on the collector; "
+      .. "use a `destroy` handler", 2)
   end
   return setmetatable(t, meta)
 end

@@ -38,7 +38,8 @@ local survey = {}
 ---@return ruleyard.Survey
 function survey.empty()
   return {
-    tables = {}, metas = {}, uses = {}, functions = {}, function_list = {}, cells = {}, cell_list = {}, code = {}, data = {},
+    tables = {}, metas = {}, uses = {}, functions = {}, function_list = {},
+    cells = {}, cell_list = {}, code = {}, data = {},
   }
 end
 

@@ -131,7 +131,9 @@ end
 
 ---@param name string
 local function check_yieldable(name)
-  if not coroutine.isyieldable() then error("`" .. name .. "` cannot be used here; move it to a handler or a task", 3) end
+  if not coroutine.isyieldable() then
+    error("`" .. name .. "` cannot be used here; move it to a handler or a task", 3)
+  end
 end
 
 ---@param seconds? number
@@ -167,7 +169,9 @@ end
 ---@return boolean, any ...
 function tasks.wait_until(ask, timeout)
   local deadline = native.deadline(timeout, "wait_until")
-  if type(ask) ~= "function" then error("`wait_until` needs a function; write wait_until(function() return … end)", 2) end
+  if type(ask) ~= "function" then
+    error("`wait_until` needs a function; write wait_until(function() return … end)", 2)
+  end
   check_yieldable("wait_until")
   return poll(deadline, ask)
 end
