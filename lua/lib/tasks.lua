@@ -157,6 +157,7 @@ end
 local function poll(deadline, ask)
   while true do
     local answer = table.pack(ask())
+    if answer[1] == true then return table.unpack(answer, 1, answer.n) end
     if answer[1] then return true, table.unpack(answer, 1, answer.n) end
     if native.tick() >= deadline then return false end
     native.sleep(0)

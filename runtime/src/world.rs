@@ -46,6 +46,8 @@ pub struct World {
     noted: u64,
 }
 
+const LONGEST_NAME: usize = 1000;
+
 /// How deep things may hold one another.
 pub(crate) const DEEPEST: usize = 128;
 
@@ -119,6 +121,9 @@ impl World {
 
     fn insert<K: Settings>(&mut self, holder: Id, name: &str, settings: K) -> Result<Id> {
         self.check(holder, &settings)?;
+        if name.len() > LONGEST_NAME {
+            return invalid(format!("the name is {} bytes long", name.len()), format!("use at most {LONGEST_NAME}"));
+        }
         let wires = settings.wires();
         if self.things.living >= MOST {
             return Err(Error::Limit("things alive"));

@@ -202,7 +202,7 @@ impl Engine {
             making.holder = Id::WORLD;
         }
         let name = making.name.as_deref().unwrap_or(kind.name());
-        let about = |trouble: Trouble| trouble.about(|| format!("{} \"{name}\"", kind.name()));
+        let about = |trouble: Trouble| trouble.about(|| format!("{} \"{name:.80}\"", kind.name()));
         let loose = self.resolve_names(kind, making.holder, &mut making.options).map_err(about)?;
         let id = {
             let (declaring, mut world) = (self.declaring.borrow(), self.world.borrow_mut());

@@ -88,7 +88,7 @@ fn split_place(message: &str) -> Option<(&str, u32, &str)> {
 /// The fix for one of Lua's own errors that designers meet often.
 fn advice(message: &str) -> Option<&'static str> {
     [
-        ("stack overflow", "look for a function that calls itself without end"),
+        ("stack overflow", "look for a function, or a prefab, that calls itself without end"),
         ("yield across a C-call", "`wait` cannot be used here; move it to a handler or a task"),
         ("a nil value (global '", "check its spelling, and that it is defined above the line that uses it"),
         ("a nil value", "check the spelling, and that the value has been set"),
@@ -137,11 +137,11 @@ impl Engine {
                 break;
             }
             diagnostic.message = rest.to_owned();
-            diagnostic.help = diagnostic.help.or(advice(&diagnostic.message).map(Into::into));
             if let Some(file) = known {
                 diagnostic = self.place(diagnostic, &file, line);
             }
         }
+        diagnostic.help = diagnostic.help.or(advice(&diagnostic.message).map(Into::into));
         if diagnostic.traceback.is_empty() {
             let mut frames = self.frames(lua, MOST_FRAMES);
             frames.dedup();

@@ -1,7 +1,7 @@
 //! Answering the world as it runs a tick: from an event to its handlers, and to the report.
 
 use mlua::{Function, MultiValue, Value};
-use ruleyard_runtime::{Event, EventKind, Happening, Hit, Id, Kind, Param, Readout, Step};
+use ruleyard_runtime::{Event, EventKind, Happening, Hit, Id, Kind, Outcome, Param, Readout, Step};
 
 use super::report::entry_data;
 use super::{Host, What};
@@ -102,7 +102,17 @@ impl Host {
                     cancelled: false,
                 })?));
             }
-            Happening::Combat(entry) => arguments.push_back(from_data(lua, &entry_data(&world, entry))?),
+            Happening::Combat(entry) => {
+                let fields = from_data(lua, &entry_data(&world, entry))?;
+                if let Some(fields) = fields.as_table().filter(|_| entry.outcome != Outcome::Damage) {
+                    for (name, pos) in
+                        [("source_pos", entry.source_pos.unwrap_or_default()), ("target_pos", entry.target_pos)]
+                    {
+                        fields.raw_set(name, engine.value(lua, &pos.into(), false)?)?;
+                    }
+                }
+                arguments.push_back(fields);
+            }
             _ => {
                 for (_, value) in api::arguments(&world, what) {
                     arguments.push_back(engine.value(lua, &value, false)?);

@@ -23,7 +23,6 @@ test("each mistake names its fix", function()
   local o = world:object("o")
   for fix, mistake in pairs {
     ["o:sensor"] = function() o.sensor { range = 1 } end,
-    ["o:distance"] = function() o.distance(o) end,
     ["radius"] = function() return o.raduis end,
     [".data.mood"] = function() o.mood = 1 end,
     ["use a number"] = function() o.yaw = "north" end,

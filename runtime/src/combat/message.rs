@@ -52,6 +52,8 @@ pub struct Listener {
     pub text: Option<Arc<str>>,
 }
 
+const USUAL_BYTES: usize = 256;
+
 const NOBODY: &str = "00000000-0000-0000-0000-000000000000";
 
 impl Listener {
@@ -70,6 +72,7 @@ impl Listener {
 pub(super) struct Post {
     /// Each message for the next Damage phase, with the room that it was said in.
     sent: Vec<(Arc<Message>, Option<Id>)>,
+    sent_bytes: usize,
     listeners: FxHashMap<i64, Vec<Id>>,
     /// Every armor, by its filter and by its object's UUID. It is built when a message may be for one.
     armors: Option<FxHashMap<String, Vec<Id>>>,
@@ -140,15 +143,19 @@ impl World {
         } else if message.id.is_empty() {
             message.id = NOBODY.into();
         }
-        if self.combat.post.sent.len() >= MOST {
+        // A long message counts as several, so that the limit also bounds memory.
+        let bytes = self.combat.post.sent_bytes + (message.text.len() + message.name.len()).max(USUAL_BYTES);
+        if bytes > MOST * USUAL_BYTES {
             return Err(Error::Limit("messages pending"));
         }
+        self.combat.post.sent_bytes = bytes;
         let room = message.sender.and_then(|sender| self.room_of(sender));
         self.combat.post.sent.push((Arc::new(message), room));
         Ok(())
     }
 
     pub(crate) fn deliver_messages(&mut self) {
+        self.combat.post.sent_bytes = 0;
         for (message, room) in std::mem::take(&mut self.combat.post.sent) {
             for &listener in self.combat.post.listeners.get(&message.channel).into_iter().flatten() {
                 if self.within_earshot(listener, &message, room)

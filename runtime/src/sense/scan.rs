@@ -128,7 +128,7 @@ impl World {
     pub fn scan(&self, object: Id, scan: &Scan) -> Result<Vec<Found>> {
         self.expect::<Object>(object)?;
         scan.check()?;
-        Ok(if self.alive(object) { self.search(object, scan) } else { Vec::new() })
+        Ok(self.search(object, scan))
     }
 
     /// `scanner` is an object, or a component of one.
