@@ -82,7 +82,8 @@ impl World {
         fields.to_string()
     }
 
-    pub(super) fn publish(&mut self, entries: Vec<CombatEntry>) {
+    #[expect(clippy::vec_box, reason = "each box goes into an event, so the entries are never held twice")]
+    pub(super) fn publish(&mut self, entries: Vec<Box<CombatEntry>>) {
         if !entries.is_empty() && self.combat.post.has_listeners(COMBAT_CHANNEL) {
             let array = entries.iter().map(|entry| self.combat_json(entry)).collect::<Vec<_>>().join(",");
             let message = Message {
@@ -93,8 +94,7 @@ impl World {
             self.overflowed |= self.say(message).is_err();
         }
         if self.wanted(Id::WORLD, EventKind::Combat) {
-            let events =
-                entries.into_iter().map(|entry| Event { subject: Id::WORLD, what: Happening::Combat(Box::new(entry)) });
+            let events = entries.into_iter().map(|entry| Event { subject: Id::WORLD, what: Happening::Combat(entry) });
             self.telling.extend(events);
         }
     }

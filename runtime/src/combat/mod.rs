@@ -32,6 +32,9 @@ use moderation::Records;
 /// The damage that makes one point of armor.
 const POINT: f64 = 100.0;
 
+/// The room that is kept for hits between ticks. A flood's is given back.
+const KEPT_HITS: usize = 1 << 18;
+
 /// A hit that the rules have been through.
 #[derive(Clone, Debug)]
 struct Judged {
@@ -79,7 +82,10 @@ impl World {
     }
 
     pub(crate) fn take_hits(&mut self) {
-        self.combat.judging.extend(self.combat.sent.drain(..));
+        // The two queues trade buffers, so that millions of hits are not held twice.
+        let mut hits = Vec::from(std::mem::take(&mut self.combat.judging));
+        std::mem::swap(&mut hits, &mut self.combat.sent);
+        self.combat.judging = hits.into();
     }
 
     /// Judges hits until one needs the caller's word.
@@ -102,6 +108,7 @@ impl World {
             }
             self.judge(hit);
         }
+        self.combat.judging.shrink_to(KEPT_HITS);
         None
     }
 
@@ -135,13 +142,14 @@ impl World {
             if self.wanted(hit.target, EventKind::FinalDamage) {
                 self.telling.push_back(Event { subject: hit.target, what: Happening::FinalDamage(Box::new(*hit)) });
             }
-            entries.extend(logged.then(|| self.entry(Outcome::Damage, *hit, *adjusted, std::mem::take(fired))));
+            entries
+                .extend(logged.then(|| Box::new(self.entry(Outcome::Damage, *hit, *adjusted, std::mem::take(fired)))));
         }
         for hit in fatal.into_iter().map(|place| judged[place].hit) {
             self.telling.push_back(Event { subject: hit.target, what: Happening::Death(Box::new(hit)) });
             let agent = self.node::<Object>(hit.target).set.agent;
             let outcome = if agent { Outcome::Death } else { Outcome::ObjectDeath };
-            entries.extend(logged.then(|| self.entry(outcome, hit, hit.amount, Vec::new())));
+            entries.extend(logged.then(|| Box::new(self.entry(outcome, hit, hit.amount, Vec::new()))));
             if !agent && !self.armor(hit.target).is_some_and(|armor| self.node::<Armor>(armor).set.persistent) {
                 self.end(hit.target, true);
             }
@@ -151,6 +159,7 @@ impl World {
             self.combat.flags.drain(..).map(|flag| Event { subject: Id::WORLD, what: Happening::Flag(Box::new(flag)) });
         self.telling.extend(flags);
         judged.clear();
+        judged.shrink_to(KEPT_HITS);
         self.combat.judged = judged;
     }
 

@@ -107,7 +107,9 @@ fn endless_recursion_is_an_ordinary_error() {
 #[test]
 fn pending_work_has_a_limit() {
     for call in ["o:damage(1)", "o:say(1, '')"] {
-        let body = format!("local o = world:object {{ health = 1 }} while true do pcall(function() {call} end) end");
+        let body = format!(
+            "local o = world:object {{ health = 1 }} while true do pcall(function() while true do {call} end end) end"
+        );
         stopped(&body, "--time-limit 200", "4000000");
     }
 }
