@@ -68,7 +68,7 @@ fn rounded(value: &Data) -> Data {
 fn changed(Changes { changed, dropped, stale, .. }: &Changes) -> String {
     let mut parts = vec![if changed.is_empty() { "ok".to_owned() } else { changed.join(", ") }];
     if !dropped.is_empty() {
-        parts.push(format!("dropped {}", dropped.join(", ")));
+        parts.push(format!("dropped: {}", dropped.join(", ")));
     }
     match stale {
         0 => {}
