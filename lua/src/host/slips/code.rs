@@ -84,7 +84,7 @@ impl Code {
             match instruction.parts() {
                 _ if function.is_top => {}
                 (op::SETFIELD | op::SETTABUP, _, key, _) => {
-                    self.fields_set.extend(function.text(key).map(str::to_owned))
+                    self.fields_set.extend(function.text(key).map(str::to_owned));
                 }
                 (op::SELF, base, ..) => {
                     let name = instruction.constant_c().and_then(|name| function.text(name));
