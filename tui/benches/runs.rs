@@ -86,11 +86,14 @@ fn memory_over_eight_hours() {
     let window = pty.master.get_size().unwrap();
     println!("resident memory, with arena flat out in a dashboard of {}x{}", window.cols, window.rows);
     for hour in 1..=8 {
-        pty.until("the next hour", |output| {
-            let header = output.parser.screen().contents();
-            let tick: u64 = header.split("tick ").nth(1)?.split_whitespace().next()?.parse().ok()?;
-            (tick >= hour * 30 * 3600).then_some(())
-        });
+        // A minute at a time, so that a slow machine is not taken for one that has stopped.
+        for minute in (hour - 1) * 60 + 1..=hour * 60 {
+            pty.until("the next minute", |output| {
+                let header = output.parser.screen().rows(0, WINDOW.0).next()?;
+                let tick: u64 = header.split("tick ").nth(1)?.split_whitespace().next()?.parse().ok()?;
+                (tick >= minute * 60 * 30).then_some(())
+            });
+        }
         let status = fs::read_to_string(&status).unwrap_or_default();
         let resident = status.lines().find_map(|line| line.strip_prefix("VmRSS:")).unwrap_or("unknown without /proc");
         println!("after {hour} h: {}", resident.trim());
