@@ -216,9 +216,9 @@ impl Vm {
         self.shared.budget.begin();
         let result = work();
         if ptr::eq(outer, &raw const *self.shared) {
-            self.shared.budget.begin()
+            self.shared.budget.begin();
         } else {
-            self.shared.budget.end()
+            self.shared.budget.end();
         }
         TIMED.set(outer);
         result

@@ -23,7 +23,7 @@ pub(super) fn table(lua: &Lua, binder: &Binder) -> mlua::Result<Table> {
             binder.function(lua, move |engine, lua, inputs| gate(engine, lua, operation, &inputs))?,
         )?;
     }
-    globals.raw_set("tuning", binder.function(lua, tuned)?)?;
+    globals.raw_set("tuning", binder.function(lua, |engine, lua, defaults: Value| tuned(engine, lua, &defaults))?)?;
     globals.raw_set("data", binder.function(lua, read_data)?)?;
     globals.raw_set("test", binder.function(lua, declare_test)?)?;
     globals.raw_set("press", binder.function(lua, press)?)?;
@@ -44,7 +44,7 @@ fn gate(engine: &Engine, lua: &Lua, operation: Operation, inputs: &MultiValue) -
     engine.make(lua, making.with("inputs", Val::List(inputs))).map(|(_, handle)| handle)
 }
 
-fn tuned(engine: &Engine, lua: &Lua, defaults: Value) -> Result<Value> {
+fn tuned(engine: &Engine, lua: &Lua, defaults: &Value) -> Result<Value> {
     if !defaults.is_table() {
         return fail("`tuning` needs a table of defaults", "write tuning { speed = 4 }");
     }
@@ -55,8 +55,8 @@ fn tuned(engine: &Engine, lua: &Lua, defaults: Value) -> Result<Value> {
         );
     }
     let files = engine.stage.borrow().files.clone();
-    let tuned = from_data(lua, &tuning::apply(engine.data(&defaults, "tuning")?, &files, &engine.setup.overrides)?)?;
-    restore_vectors(lua, tuned, &defaults)
+    let tuned = from_data(lua, &tuning::apply(engine.data(defaults, "tuning")?, &files, &engine.setup.overrides)?)?;
+    restore_vectors(lua, tuned, defaults)
 }
 
 /// Plain data has lists where the defaults had vectors.

@@ -134,7 +134,7 @@ impl Engine {
     /// The error for a method that failed: `trouble`, unless its line shows that it was called with a dot.
     fn dot_for_colon(&self, lua: &Lua, name: &str, trouble: Option<Trouble>) -> Trouble {
         let stage = self.stage.borrow();
-        let line = self.caller(lua).and_then(|(file, line)| stage.sources.line(&file, line)).unwrap_or_default();
+        let line = Self::caller(lua).and_then(|(file, line)| stage.sources.line(&file, line)).unwrap_or_default();
         let dotted = line
             .match_indices(&format!(".{name}"))
             .find(|(at, dotted)| line[at + dotted.len()..].trim_start().starts_with(['(', '{', '"', '\'']));

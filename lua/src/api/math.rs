@@ -49,8 +49,7 @@ fn number(lua: &Lua, value: Value, name: &str) -> Result<f64> {
 fn draw<T>(engine: &Engine, lua: &Lua, draw: impl FnOnce(&mut Random) -> T) -> T {
     let mut declaring = engine.declaring.borrow_mut();
     let line = || {
-        engine
-            .caller(lua)
+        Engine::caller(lua)
             .map_or(0, |(file, line)| engine.stage.borrow().sources.hash(&file, line as usize, line as usize))
     };
     match declaring.is_open().then(line).and_then(|line| declaring.draw(line)) {

@@ -24,7 +24,9 @@ pub(super) fn define(call: &Call) -> Result<Value> {
     }
     // Try it now, so that a mistake is told at its own line and not at the first spawn.
     let mut trial = options.clone();
-    ["room", "owner"].into_iter().for_each(|option| trial.remove(Kind::Object, option));
+    for option in ["room", "owner"] {
+        trial.remove(Kind::Object, option);
+    }
     let checked = spec(Kind::Object)
         .build::<Object>(&call.world(), &trial)
         .and_then(|object| Ok(call.world().check(Id::WORLD, &object)?));

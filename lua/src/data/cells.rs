@@ -42,7 +42,7 @@ pub(super) fn value(cell: &str, marks: Marks) -> Result<Data, Diagnostic> {
             _ if point == comma => point,
             (true, false) => point,
             (false, true) if marks.comma_possible => comma,
-            (_, seen) if !marks.comma_possible && !(seen && cell.contains(',')) => point,
+            (_, seen) if !(marks.comma_possible || (seen && cell.contains(','))) => point,
             _ => {
                 return Err(Diagnostic::new(format!("`{cell}` could mean {point} or {comma}"))
                     .help("write thousands with no separator, and a fraction with other than three digits"));

@@ -229,7 +229,7 @@ impl Engine {
 
     fn remember(&self, lua: &Lua, id: Id, making: Making, recorded: bool) {
         let mut stage = self.stage.borrow_mut();
-        let origin = self.caller(lua).and_then(|(file, line)| Some((stage.sources.name(&file)?, line)));
+        let origin = Self::caller(lua).and_then(|(file, line)| Some((stage.sources.name(&file)?, line)));
         if !self.declaring.borrow().rehearsing {
             stage.set_origin(id, origin.clone());
         }
@@ -320,7 +320,7 @@ impl Engine {
 
     fn leave_loose(&self, lua: &Lua, id: Id, name: Option<Arc<str>>) {
         if let Some(name) = name {
-            self.declaring.borrow_mut().loose.push(Loose { id, name, origin: self.caller(lua), map: None });
+            self.declaring.borrow_mut().loose.push(Loose { id, name, origin: Self::caller(lua), map: None });
         }
     }
 
@@ -380,7 +380,7 @@ impl Engine {
         let warning = warning.help("give it a `lifetime`, or destroy it when it is done");
         self.report(
             None,
-            What::Warn(match self.caller(lua) {
+            What::Warn(match Self::caller(lua) {
                 Some((file, line)) => self.place(warning, &file, line),
                 None => warning,
             }),

@@ -26,14 +26,16 @@ impl Engine {
         let wanted: Table = self.library.call(lua, "lib.tables", "let_go", (shelves.handles, others, links))?;
         let forgotten = world.forget(|id| pinned.contains(&id) || wanted.raw_get::<bool>(place(id)).unwrap_or(true));
         let mut stage = self.stage.borrow_mut();
-        forgotten.iter().for_each(|id| _ = stage.aliases.remove(id));
+        for id in &forgotten {
+            stage.aliases.remove(id);
+        }
         Ok(())
     }
 
     /// The part of a shelf that belongs to living things.
-    pub fn living_only(&self, lua: &Lua, shelf: &Table) -> Result<Table> {
+    pub fn living_only(&self, lua: &Lua, whole: &Table) -> Result<Table> {
         let (living, handles) = (lua.create_table()?, self.stage.borrow().shelves.handles.clone());
-        shelf.for_each(|place: i64, value: mlua::Value| match crate::api::id_of(&handles.raw_get(place)?) {
+        whole.for_each(|place: i64, value: mlua::Value| match crate::api::id_of(&handles.raw_get(place)?) {
             Some(id) if self.world.borrow().alive(id) => living.raw_set(place, value),
             _ => Ok(()),
         })?;

@@ -218,13 +218,15 @@ impl Engine {
                 Diagnostic::new("the limit on memory for log lines pending in one tick was passed").fault(Fault::Limit);
             return Err(problem.help("look for a loop that logs without end").into());
         }
-        let what = match warning.then(|| self.caller(lua)).flatten() {
+        let what = match warning.then(|| Self::caller(lua)).flatten() {
             Some((file, line)) => What::Warn(self.place(Diagnostic::new(text), &file, line)),
             None if warning => What::Warn(Diagnostic::new(text)),
             None => What::Log(text),
         };
         let unheld = self.declaring.borrow_mut().hold(what);
-        unheld.into_iter().for_each(|what| self.publish(what));
+        if let Some(what) = unheld {
+            self.publish(what);
+        }
         Ok(())
     }
 

@@ -20,9 +20,9 @@ pub(crate) fn hash_text(text: &str) -> u64 {
     ruleyard_runtime::Random::new(0).keyed(text).bits() | 1
 }
 
-fn hash_lines<'a>(hashes: impl IntoIterator<Item = &'a u64>) -> u64 {
+fn hash_lines<'a>(lines: impl IntoIterator<Item = &'a u64>) -> u64 {
     let mut hasher = FxHasher::default();
-    hashes.into_iter().filter(|&&hash| hash != 0).for_each(|&hash| hasher.write_u64(hash));
+    lines.into_iter().filter(|&&hash| hash != 0).for_each(|&hash| hasher.write_u64(hash));
     hasher.finish()
 }
 

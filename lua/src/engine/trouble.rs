@@ -99,7 +99,7 @@ fn advice(message: &str) -> Option<&'static str> {
 
 impl Engine {
     /// The file and line of each call in a script, innermost first.
-    fn frames(&self, lua: &Lua, most: usize) -> Vec<(String, u32, Option<String>)> {
+    fn frames(lua: &Lua, most: usize) -> Vec<(String, u32, Option<String>)> {
         const DEEPEST: usize = 200;
         let frame = |level| {
             lua.inspect_stack(level, |frame| {
@@ -115,8 +115,8 @@ impl Engine {
     }
 
     /// The line of a script that has led here.
-    pub fn caller(&self, lua: &Lua) -> Option<(String, u32)> {
-        self.frames(lua, 1).pop().map(|(file, line, _)| (file, line))
+    pub fn caller(lua: &Lua) -> Option<(String, u32)> {
+        Self::frames(lua, 1).pop().map(|(file, line, _)| (file, line))
     }
 
     /// Points a diagnostic at a line of a script.
@@ -136,14 +136,14 @@ impl Engine {
             if known.is_none() && !matches!(file, "ruleyard" | "ruleyard.c2a" | "console") {
                 break;
             }
-            diagnostic.message = rest.to_owned();
+            diagnostic.message = String::from(rest);
             if let Some(file) = known {
                 diagnostic = self.place(diagnostic, &file, line);
             }
         }
         diagnostic.help = diagnostic.help.or(advice(&diagnostic.message).map(Into::into));
         if diagnostic.traceback.is_empty() {
-            let mut frames = self.frames(lua, MOST_FRAMES);
+            let mut frames = Self::frames(lua, MOST_FRAMES);
             frames.dedup();
             if let Some((file, line, _)) = frames.first().filter(|_| diagnostic.file.is_none()) {
                 diagnostic = self.place(diagnostic, file, *line);

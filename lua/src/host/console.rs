@@ -45,12 +45,11 @@ impl Host {
     pub fn completions(&self, line: &str) -> Vec<String> {
         const MOST: usize = 200;
         let in_name = |c: char| c.is_alphanumeric() || c == '_';
-        let (start, names) = match open_quote(line) {
-            Some(quote) => (quote + 1, self.paths_starting(&line[quote + 1..], MOST)),
-            None => {
-                let start = line.trim_end_matches(in_name).len();
-                (start, self.names_after(&line[..start]).unwrap_or_default())
-            }
+        let (start, names) = if let Some(quote) = open_quote(line) {
+            (quote + 1, self.paths_starting(&line[quote + 1..], MOST))
+        } else {
+            let start = line.trim_end_matches(in_name).len();
+            (start, self.names_after(&line[..start]).unwrap_or_default())
         };
         let mut lines: Vec<String> = names
             .iter()

@@ -139,7 +139,9 @@ impl Host {
         );
         let (seed, rate) = (self.seed(), self.rate());
         engine.report(None, What::Start { seed, rate });
-        logs.into_iter().for_each(|what| engine.publish(what));
+        for what in logs {
+            engine.publish(what);
+        }
         Ok(())
     }
 
@@ -182,7 +184,7 @@ impl Host {
         }
         let yaw = start_at.and_then(|(_, _, yaw)| yaw);
         let placed = world.edit(agent, |object: &mut Object| {
-            (object.room, object.pos, object.yaw) = (Some(room), pos, yaw.unwrap_or(object.yaw))
+            (object.room, object.pos, object.yaw) = (Some(room), pos, yaw.unwrap_or(object.yaw));
         });
         placed.map_err(|error| wrong_call(error.into()))
     }

@@ -39,10 +39,10 @@ impl Host {
                 None => engine.wake(&self.vm, token, None),
             },
             Step::Compute(id) if engine.may_call() => {
-                self.compute(id).map_err(|trouble| self.at_origin(id, trouble))?
+                self.compute(id).map_err(|trouble| self.at_origin(id, trouble))?;
             }
             Step::Emit(id) if engine.may_call() => {
-                engine.emit(self.vm.lua(), id).map_err(|trouble| self.at_origin(id, trouble))?
+                engine.emit(self.vm.lua(), id).map_err(|trouble| self.at_origin(id, trouble))?;
             }
             Step::Adjust(hit) => self.adjust(*hit)?,
             Step::TooManyPortals(id) => {

@@ -132,7 +132,7 @@ impl Baseline {
         let restore = vm.timed(|| checkpoint(engine, lua))?;
         let undo = (engine.world.borrow().clone(), engine.stage.borrow().clone(), engine.instances.borrow().clone());
         let merged = vm.timed(|| {
-            self.merge(engine, lua, declared, scratch, &restore).map_err(|trouble| engine.locate(lua, trouble))
+            self.merge(engine, lua, declared, &scratch, &restore).map_err(|trouble| engine.locate(lua, trouble))
         });
         let (next, changes) = merged.or_else(|problem| {
             (*engine.world.borrow_mut(), *engine.stage.borrow_mut(), *engine.instances.borrow_mut()) = undo;
@@ -152,7 +152,7 @@ impl Baseline {
         engine: &Engine,
         lua: &Lua,
         declared: Declared,
-        scratch: Stage,
+        scratch: &Stage,
         restore: &Function,
     ) -> Result<(Self, Changes)> {
         let heap = |name, arguments| engine.library.call::<Value>(lua, "lib.heap", name, arguments);
@@ -172,13 +172,13 @@ impl Baseline {
 
         let mut changes = Changes::default();
         let prefabs = scratch.prefabs.keys().cloned().collect();
-        let rewritten = self.rewritten_prefabs(engine, &scratch)?;
-        engine.stage.borrow_mut().take_files(&scratch)?;
+        let rewritten = self.rewritten_prefabs(engine, scratch)?;
+        engine.stage.borrow_mut().take_files(scratch)?;
         let mut merger = Merger { engine, lua, changes: &mut changes };
         let before =
             Before { live: self.records.iter().map(|record| record.id).collect(), records: self.records.clone() };
         let (after, survey) = declared.merge(&mut merger, &before, &self.survey, &outcome)?;
-        self.take_prefabs(&mut merger, &scratch, &after, &rewritten);
+        self.take_prefabs(&mut merger, scratch, &after, &rewritten);
         if !reruns.is_empty() {
             replace(false)?;
         }
@@ -239,7 +239,7 @@ impl Baseline {
             match prefabs.insert(name.clone(), options.clone()) {
                 None => merger.changes.changed.push(format!("added the prefab {name}")),
                 Some(old) if old != options || rewritten.contains(name) => {
-                    merger.changes.changed.push(format!("the prefab {name}"))
+                    merger.changes.changed.push(format!("the prefab {name}"));
                 }
                 Some(_) => {}
             }

@@ -63,7 +63,7 @@ pub(super) fn stranded_objects(merger: &mut Merger, records: &[Record], reshaped
         match (home, going.contains(&room)) {
             (Some(_), _) if (world.room_of(id), world.pos(id)) == (Some(room), Some(pos)) => {}
             (Some(_), _) => {
-                merger.changes.dropped.push(format!("{} went back to its declared place, since {why}", world.path(id)))
+                merger.changes.dropped.push(format!("{} went back to its declared place, since {why}", world.path(id)));
             }
             (None, true) => merger.changes.dropped.push(format!("{} was destroyed, since {why}", world.path(id))),
             (None, false) => {}

@@ -39,10 +39,10 @@ pub(super) struct Merger<'a> {
 
 impl Merger<'_> {
     pub fn merge(&mut self, before: &Before, mut new: Vec<Record>) -> Result<After> {
-        let (matches, places) = (match_records(&before.records, &new), places(&new));
+        let (partners, places) = (match_records(&before.records, &new), places(&new));
         let matched: Vec<Id> =
-            matches.iter().map(|found| found.map_or(Id::NOTHING, |place| before.live[place])).collect();
-        let old_of = |place: usize| matches[place].map(|old| &before.records[old]);
+            partners.iter().map(|found| found.map_or(Id::NOTHING, |place| before.live[place])).collect();
+        let old_of = |place: usize| partners[place].map(|old| &before.records[old]);
 
         let mut afresh = vec![false; new.len()];
         for (place, record) in
@@ -57,7 +57,7 @@ impl Merger<'_> {
         let mut continued = vec![false; before.records.len()];
         (0..new.len())
             .filter(|&place| !afresh[place])
-            .filter_map(|place| matches[place])
+            .filter_map(|place| partners[place])
             .for_each(|old| continued[old] = true);
         let dropped: Vec<Id> =
             (0..continued.len()).filter(|&old| !continued[old]).map(|old| before.live[old]).collect();

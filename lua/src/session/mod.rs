@@ -27,6 +27,7 @@ use take::Take;
 /// What a session tells its driver.
 #[derive(Debug)]
 #[non_exhaustive]
+#[expect(clippy::large_enum_variant, reason = "nearly every event is a report, which a box would only slow")]
 pub enum Event {
     /// Something happened in the world.
     Report(Report),
