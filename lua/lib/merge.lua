@@ -59,11 +59,12 @@ end
 local function brief(value) return text.show(value, { left = 6, depth = 4, open = {} }) end
 
 ---@param outcome ruleyard.Outcome
----@param name string
+---@param name any
 ---@param was any
 ---@param now any
 ---@param played any
 local function note(outcome, name, was, now, played)
+  name = pairing.name_of(name)
   if type(now) == "function" or type(was) == "function" or string.find(name, "^prefabs") then return end
   outcome.changed[#outcome.changed + 1] = name .. " " .. brief(was) .. " → " .. brief(now)
   if not alike(played, was, outcome.successors) and not alike(played, now, outcome.successors) then
@@ -82,11 +83,28 @@ local function same_list(a, b, successors)
   return true
 end
 
+---@param a table
+---@param b table
+---@return boolean
+local function identical(a, b)
+  for key, value in next, a do
+    local other = b[key]
+    if not rawequal(value, other) or math_type(value) ~= math_type(other) then return false end
+  end
+  for key in next, b do
+    if a[key] == nil then return false end
+  end
+  return true
+end
+
 ---@param merging ruleyard.Merging
 ---@param t table The new table.
 ---@param now table What it declares, in live values.
 local function merge_table(merging, t, now)
   local target, name, outcome = merging.pairs.old[t], merging.pairs.names[t], merging.outcome
+  local meta = merging.live(merging.new.metas[t])
+  if not rawequal(meta, merging.old.metas[target]) then debug.setmetatable(target, meta) end
+  if identical(now, merging.old.tables[target]) then return end
   local successors, was = outcome.successors, {}
   for key, value in next, merging.old.tables[target] do was[merge.latest(key, successors)] = value end
   local whole = 0
@@ -103,11 +121,9 @@ local function merge_table(merging, t, now)
     end
   end
   for _, key in ipairs(next(edited) == nil and edited or order.keys(edited)) do
-    note(outcome, pairing.name_within(name, key), was[key], now[key], rawget(target, key))
+    note(outcome, { name, key }, was[key], now[key], rawget(target, key))
     rawset(target, key, now[key])
   end
-  local meta = merging.live(merging.new.metas[t])
-  if not rawequal(meta, merging.old.metas[target]) then debug.setmetatable(target, meta) end
 end
 
 ---@param merging ruleyard.Merging

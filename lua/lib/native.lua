@@ -11,10 +11,6 @@ native.globals = {}
 ---@type table<string, function>
 native.math = {}
 
----What `ruleyard.c2a` is built on.
----@type table<string, function>
-native.c2a = {}
-
 ---A number that is greater for a table, closure, coroutine or upvalue made later; 0 for anything else.
 ---@param value any
 ---@return integer
@@ -52,14 +48,9 @@ function native.as_text(problem) end
 ---@return boolean
 function native.halted(problem) end
 
----Reports the error that ended a handler.
----@param problem any
-function native.fail(problem) end
-
 ---Asks to be resumed after `seconds`. The caller then yields.
 ---@param seconds any
----@param name? string What the script called.
-function native.sleep(seconds, name) end
+function native.sleep(seconds) end
 
 ---Asks to be resumed by an event, or after `timeout`. Returns false in a test, which cannot be.
 ---@param thing any

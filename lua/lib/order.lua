@@ -57,6 +57,22 @@ function order.keys(t, also)
   return keys
 end
 
+local NO_KEYS, LEADS_ON = {}, { table = true, ["function"] = true }
+
+---The keys of a table that are, or that hold, a table or a function; in order. Most tables have none.
+---@param t table
+---@return any[]
+function order.branches(t)
+  local found
+  for key, value in raw_next, t do
+    if LEADS_ON[type(value)] or LEADS_ON[type(key)] then
+      found = found or {}
+      found[key] = true
+    end
+  end
+  return found and order.keys(found) or NO_KEYS
+end
+
 ---@param t any
 ---@param name string
 local function check_table(t, name)

@@ -16,13 +16,18 @@ local pairing = {}
 ---@class ruleyard.Pairs
 ---@field old table<any, any> For a new table, function or cell, the old one.
 ---@field taken table<any, boolean> The old ones that are spoken for.
----@field names table<table, string> What to call each new table.
+---@field names table<table, any> What to call each new table: see `name_of`.
 ---@field list table[] The new tables that are paired, in a fixed order.
 
----@param name string
----@param key any
+---Names are needed only for what has changed, so until then they are a string, a handle for its `data`, or the name
+---of a table and a key.
+---@param name any
 ---@return string
-function pairing.name_within(name, key)
+function pairing.name_of(name)
+  if type(name) == "string" then return name end
+  if type(name) == "userdata" then return name.path .. ".data" end
+  local key = name[2]
+  name = pairing.name_of(name[1])
   if type(key) ~= "string" then return name .. "[" .. text.show(key) .. "]" end
   return name == "" and key or name .. "." .. key
 end
@@ -69,7 +74,7 @@ function pairing.find(new, old, links, matched)
     if kind == "function" then
       if new.functions[a] and old.functions[b] and new.functions[a].name == old.functions[b].name then join(a, b) end
     elseif kind == "table" and new.tables[a] and old.tables[b] then
-      name = key == nil and name or pairing.name_within(name, key)
+      name = key == nil and name or { name, key }
       local uses = new.uses[a] + (old.uses[b] or 1)
       if uses == 2 then return join(a, b, name) end
       votes[a] = votes[a] or {}
@@ -97,14 +102,14 @@ function pairing.find(new, old, links, matched)
 
   local function meet_fields(a, b)
     local ours, theirs, name = new.tables[a], old.tables[b], found.names[a]
-    for _, key in ipairs(order.keys(ours)) do
+    for _, key in ipairs(order.branches(ours)) do
       if new.tables[key] or new.functions[key] then
         odd_keys[#odd_keys + 1] = { key, ours[key], theirs, name }
       else
         meet(ours[key], rawget(theirs, matched[key] or key), name, key)
       end
     end
-    meet(new.metas[a], old.metas[b], "the metatable of " .. name)
+    if new.metas[a] then meet(new.metas[a], old.metas[b], name, "(metatable)") end
   end
 
   local function follow()
@@ -115,7 +120,7 @@ function pairing.find(new, old, links, matched)
         if type(a) == "function" then meet_upvalues(a, olds[a]) else meet_fields(a, olds[a]) end
       end
       for _, entry in ipairs(odd_keys) do
-        if olds[entry[1]] then meet(entry[2], rawget(entry[3], olds[entry[1]]), entry[4] .. "[…]") end
+        if olds[entry[1]] then meet(entry[2], rawget(entry[3], olds[entry[1]]), entry[4], "…") end
       end
       local round = doubts
       doubts, votes = {}, {}
@@ -136,7 +141,7 @@ function pairing.find(new, old, links, matched)
       if not olds[code] then meet_upvalues(code, old_code) end
     end
     if new.data[link.new] and link.old == link.live then
-      meet(new.data[link.new], old.data[link.old], link.live.path .. ".data")
+      meet(new.data[link.new], old.data[link.old], link.live)
     end
   end
   follow()

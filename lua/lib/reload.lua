@@ -24,7 +24,8 @@ local function gather(shelves, places)
   for i, place in ipairs(places) do
     local handle = shelves.handles[place]
     handles[i] = handle or false
-    if handle then code[handle], data[handle] = shelves.code[place], shelves.data[place] end
+    if shelves.code[place] then code[handle] = shelves.code[place] end
+    if shelves.data[place] then data[handle] = shelves.data[place] end
   end
   return handles, code, data
 end

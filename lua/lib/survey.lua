@@ -107,12 +107,16 @@ function survey.take(born, handles, code, data, realm)
     else
       local copy = {}
       for key, item in next, value do copy[key] = item end
-      for _, key in ipairs(order.keys(copy)) do
+      for _, key in ipairs(order.branches(copy)) do
         meet(key)
         meet(copy[key])
       end
-      found.tables[value], found.metas[value] = copy, get_metatable(value)
-      meet(found.metas[value])
+      found.tables[value] = copy
+      local meta = get_metatable(value)
+      if meta then
+        found.metas[value] = meta
+        meet(meta)
+      end
     end
   end
   return found

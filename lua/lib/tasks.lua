@@ -10,24 +10,10 @@ local tasks = {}
 ---What `wait` yields. A script's own coroutine passes it up to the handler that resumed it.
 local WAITING = {}
 
+---The coroutines on which the host runs handlers.
 ---@type table<thread, boolean>
 local workers = setmetatable({}, { __mode = "k" })
-
----The body of a coroutine that runs one handler after another. It is resumed with a function, or a place in
----`code`, and the arguments. Only a handler that waits uses it up.
----@param code table<integer, function>
----@return function
-function tasks.worker(code)
-  local function run(handler, ...)
-    local ok, problem = raw_xpcall(code[handler] or handler, capture, ...)
-    if not ok then native.fail(problem) end
-  end
-  return function(...)
-    workers[coroutine.running()] = true
-    run(...)
-    while true do run(raw_yield()) end
-  end
-end
+tasks.workers = workers
 
 ---@param ok boolean
 ---@param ... any

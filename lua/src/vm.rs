@@ -1,21 +1,22 @@
-//! The Lua state, and the only `unsafe` code in Ruleyard. It does three things that mlua cannot.
+//! The Lua state, and the only `unsafe` code in Ruleyard. It does four things that mlua cannot.
 //!
 //! - Its allocator numbers each block, so that tables and functions can be ordered by age and not by address.
 //! - It opens `debug` for our own library, which reload needs to join upvalues. Scripts never see it.
+//! - It starts a call on a used coroutine, so that a handler which does not wait costs little more than a plain call.
 //! - It stops a script that runs too long, without the cost of a hook that is always armed. As in Lua's own
 //!   interpreter, a signal handler arms the hook, since `lua_sethook` may be called from one and not from a thread.
 #![allow(unsafe_code)]
 
 use std::cell::Cell;
 use std::ffi::{c_int, c_void};
-use std::ptr;
 use std::sync::Arc;
+use std::{alloc, ptr};
 
-use mlua::{Function, Lua, StdLib, Thread, ffi};
+use mlua::{Function, Lua, StdLib, Table, Thread, Value, ffi};
 
 use crate::watchdog::Budget;
 
-/// Room for a block's age, which keeps the alignment that `malloc` gives.
+/// Room for a block's age, which is also the alignment that Lua wants.
 const HEADER: usize = 16;
 
 /// What the allocator, the hook and the signal handler share. It is used on one thread only.
@@ -34,6 +35,16 @@ thread_local! {
     static TIMED: Cell<*const Shared> = const { Cell::new(ptr::null()) };
 }
 
+/// A coroutine that [`Vm::worker`] has prepared.
+pub(crate) struct Worker(pub Thread);
+
+/// What a [`Worker`] is to call.
+pub(crate) enum Callee {
+    /// The function at this place of its table.
+    Place(i64),
+    Function(Function),
+}
+
 /// Owns a Lua state. Every mlua value made from it must be dropped first.
 pub(crate) struct Vm {
     state: *mut ffi::lua_State,
@@ -41,27 +52,36 @@ pub(crate) struct Vm {
 }
 
 unsafe extern "C" fn allocate(shared: *mut c_void, block: *mut c_void, old: usize, new: usize) -> *mut c_void {
-    // SAFETY: `shared` outlives the state, and `block` is null or `HEADER` bytes into what `realloc` gave.
+    // SAFETY: `shared` outlives the state, and `block` is null or `HEADER` bytes into an allocation of
+    // `old + HEADER` bytes. The limit keeps every size within what a layout allows.
     unsafe {
         let shared = &*shared.cast::<Shared>();
-        let (base, old) = if block.is_null() { (block, 0) } else { (block.sub(HEADER), old + HEADER) };
+        let (base, old) =
+            if block.is_null() { (ptr::null_mut(), 0) } else { (block.cast::<u8>().sub(HEADER), old + HEADER) };
+        let layout = |size| alloc::Layout::from_size_align_unchecked(size, HEADER);
         if new == 0 {
             shared.used.set(shared.used.get() - old);
-            libc::free(base);
+            if !base.is_null() {
+                alloc::dealloc(base, layout(old));
+            }
             return ptr::null_mut();
         }
         let new = new.saturating_add(HEADER);
         let used = (shared.used.get() - old).saturating_add(new);
-        let base = if new > old && used > shared.limit { ptr::null_mut() } else { libc::realloc(base, new) };
+        let base = match base.is_null() {
+            _ if new > old && used > shared.limit => ptr::null_mut(),
+            true => alloc::alloc(layout(new)),
+            false => alloc::realloc(base, layout(old), new),
+        };
         if base.is_null() {
             shared.refused.set(true);
-            return base;
+            return ptr::null_mut();
         }
         shared.used.set(used);
         if block.is_null() {
-            base.cast::<u64>().write(shared.born.replace(shared.born.get() + 1));
+            base.cast::<u64>().write_unaligned(shared.born.replace(shared.born.get() + 1));
         }
-        base.add(HEADER)
+        base.add(HEADER).cast()
     }
 }
 
@@ -171,8 +191,14 @@ impl Vm {
         /// What the state and our own library need, beside the script's allowance.
         const OWN_MEMORY: usize = 1 << 20;
         let (used, refused, born, running) = (Cell::new(0), Cell::new(false), Cell::new(1), Cell::new(ptr::null_mut()));
-        let shared =
-            std::rc::Rc::new(Shared { used, limit: memory.saturating_add(OWN_MEMORY), refused, born, running, budget });
+        let shared = std::rc::Rc::new(Shared {
+            used,
+            limit: memory.saturating_add(OWN_MEMORY).min(usize::MAX / 4),
+            refused,
+            born,
+            running,
+            budget,
+        });
         // SAFETY: `shared` is dropped after the state is closed.
         let state = unsafe { ffi::lua_newstate(allocate, ptr::from_ref(&*shared).cast_mut().cast()) };
         if state.is_null() {
@@ -189,6 +215,8 @@ impl Vm {
         vm.lua().load_std_libs(
             StdLib::COROUTINE | StdLib::TABLE | StdLib::STRING | StdLib::UTF8 | StdLib::MATH | StdLib::DEBUG,
         )?;
+        // Most garbage is option tables and vectors, which die young beside a large world that does not.
+        vm.lua().gc_gen(0, 0);
         Ok(vm)
     }
 
@@ -224,12 +252,70 @@ impl Vm {
         result
     }
 
-    /// Resumes a coroutine from outside Lua, so that it can be stopped.
-    pub fn resume(&self, thread: &Thread, arguments: impl mlua::IntoLuaMulti) -> mlua::Result<()> {
-        self.shared.switch_to(thread.state());
-        let result = thread.resume(arguments);
-        self.shared.running.set(self.state);
-        result
+    /// Makes a coroutine that runs one call after another. `xpcall`, its message handler and the table of functions
+    /// stay at the foot of its stack, so that a call needs no Lua around it.
+    pub fn worker(&self, xpcall: Function, handler: Function, code: Table) -> mlua::Result<Worker> {
+        let thread = self.lua().create_thread(xpcall)?;
+        // SAFETY: a new coroutine has room for these.
+        unsafe { self.push(thread.state(), &[Value::Function(handler), Value::Table(code)]) }?;
+        Ok(Worker(thread))
+    }
+
+    unsafe fn push(&self, state: *mut ffi::lua_State, values: &[Value]) -> mlua::Result<()> {
+        // SAFETY: the caller has made room on `state`, and the main stack has room for one while no call is on it.
+        self.lua().exec_raw_lua(|lua| unsafe {
+            for value in values {
+                lua.push_value(value)?;
+                ffi::lua_xmove(lua.state(), state, 1);
+            }
+            Ok(())
+        })
+    }
+
+    /// Starts a call on a worker that has none, or with no `callee` resumes the call that it has. Returns the error
+    /// that ended the call, if one did. It is to be used only from outside Lua.
+    pub fn run(&self, worker: &Worker, callee: Option<Callee>, arguments: &[Value]) -> mlua::Result<Option<Value>> {
+        const FOOT: c_int = 3;
+        let (state, mut count, mut results) = (worker.0.state(), arguments.len() as c_int, 0);
+        // SAFETY: the worker keeps its coroutine alive, the stack is checked, and nothing here can raise an error.
+        unsafe {
+            if callee.is_some() == (ffi::lua_status(state) == ffi::LUA_YIELD)
+                || ffi::lua_checkstack(state, count + 3) == 0
+            {
+                return Err(mlua::Error::CoroutineUnresumable);
+            }
+            if let Some(callee) = callee {
+                ffi::lua_pushvalue(state, 1);
+                match callee {
+                    Callee::Place(place) => _ = ffi::lua_rawgeti(state, FOOT, place),
+                    Callee::Function(function) => self.push(state, &[Value::Function(function)])?,
+                }
+                ffi::lua_pushvalue(state, 2);
+                count += 2;
+            }
+            if !arguments.is_empty() {
+                self.push(state, arguments)?;
+            }
+            self.shared.switch_to(state);
+            let status = ffi::lua_resume(state, self.state, count, &raw mut results);
+            self.shared.running.set(self.state);
+            let failed = match status {
+                ffi::LUA_YIELD => {
+                    ffi::lua_pop(state, results);
+                    return Ok(None);
+                }
+                ffi::LUA_OK => ffi::lua_toboolean(state, FOOT + 1) == 0,
+                _ => return Err(mlua::Error::MemoryError("not enough memory".into())),
+            };
+            let problem = failed.then(|| {
+                self.lua().exec_raw_lua(|lua| {
+                    ffi::lua_xmove(state, lua.state(), 1);
+                    lua.pop_value()
+                })
+            });
+            ffi::lua_settop(state, FOOT);
+            Ok(problem)
+        }
     }
 }
 

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use mlua::{Function, Lua, Value};
 use ruleyard_runtime::{Id, Kind};
+use smallvec::SmallVec;
 
 use super::{Convert, Fields, Fix, Val, spec};
 use crate::Diagnostic;
@@ -120,11 +121,34 @@ impl Call<'_> {
     }
 
     /// Reads an argument that is a table of named values.
-    pub fn fields<T>(&self, place: usize, valid: &[&str], read: impl FnOnce(&Fields) -> Result<T, Fix>) -> Result<T> {
-        let value = self.engine.val(&self.arguments[place])?;
-        Fields::of(&value, valid)
-            .and_then(|fields| read(&fields))
-            .map_err(|fix| self.engine.wrong(&value, self.name, "options", fix))
+    pub fn fields<T>(
+        &self,
+        place: usize,
+        valid: &[&'static str],
+        read: impl FnOnce(&Fields) -> Result<T, Fix>,
+    ) -> Result<T> {
+        let given = &self.arguments[place];
+        let wrong = |fix| {
+            self.engine
+                .val(given)
+                .map_or_else(Trouble::from, |value| self.engine.wrong(&value, self.name, "options", fix))
+        };
+        // Methods such as `damage` are called in floods, so a table with only valid names is read without allocating.
+        let (mut named, mut all_valid) = (SmallVec::<[_; 6]>::new(), true);
+        if let Value::Table(table) = given {
+            table.for_each(|key: Value, value: Value| {
+                let key = key.as_string().map(mlua::String::as_bytes);
+                match valid.iter().find(|name| key.as_deref() == Some(name.as_bytes())) {
+                    Some(&name) => named.push((name.into(), self.engine.val(&value)?)),
+                    None => all_valid = false,
+                }
+                Ok(())
+            })?;
+        }
+        if all_valid && !named.is_empty() {
+            return read(&Fields(&named)).map_err(wrong);
+        }
+        Fields::of(&self.engine.val(given)?, valid).and_then(|fields| read(&fields)).map_err(wrong)
     }
 
     /// The optional name that comes first, and the place of the argument after it.

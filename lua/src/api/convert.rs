@@ -202,7 +202,7 @@ impl Convert for DamageType {
 }
 
 /// A table of named values, such as a method's options or a param's `decay`.
-pub(crate) struct Fields<'a>(&'a [(std::borrow::Cow<'static, str>, Val)]);
+pub(crate) struct Fields<'a>(pub &'a [(std::borrow::Cow<'static, str>, Val)]);
 
 impl<'a> Fields<'a> {
     /// Nil is a table with nothing in it.

@@ -22,10 +22,6 @@ pub(crate) fn natives(lua: &Lua, binder: &Binder) -> mlua::Result<Table> {
         "capture" => |engine, lua, problem: Value| Ok(Value::Error(Box::new(mlua::Error::external(engine.diagnose(lua, problem))))),
         "as_text" => |engine, lua, problem: Value| Ok(engine.as_text(lua, problem)?),
         "halted" => |engine, lua, problem: Value| Ok(engine.is_halted_by(lua, &problem)),
-        "fail" => |engine, lua, problem: Value| {
-            engine.complain(lua, engine.diagnose(lua, problem));
-            Ok(())
-        },
         "log" => |engine, lua, (text, warning): (mlua::String, bool)| engine.log(lua, text.to_string_lossy(), warning),
         "tick" => |engine, _, ()| Ok(engine.world.borrow().tick()),
         "time" => |engine, _, ()| Ok(engine.world.borrow().time()),

@@ -2,13 +2,13 @@
 
 use std::cell::{Cell, RefCell};
 
-use mlua::{Function, IntoLuaMulti, Lua, MultiValue, Table, Thread, Value};
+use mlua::{Lua, Table, Value};
 use ruleyard_runtime::{EventKind, Id, Kind, Subscription};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::{Engine, Result, Trouble, fail, place};
-use crate::vm::Vm;
+use crate::vm::{Callee, Vm, Worker};
 use crate::{Diagnostic, What};
 
 /// What the running code may do about time.
@@ -47,7 +47,7 @@ pub(crate) struct Calls {
     pub cut_at: Cell<Option<u64>>,
     /// The first error since it was last taken.
     pub first_error: RefCell<Option<Diagnostic>>,
-    idle: Cell<Option<Thread>>,
+    idle: Cell<Option<Worker>>,
     waiters: RefCell<FxHashMap<u64, Waiter>>,
     by_subscription: RefCell<FxHashMap<Id, u64>>,
     tokens: Cell<u64>,
@@ -123,31 +123,41 @@ impl Engine {
         true
     }
 
-    pub fn worker(&self, lua: &Lua) -> mlua::Result<Thread> {
-        let code = self.stage.borrow().shelves.code.clone();
-        lua.create_thread(self.library.call::<Function>(lua, "lib.tasks", "worker", code)?)
+    pub fn worker(&self, vm: &Vm) -> mlua::Result<Worker> {
+        let (code, library) = (self.stage.borrow().shelves.code.clone(), &self.library);
+        let worker = vm.worker(library.xpcall.clone(), library.capture.clone(), code)?;
+        library.workers.raw_set(&worker.0, true).map(|()| worker)
     }
 
-    /// Starts a handler. `call` is a function or the place of one, and then its arguments.
-    pub fn start(&self, vm: &Vm, owner: Id, context: Context, call: impl IntoLuaMulti) {
+    pub fn start(&self, vm: &Vm, owner: Id, context: Context, callee: Callee, arguments: &[Value]) {
         if self.may_call() {
-            match self.calls.idle.take().map_or_else(|| self.worker(vm.lua()), Ok) {
-                Ok(worker) => self.run(vm, worker, owner, context, call),
+            self.calls.context.set(context);
+            match self.calls.idle.take().map_or_else(|| self.worker(vm), Ok) {
+                Ok(worker) => self.run(vm, worker, owner, Some(callee), arguments),
                 Err(error) => self.complain(vm.lua(), error),
             }
         }
     }
 
-    fn run(&self, vm: &Vm, worker: Thread, owner: Id, context: Context, arguments: impl IntoLuaMulti) {
-        self.calls.context.set(context);
-        let ran = vm.resume(&worker, arguments);
-        let ended = match (ran, self.calls.wish.take()) {
-            (Ok(()), Some(wish)) => self.park(&worker, owner, wish),
-            (Ok(()), None) => {
-                self.calls.idle.set(Some(worker));
-                self.end_task(owner)
-            }
-            (Err(error), _) => self.end_task(owner).and(Err(error.into())),
+    /// Runs a worker until it waits or ends, and reports its error. Returns false if it is of no more use.
+    pub fn drive(&self, vm: &Vm, worker: &Worker, callee: Option<Callee>, arguments: &[Value]) -> bool {
+        let (problem, usable): (Trouble, _) = match vm.run(worker, callee, arguments) {
+            Ok(None) => return true,
+            Ok(Some(problem)) => (self.diagnose(vm.lua(), problem).into(), true),
+            Err(error) => (error.into(), false),
+        };
+        self.calls.wish.take();
+        self.complain(vm.lua(), problem);
+        usable
+    }
+
+    fn run(&self, vm: &Vm, worker: Worker, owner: Id, callee: Option<Callee>, arguments: &[Value]) {
+        let usable = self.drive(vm, &worker, callee, arguments);
+        let ended = if let Some(wish) = self.calls.wish.take() {
+            self.park(&worker, owner, wish)
+        } else {
+            self.calls.idle.set(usable.then_some(worker));
+            self.end_task(owner)
         };
         if let Err(trouble) = ended {
             self.complain(vm.lua(), trouble);
@@ -162,7 +172,7 @@ impl Engine {
         Ok(())
     }
 
-    fn park(&self, worker: &Thread, owner: Id, wish: Wish) -> Result<()> {
+    fn park(&self, worker: &Worker, owner: Id, wish: Wish) -> Result<()> {
         let (token, mut world) = (self.calls.token(), self.world.borrow_mut());
         let (timeout, subscription) = match wish {
             Wish::Event { subject, event, timeout } => {
@@ -176,11 +186,11 @@ impl Engine {
         }
         self.calls.by_subscription.borrow_mut().extend(subscription.map(|subscription| (subscription, token)));
         self.calls.waiters.borrow_mut().insert(token, Waiter { owner, subscription, timed: timeout.is_some() });
-        Ok(self.calls.waiting.raw_set(token, worker)?)
+        Ok(self.calls.waiting.raw_set(token, &worker.0)?)
     }
 
     /// Takes a waiter off every list, and returns its coroutine.
-    fn unpark(&self, token: u64) -> Result<Option<(Waiter, Thread)>> {
+    fn unpark(&self, token: u64) -> Result<Option<(Waiter, Worker)>> {
         let Some(waiter) = self.calls.waiters.borrow_mut().remove(&token) else { return Ok(None) };
         let mut world = self.world.borrow_mut();
         world.cancel_alarm(token);
@@ -188,7 +198,7 @@ impl Engine {
             self.calls.by_subscription.borrow_mut().remove(&subscription);
             world.destroy(subscription)?;
         }
-        let worker = self.calls.waiting.raw_get(token)?;
+        let worker = Worker(self.calls.waiting.raw_get(token)?);
         self.calls.waiting.raw_set(token, Value::Nil)?;
         Ok(Some((waiter, worker)))
     }
@@ -200,17 +210,13 @@ impl Engine {
     }
 
     /// Resumes a waiter: with the arguments of its event, or with none as its time is up.
-    pub fn wake(&self, vm: &Vm, token: u64, heard: Option<&MultiValue>) {
+    pub fn wake(&self, vm: &Vm, token: u64, heard: Option<&[Value]>) {
         match self.unpark(token) {
             Ok(Some((waiter, worker))) if !self.is_cancelled(&waiter) => {
                 if self.may_call() {
-                    self.run(
-                        vm,
-                        worker,
-                        waiter.owner,
-                        Context::Handler,
-                        (heard.is_some(), heard.cloned().unwrap_or_default()),
-                    );
+                    let answer = [&[Value::Boolean(heard.is_some())], heard.unwrap_or_default()].concat();
+                    self.calls.context.set(Context::Handler);
+                    self.run(vm, worker, waiter.owner, None, &answer);
                 } else if let Err(trouble) = self.park(&worker, waiter.owner, Wish::Seconds(0.0)) {
                     self.complain(vm.lua(), trouble);
                 }
@@ -239,7 +245,7 @@ impl Engine {
     }
 
     /// Calls each subscriber to an event, for as long as `go_on` says.
-    pub fn tell(&self, vm: &Vm, subject: Id, event: EventKind, arguments: &MultiValue, go_on: impl Fn() -> bool) {
+    pub fn tell(&self, vm: &Vm, subject: Id, event: EventKind, arguments: &[Value], go_on: impl Fn() -> bool) {
         let (subscribers, was_alive): (SmallVec<[Id; 4]>, _) = {
             let world = self.world.borrow();
             (world.subscribers(subject, event).into(), world.alive(subject))
@@ -258,11 +264,9 @@ impl Engine {
                 .then(|| self.calls.by_subscription.borrow().get(&id).copied())
                 .flatten();
             drop(world);
-            match (token, arguments.front()) {
-                (Some(token), _) => self.wake(vm, token, Some(arguments)),
-                (None, None) => self.start(vm, id, context, place(id)),
-                (None, Some(only)) if arguments.len() == 1 => self.start(vm, id, context, (place(id), only)),
-                (None, Some(_)) => self.start(vm, id, context, (place(id), arguments.clone())),
+            match token {
+                Some(token) => self.wake(vm, token, Some(arguments)),
+                None => self.start(vm, id, context, Callee::Place(place(id)), arguments),
             }
         }
     }

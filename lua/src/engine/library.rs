@@ -22,6 +22,10 @@ pub(crate) struct Library {
     pub freeze: Function,
     pub thaw: Function,
     pub age: Function,
+    pub xpcall: Function,
+    pub capture: Function,
+    /// The coroutines that run handlers, which scripts must not resume.
+    pub workers: Table,
 }
 
 fn require(lua: &Lua, loaded: &Table, name: &str) -> mlua::Result<Table> {
@@ -60,6 +64,9 @@ impl Library {
             freeze: function("lib.tables", "freeze")?,
             thaw: function("lib.tables", "thaw")?,
             age: native.raw_get("age")?,
+            xpcall: lua.globals().raw_get("xpcall")?,
+            capture: native.raw_get("capture")?,
+            workers: require(lua, &loaded, "lib.tasks")?.raw_get("workers")?,
             loaded,
         })
     }

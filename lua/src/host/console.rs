@@ -6,6 +6,7 @@ use ruleyard_runtime::{Id, Kind};
 use super::{Host, What};
 use crate::api::{id_of, spec};
 use crate::engine::{Context, Result};
+use crate::vm::Callee;
 
 impl Host {
     fn env(&self) -> mlua::Result<Table> {
@@ -36,7 +37,7 @@ impl Host {
             Ok(())
         })?;
         let run: Function = self.engine.library.call(lua, "lib.tasks", "answering", (chunk, answer))?;
-        self.engine.start(&self.vm, Id::WORLD, Context::Handler, run);
+        self.engine.start(&self.vm, Id::WORLD, Context::Handler, Callee::Function(run), &[]);
         Ok(())
     }
 

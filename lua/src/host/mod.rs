@@ -12,7 +12,6 @@ use std::cell::{Cell, Ref};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use mlua::MultiValue;
 use ruleyard_runtime::{DVec3, EventKind, Id, Kind, Message, Object, World};
 use rustc_hash::FxHashMap;
 
@@ -217,7 +216,7 @@ impl Host {
     }
 
     fn announce(&self, event: EventKind) {
-        self.engine.tell(&self.vm, Id::WORLD, event, &MultiValue::new(), || true);
+        self.engine.tell(&self.vm, Id::WORLD, event, &[], || true);
     }
 
     /// Runs the `start` handlers. The first [`step`](Self::step) does this unless it has been done.

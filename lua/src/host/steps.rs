@@ -1,12 +1,14 @@
 //! Answering the world as it runs a tick: from an event to its handlers, and to the report.
 
-use mlua::{Function, MultiValue, Value};
+use mlua::{Function, Value};
 use ruleyard_runtime::{Event, EventKind, Happening, Hit, Id, Kind, Outcome, Param, Readout, Step};
+use smallvec::SmallVec;
 
 use super::report::entry_data;
 use super::{Host, What};
 use crate::api::{self, HeldHit, from_data};
 use crate::engine::{Context, Result, place};
+use crate::vm::Callee;
 use crate::{Diagnostic, Fault};
 
 impl Host {
@@ -33,7 +35,7 @@ impl Host {
         let engine = &self.engine;
         match step {
             Step::Event(event) => self.tell(&event)?,
-            Step::Due(id) => engine.start(&self.vm, id, Context::Handler, place(id)),
+            Step::Due(id) => engine.start(&self.vm, id, Context::Handler, Callee::Place(place(id)), &[]),
             Step::Alarm(token) => match self.inputs.remove(&token) {
                 Some(input) => self.take_input(input),
                 None => engine.wake(&self.vm, token, None),
@@ -93,10 +95,10 @@ impl Host {
         if !own_code && world.subscribers(subject, kind).is_empty() {
             return Ok(());
         }
-        let mut arguments = MultiValue::new();
+        let mut arguments = SmallVec::<[Value; 2]>::new();
         match what {
             Happening::FinalDamage(hit) | Happening::Death(hit) => {
-                arguments.push_back(Value::UserData(lua.create_any_userdata(HeldHit {
+                arguments.push(Value::UserData(lua.create_any_userdata(HeldHit {
                     hit: **hit,
                     open: false,
                     cancelled: false,
@@ -111,17 +113,17 @@ impl Host {
                         fields.raw_set(name, engine.value(lua, &pos.into(), false)?)?;
                     }
                 }
-                arguments.push_back(fields);
+                arguments.push(fields);
             }
             _ => {
                 for (_, value) in api::arguments(&world, what) {
-                    arguments.push_back(engine.value(lua, &value, false)?);
+                    arguments.push(engine.value(lua, &value, false)?);
                 }
             }
         }
         drop(world);
         if own_code {
-            engine.start(&self.vm, subject, Context::Handler, (place(subject), arguments.clone()));
+            engine.start(&self.vm, subject, Context::Handler, Callee::Place(place(subject)), &arguments);
         }
         engine.tell(&self.vm, subject, kind, &arguments, || true);
         Ok(())
@@ -129,7 +131,7 @@ impl Host {
 
     fn adjust(&self, hit: Hit) -> Result<()> {
         let held = self.vm.lua().create_any_userdata(HeldHit { hit, open: true, cancelled: false })?;
-        let arguments = MultiValue::from(vec![Value::UserData(held.clone())]);
+        let arguments = [Value::UserData(held.clone())];
         self.engine.tell(&self.vm, hit.target, EventKind::Damage, &arguments, || {
             held.borrow::<HeldHit>().is_ok_and(|held| !held.cancelled)
         });

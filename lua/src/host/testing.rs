@@ -3,6 +3,7 @@
 use super::Host;
 use crate::Diagnostic;
 use crate::engine::{Context, Trouble, Wish};
+use crate::vm::Callee;
 
 const LONGEST_SECONDS: f64 = 3600.0;
 /// A failure shows only the last few, and an hour may hold millions.
@@ -19,16 +20,14 @@ impl Host {
         let body = self.engine.stage.borrow().tests.get(index).map(|(_, body)| body.clone());
         let body = body.ok_or_else(|| Diagnostic::usage(format!("there is no test number {}", index + 1)))?;
         let defined = body.info();
-        let worker = self.engine.worker(self.vm.lua()).map_err(Trouble::from)?;
-        let mut first = Some(body);
+        let worker = self.engine.worker(&self.vm).map_err(Trouble::from)?;
+        let mut first = Some(Callee::Function(body));
         self.start();
         loop {
             self.verdict()?;
             self.work(|host| {
                 host.engine.calls.context.set(Context::Test);
-                host.vm
-                    .resume(&worker, first.take())
-                    .unwrap_or_else(|error| host.engine.complain(host.vm.lua(), error));
+                host.engine.drive(&host.vm, &worker, first.take(), &[]);
             });
             let Some(Wish::Ticks(ticks)) = self.engine.calls.wish.take() else { break };
             for _ in 0..ticks {

@@ -6,11 +6,12 @@
 use glam::DVec3;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::Tuning;
 use super::probe::{Cone, Probe, Tally};
-use crate::space::{Bodies, Entry, Grid};
-use crate::{EPSILON, Id, Reading, Signal};
+use crate::space::{Bodies, Grid, Run};
+use crate::{EPSILON, Id, Reading, Sensor, Signal};
 
 const VACANT: u32 = u32::MAX;
 const EYES_FOR_A_THREAD: usize = 2048;
@@ -101,64 +102,54 @@ pub(super) struct Snapshot {
     uneven: usize,
 }
 
-/// How much work the last looks were, for choosing the size of a cell.
-#[derive(Clone, Copy, Debug, Default)]
-struct Effort {
-    looks: usize,
-    rows: usize,
-    read: usize,
-    found: usize,
-}
-
 impl Snapshot {
     /// Visits each tag within `reach` of a point, with its place.
-    pub fn within(&self, centre: DVec3, reach: f64, mut visit: impl FnMut(&Member, DVec3)) -> (usize, usize) {
+    pub fn within(&self, centre: DVec3, reach: f64, mut visit: impl FnMut(&Member, DVec3)) {
         if !self.loose.list.is_empty() {
             self.loose_grid.within(centre, reach, |entry| {
                 visit(&self.members[self.loose.list[entry.item as usize] as usize], entry.pos);
             });
         }
-        self.settled.within(centre, reach, |entry| visit(&self.members[entry.item as usize], entry.pos))
+        self.settled.within(centre, reach, |entry| visit(&self.members[entry.item as usize], entry.pos));
     }
 
-    fn tally(&self, eye: &Eye, effort: &mut Effort) -> Tally {
-        let (mut tally, reach) = (Tally::EMPTY, eye.range + EPSILON);
-        let plain = eye.shape.is_none() && (self.uneven == 0 || eye.reading != Reading::Strength);
-        let (rows, read) = if plain {
-            // No branch depends on a distance, as none could be predicted.
-            let (pos, most) = (eye.pos, reach * reach);
-            let (mut count, mut nearest, mut farthest) = (0, u64::MAX, 0);
-            let mut add = |entry: &Entry, once: bool| {
-                let square = entry.pos.distance_squared(pos);
-                let inside = u64::from(once) & u64::from(square <= most);
-                count += inside as u32;
-                // The bits of floats that are not negative sort as the floats do.
-                farthest = farthest.max(square.to_bits() & inside.wrapping_neg());
-                nearest = nearest.min(square.to_bits() | inside.wrapping_sub(1));
-            };
-            let (min, max) = (pos.truncate() - reach, pos.truncate() + reach);
-            let cost = self.settled.visit(min, max, &mut add);
-            if !self.loose.list.is_empty() {
-                self.loose_grid.visit(min, max, &mut add);
+    /// Counts the tags in a sphere, and finds the nearest or else the farthest. No branch depends on a distance, as
+    /// none could be predicted.
+    fn count_within<const NEAREST: bool>(&self, centre: DVec3, reach: f64) -> (u32, f64) {
+        // The bits of floats that are not negative sort as the floats do, and flipping them turns the order round.
+        let flip = if NEAREST { u64::MAX } else { 0 };
+        let add = |(mut count, mut most): (u64, u64), run: Run| {
+            for entry in run.entries {
+                let square = entry.pos.distance_squared(centre);
+                let inside = u64::from(run.owns(entry)) & u64::from(square <= reach * reach);
+                count += inside;
+                most = most.max((square.to_bits() ^ flip) & inside.wrapping_neg());
             }
-            tally =
-                Tally { count, nearest: f64::from_bits(nearest), farthest: f64::from_bits(farthest), strongest: 1.0 };
-            cost
-        } else {
-            let probe = eye.probe();
-            self.within(eye.pos, reach, |member, pos| {
-                if probe.covers(pos - eye.pos) {
-                    tally.add(pos.distance_squared(eye.pos), member.strength);
-                }
-            })
+            (count, most)
         };
-        let Effort { looks, rows: all_rows, read: all_read, found } = *effort;
-        *effort = Effort {
-            looks: looks + 1,
-            rows: all_rows + rows,
-            read: all_read + read,
-            found: found + tally.count as usize,
-        };
+        let (min, max) = (centre.truncate() - reach, centre.truncate() + reach);
+        let mut found = self.settled.fold(min, max, (0, 0), add);
+        if !self.loose.list.is_empty() {
+            found = self.loose_grid.fold(min, max, found, add);
+        }
+        (found.0 as u32, f64::from_bits(found.1 ^ flip))
+    }
+
+    fn tally(&self, eye: &Eye) -> Tally {
+        let reach = eye.range + EPSILON;
+        if eye.shape.is_none() && (self.uneven == 0 || eye.reading != Reading::Strength) {
+            let (count, square) = match eye.reading {
+                Reading::Closeness => self.count_within::<true>(eye.pos, reach),
+                _ => self.count_within::<false>(eye.pos, reach),
+            };
+            return Tally { count, nearest: square, farthest: square, strongest: 1.0 };
+        }
+        let (probe, mut tally) = (eye.probe(), Tally::EMPTY);
+        self.within(eye.pos, reach, |member, pos| {
+            if probe.covers(pos - eye.pos) {
+                tally.add(pos.distance_squared(eye.pos), member.strength);
+            }
+        });
         tally
     }
 
@@ -166,7 +157,7 @@ impl Snapshot {
         if eye.tracked {
             return results.tracked.push(eye.sensor);
         }
-        let tally = self.tally(eye, &mut results.effort);
+        let tally = self.tally(eye);
         let signal =
             tally.signal(eye.required, eye.reading, eye.shape.as_ref().map_or(0.0, |shape| shape.min_range), eye.range);
         eye.count = tally.count;
@@ -180,7 +171,6 @@ impl Snapshot {
 struct Results {
     readings: Vec<(Id, Signal)>,
     tracked: Vec<Id>,
-    effort: Effort,
 }
 
 #[derive(Clone, Debug)]
@@ -203,7 +193,6 @@ pub(super) struct Channel {
     eye_grid: Option<(Grid, f64)>,
     /// Sensors that `eye_grid` does not place rightly.
     restless: Marks,
-    cell: Option<f64>,
     /// How much more may be spent on loose tags and restless sensors before building afresh is cheaper.
     credit: usize,
 }
@@ -225,7 +214,6 @@ impl Channel {
             due_eyes: Marks::default(),
             eye_grid: None,
             restless: Marks::default(),
-            cell: None,
             credit: 0,
         }
     }
@@ -315,18 +303,7 @@ impl Channel {
         bodies.pos.get(body).map_or(DVec3::NAN, |&pos| pos + offset)
     }
 
-    /// The middle one of the sensors' ranges, to begin with.
-    fn cell(&mut self) -> f64 {
-        *self.cell.get_or_insert_with(|| {
-            let mut ranges: Vec<f64> =
-                self.eyes.iter().flatten().map(|eye| eye.range).filter(|range| range.is_finite()).take(256).collect();
-            ranges.sort_by(f64::total_cmp);
-            ranges.get(ranges.len() / 2).map_or(5.0, |range| range.max(0.01))
-        })
-    }
-
     fn sense_afresh(&mut self, bodies: &Bodies, results: &mut Results) {
-        let cell = self.cell();
         self.snapshot.at.clear();
         self.snapshot
             .at
@@ -334,7 +311,7 @@ impl Channel {
         for &place in self.offsets.keys() {
             self.snapshot.at[place as usize] = self.place_of(place, bodies);
         }
-        self.snapshot.settled.build(&self.snapshot.at, cell);
+        self.snapshot.settled.build(&self.snapshot.at, || cell_for(&self.eyes));
         self.snapshot.loose.clear();
         self.restless.clear();
         (self.eye_grid, self.credit) = (None, 16 * (self.bodies.len() + self.eyes.len()));
@@ -355,25 +332,11 @@ impl Channel {
             for share in shares.collect::<Vec<_>>() {
                 results.readings.extend(share.readings);
                 results.tracked.extend(share.tracked);
-                results.effort = if share.effort.looks > results.effort.looks { share.effort } else { results.effort };
             }
-        }
-        self.tune_cell(cell, results.effort);
-    }
-
-    /// Cells are too small if most of the work is finding rows, and too large if it is reading tags out of range.
-    fn tune_cell(&mut self, cell: f64, Effort { looks, rows, read, found }: Effort) {
-        if rows > 5 * looks && rows * 2 > read {
-            self.cell = Some((cell * 1.5).min(1e12));
-        } else if read > 24 * rows && read > 4 * found && self.bodies.len() > 64 {
-            // A small table is read whole by a wide query, however fine the cells; larger ones then help.
-            let whole = read * 2 > looks * self.bodies.len();
-            self.cell = if whole { None } else { Some((cell / 1.5).max(1e-3)) };
         }
     }
 
     fn sense_changes(&mut self, bodies: &Bodies, results: &mut Results) {
-        let cell = self.cell();
         let mut stirs = Vec::with_capacity(2 * self.touched_tags.list.len());
         for &place in &self.touched_tags.list {
             let pos = self.place_of(place, bodies);
@@ -386,9 +349,9 @@ impl Channel {
         if !self.touched_tags.list.is_empty() {
             let loose: Vec<DVec3> =
                 self.snapshot.loose.list.iter().map(|&place| self.snapshot.at[place as usize]).collect();
-            self.snapshot.loose_grid.build(&loose, cell);
+            self.snapshot.loose_grid.build(&loose, || cell_for(&self.eyes));
             self.credit = self.credit.saturating_sub(loose.len() + self.restless.list.len());
-            self.mark_eyes_near(&stirs, cell);
+            self.mark_eyes_near(&stirs);
         }
         for &place in &self.due_eyes.list {
             if let Some(eye) = &mut self.eyes[place as usize] {
@@ -398,9 +361,9 @@ impl Channel {
         }
     }
 
-    fn mark_eyes_near(&mut self, stirs: &[DVec3], cell: f64) {
+    fn mark_eyes_near(&mut self, stirs: &[DVec3]) {
         let (grid, reach) = self.eye_grid.get_or_insert_with(|| {
-            let (mut grid, mut reach) = (Grid::default(), 0.0_f64);
+            let (mut grid, mut reach, cell) = (Grid::default(), 0.0_f64, cell_for(&self.eyes));
             let places = (0..).zip(&self.eyes).map(|(place, eye)| match eye {
                 Some(eye) if eye.range <= 4.0 * cell => {
                     reach = reach.max(eye.range + 2.0 * EPSILON);
@@ -412,7 +375,7 @@ impl Channel {
                 }
             });
             let places: Vec<DVec3> = places.collect();
-            grid.build(&places, reach.max(0.01));
+            grid.build(&places, || reach.max(0.01));
             (grid, reach)
         });
         for &pos in stirs {
@@ -424,4 +387,17 @@ impl Channel {
             self.due_eyes.add(place);
         }
     }
+}
+
+/// A look costs its area, so a cell is the root mean square of a sample of the ranges, without the few longest.
+fn cell_for(eyes: &[Option<Eye>]) -> f64 {
+    const SAMPLE: usize = 32;
+    let sample = eyes.iter().step_by((eyes.len() / SAMPLE) | 1).flatten().map(|eye| eye.range);
+    let mut ranges: SmallVec<[f64; 2 * SAMPLE]> = sample.filter(|&range| range < 1e15).collect();
+    ranges.sort_unstable_by(f64::total_cmp);
+    ranges.truncate(ranges.len() - ranges.len() / 16);
+    if ranges.is_empty() {
+        return Sensor::default().range;
+    }
+    (ranges.iter().map(|range| range * range).sum::<f64>() / ranges.len() as f64).sqrt().max(0.01)
 }

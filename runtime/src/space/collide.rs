@@ -112,7 +112,7 @@ impl World {
         let middle =
             |sweep: &Sweep| if reach_of(sweep) > reach { DVec3::NAN } else { sweep.leg.from.midpoint(sweep.leg.to) };
         let mut grid = Grid::default();
-        grid.build(&sweeps.iter().map(middle).collect::<Vec<_>>(), (2.0 * reach).max(0.1));
+        grid.build(&sweeps.iter().map(middle).collect::<Vec<_>>(), || (2.0 * reach).max(0.1));
         Traffic { grid, reach, long }
     }
 
@@ -145,8 +145,8 @@ impl World {
                 }
             });
             traffic.long.iter().for_each(|&i| try_with(sweeps[i].id, &sweeps[i].leg));
-            traffic.grid.visit(min - traffic.reach - EPSILON, max + traffic.reach + EPSILON, |entry, once| {
-                if once && !entry.pos.is_nan() {
+            traffic.grid.visit(min - traffic.reach - EPSILON, max + traffic.reach + EPSILON, |entry| {
+                if !entry.pos.is_nan() {
                     try_with(sweeps[entry.item as usize].id, &sweeps[entry.item as usize].leg);
                 }
             });

@@ -87,7 +87,7 @@ impl Index {
             }
         }
         for (grid, rows) in self.rooms.values_mut() {
-            grid.build(&rows.iter().map(|&row| world.bodies.pos[row as usize]).collect::<Vec<_>>(), CELL);
+            grid.build(&rows.iter().map(|&row| world.bodies.pos[row as usize]).collect::<Vec<_>>(), || CELL);
         }
         self.credit = 8 * self.is_loose.len() + 64;
     }
@@ -119,9 +119,9 @@ impl World {
         let margin = if spheres { index.widest } else { 0.0 } + 1e-6;
         let (min, max) = (min - margin, max + margin);
         if let Some((grid, rows)) = index.rooms.get(&room) {
-            grid.visit(min, max, |entry, once| {
+            grid.visit(min, max, |entry| {
                 let (row, at) = (rows[entry.item as usize], entry.pos.truncate());
-                if once && at.cmpge(min).all() && at.cmple(max).all() && !index.is_loose[row as usize] {
+                if at.cmpge(min).all() && at.cmple(max).all() && !index.is_loose[row as usize] {
                     offer(row);
                 }
             });

@@ -7,7 +7,7 @@ pub(crate) struct Entry {
     /// NaN once struck out, so that it is within no distance.
     pub pos: DVec3,
     pub item: u32,
-    row: i32,
+    row: u32,
 }
 
 /// A row of cells lies in consecutive buckets, so a query reads one run of entries for each row.
@@ -18,105 +18,127 @@ pub(crate) struct Grid {
     starts: Vec<u32>,
     /// Where each point given to `build` went.
     places: Vec<u32>,
-    cells_per_metre: f64,
-    /// Buckets from one row to the next. A golden share of them keeps rows apart, whatever the world's shape.
-    stride: i64,
+    cells: Cells,
 }
 
 const FEW: usize = 16;
-const ABSENT: u32 = u32::MAX;
+
+/// Where points fall. It is small and `Copy`, so that loops keep it in registers.
+#[derive(Clone, Copy, Debug, Default)]
+struct Cells {
+    per_metre: f64,
+    /// Buckets from one row to the next. A golden share of them keeps rows apart, whatever the world's shape.
+    stride: u64,
+    /// One less than the number of buckets.
+    mask: usize,
+}
+
+impl Cells {
+    /// Floats of this size are whole numbers, and their bits count up, so one addition does the work of `floor`.
+    /// Far out the cells grow, but stay in order.
+    fn of(self, coordinate: f64) -> u64 {
+        const WHOLE: f64 = (3_u64 << 51) as f64;
+        let shifted = coordinate * self.per_metre + WHOLE;
+        (if shifted > 0.0 { shifted } else { 0.0 }).to_bits()
+    }
+
+    fn bucket(self, column: u64, row: u64) -> usize {
+        row.wrapping_mul(self.stride).wrapping_add(column) as usize & self.mask
+    }
+}
+
+/// Entries that a query has to look at. Those of other rows only share their buckets, and have their own turn.
+pub(crate) struct Run<'a> {
+    pub entries: &'a [Entry],
+    row: u32,
+    row_mask: u32,
+}
+
+impl Run<'_> {
+    /// Of the runs that hold an entry, this is true for just one.
+    pub fn owns(&self, entry: &Entry) -> bool {
+        (entry.row ^ self.row) & self.row_mask == 0
+    }
+}
 
 impl Grid {
-    /// Adding this makes a cast round down, which is much quicker than `floor`.
-    const BIAS: f64 = (1_u64 << 36) as f64;
-
-    fn cell(&self, coordinate: f64) -> i64 {
-        (coordinate * self.cells_per_metre + Self::BIAS) as i64
-    }
-
-    fn bucket(&self, column: i64, row: i64) -> usize {
-        row.wrapping_mul(self.stride).wrapping_add(column) as usize & (self.starts.len() - 2)
-    }
-
     /// Indexes `points`, but for those that are NaN. The `item` of each is its place in the slice.
-    pub fn build(&mut self, points: &[DVec3], cell: f64) {
+    pub fn build(&mut self, points: &[DVec3], cell: impl FnOnce() -> f64) {
         self.starts.clear();
-        self.places.clear();
+        self.places.resize(points.len(), 0);
+        self.entries.resize(points.len(), Entry::default());
         if points.len() <= FEW {
-            self.entries.clear();
-            self.entries.extend((0..).zip(points).map(|(item, &pos)| Entry { pos, item, row: 0 }));
-            self.places.extend(0..points.len() as u32);
+            for (item, &pos) in (0..).zip(points) {
+                (self.entries[item as usize], self.places[item as usize]) = (Entry { pos, item, row: 0 }, item);
+            }
             return;
         }
         let buckets = (points.len() / 2).next_power_of_two();
-        (self.cells_per_metre, self.stride) = (cell.recip(), (buckets as f64 * 0.618_033_988_75) as i64 | 1);
+        let stride = (buckets as f64 * 0.618_033_988_75) as u64 | 1;
+        let cells = Cells { per_metre: cell().recip(), stride, mask: buckets - 1 };
+        self.cells = cells;
+        // One more bucket takes the absent, and its start ends the others.
         self.starts.resize(buckets + 1, 0);
-        let mut places = std::mem::take(&mut self.places);
-        places.extend(points.iter().map(|pos| {
-            if pos.x.is_nan() {
-                return ABSENT;
-            }
-            let bucket = self.bucket(self.cell(pos.x), self.cell(pos.y));
-            self.starts[bucket] += 1;
-            bucket as u32
-        }));
+        let (starts, places, entries) = (&mut self.starts[..], &mut self.places[..], &mut self.entries[..]);
+        for (place, pos) in places.iter_mut().zip(points) {
+            let bucket = if pos.x.is_nan() { buckets } else { cells.bucket(cells.of(pos.x), cells.of(pos.y)) };
+            starts[bucket] += 1;
+            *place = bucket as u32;
+        }
         let mut end = 0;
-        for start in &mut self.starts {
+        for start in starts.iter_mut() {
             end += *start;
             *start = end;
         }
-        self.entries.resize(end as usize, Entry::default());
-        for ((item, place), &pos) in (0..).zip(&mut places).zip(points).filter(|((_, place), _)| **place != ABSENT) {
-            let start = &mut self.starts[*place as usize];
+        for (item, (place, &pos)) in places.iter_mut().zip(points).enumerate() {
+            let start = &mut starts[*place as usize];
             *start -= 1;
             *place = *start;
-            self.entries[*place as usize] = Entry { pos, item, row: self.cell(pos.y) as i32 };
+            entries[*place as usize] = Entry { pos, item: item as u32, row: cells.of(pos.y) as u32 };
         }
-        self.places = places;
     }
 
     pub fn strike_out(&mut self, item: u32) {
-        if let Some(entry) = self.places.get(item as usize).and_then(|&place| self.entries.get_mut(place as usize)) {
-            entry.pos = DVec3::NAN;
+        if let Some(&place) = self.places.get(item as usize) {
+            self.entries[place as usize].pos = DVec3::NAN;
         }
     }
 
-    /// Visits at least the entries in a box. Of the visits to one entry, just one says `true`: the flag lets a
-    /// caller count without a branch. Returns how many rows and entries it read.
+    /// Folds over runs that hold at least the entries in a box.
     #[inline]
-    pub fn visit(&self, min: DVec2, max: DVec2, mut visit: impl FnMut(&Entry, bool)) -> (usize, usize) {
-        let (left, right, bottom, top) = (self.cell(min.x), self.cell(max.x), self.cell(min.y), self.cell(max.y));
-        let (columns, rows) = (right.abs_diff(left).saturating_add(1), top.abs_diff(bottom).saturating_add(1));
-        let buckets = self.starts.len().saturating_sub(1);
+    pub fn fold<T>(&self, min: DVec2, max: DVec2, mut total: T, mut add: impl FnMut(T, Run) -> T) -> T {
+        let (cells, buckets) = (self.cells, self.starts.len().saturating_sub(1));
+        let (left, bottom) = (cells.of(min.x), cells.of(min.y));
+        let (columns, rows) = (cells.of(max.x).saturating_sub(left) + 1, cells.of(max.y).saturating_sub(bottom) + 1);
         if columns.saturating_mul(rows) >= buckets as u64 {
-            self.entries.iter().for_each(|entry| visit(entry, true));
-            return (1, self.entries.len());
+            return add(total, Run { entries: &self.entries, row: 0, row_mask: 0 });
         }
-        let mut read = 0;
-        for row in bottom..=top {
-            let first = self.bucket(left, row);
+        for row in bottom..bottom + rows {
+            let run = |first: usize, last: usize| {
+                let entries = &self.entries[self.starts[first] as usize..self.starts[last] as usize];
+                Run { entries, row: row as u32, row_mask: u32::MAX }
+            };
+            let first = cells.bucket(left, row);
             let last = first + columns as usize;
-            let run = &self.entries[self.starts[first] as usize..self.starts[last.min(buckets)] as usize];
-            read += run.len();
-            for entry in run {
-                visit(entry, entry.row == row as i32);
-            }
+            total = add(total, run(first, last.min(buckets)));
             if last > buckets {
-                let run = &self.entries[..self.starts[last - buckets] as usize];
-                for entry in run {
-                    visit(entry, entry.row == row as i32);
-                }
+                total = add(total, run(0, last - buckets));
             }
         }
-        (rows as usize, read)
+        total
+    }
+
+    /// Visits at least the entries in a box, each once.
+    pub fn visit(&self, min: DVec2, max: DVec2, mut visit: impl FnMut(&Entry)) {
+        self.fold(min, max, (), |(), run| run.entries.iter().filter(|entry| run.owns(entry)).for_each(&mut visit));
     }
 
     /// Visits each entry within `reach` of `centre`, once.
-    pub fn within(&self, centre: DVec3, reach: f64, mut visit: impl FnMut(&Entry)) -> (usize, usize) {
-        self.visit(centre.truncate() - reach, centre.truncate() + reach, |entry, once| {
-            if once && entry.pos.distance_squared(centre) <= reach * reach {
+    pub fn within(&self, centre: DVec3, reach: f64, mut visit: impl FnMut(&Entry)) {
+        self.visit(centre.truncate() - reach, centre.truncate() + reach, |entry| {
+            if entry.pos.distance_squared(centre) <= reach * reach {
                 visit(entry);
             }
-        })
+        });
     }
 }

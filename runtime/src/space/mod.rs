@@ -22,7 +22,7 @@ mod wall;
 
 pub(crate) use bodies::Bodies;
 pub use frame::Frame;
-pub(crate) use grid::{Entry, Grid};
+pub(crate) use grid::{Grid, Run};
 pub use map::Map;
 pub use motion::Bump;
 pub(crate) use motion::Motion;

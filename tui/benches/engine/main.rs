@@ -1,0 +1,31 @@
+//! The engine, beside what people would write by hand: `cargo bench -p ruleyard --bench engine [-- SECTION…]`.
+
+mod hosted;
+mod peers;
+mod swarm;
+
+const SECTIONS: [(&str, fn()); 8] = [
+    ("peers", swarm::against_peers),
+    ("shapes", swarm::shapes),
+    ("memory", swarm::memory),
+    ("idle", hosted::idle),
+    ("loading", hosted::loading),
+    ("calls", hosted::calls),
+    ("hits", hosted::hits),
+    ("traces", hosted::traces),
+];
+
+/// Noise only ever adds time, so the least is the truest.
+fn best_of(tries: usize, mut seconds: impl FnMut() -> f64) -> f64 {
+    (0..tries).map(|_| seconds()).fold(f64::INFINITY, f64::min)
+}
+
+fn main() {
+    let chosen: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    let names = SECTIONS.map(|section| section.0);
+    assert!(chosen.iter().all(|name| names.contains(&&**name)), "the sections are {names:?}");
+    for (name, run) in SECTIONS.into_iter().filter(|section| chosen.is_empty() || chosen.iter().any(|name| name == section.0)) {
+        println!("\n== {name}");
+        run();
+    }
+}
