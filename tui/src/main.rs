@@ -19,6 +19,10 @@ use std::process::ExitCode;
 
 use ruleyard_lua::Fault;
 
+/// Lua allocates through it too, and makes and drops small blocks by the million.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     cli::run().unwrap_or_else(|error| {
         stderr::error(&error);

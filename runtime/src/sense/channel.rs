@@ -116,23 +116,24 @@ impl Snapshot {
     /// Counts the tags in a sphere, and finds the nearest or else the farthest. No branch depends on a distance, as
     /// none could be predicted.
     fn count_within<const NEAREST: bool>(&self, centre: DVec3, reach: f64) -> (u32, f64) {
-        // The bits of floats that are not negative sort as the floats do, and flipping them turns the order round.
-        let flip = if NEAREST { u64::MAX } else { 0 };
-        let add = |(mut count, mut most): (u64, u64), run: Run| {
+        let add = |(mut count, mut best): (u64, f64), run: Run| {
             for entry in run.entries {
                 let square = entry.pos.distance_squared(centre);
                 let inside = u64::from(run.owns(entry)) & u64::from(square <= reach * reach);
                 count += inside;
-                most = most.max((square.to_bits() ^ flip) & inside.wrapping_neg());
+                // With all its bits set it is NaN, which is neither nearer nor farther than anything.
+                let square = f64::from_bits(square.to_bits() | inside.wrapping_sub(1));
+                let better = if NEAREST { square < best } else { square > best };
+                best = if better { square } else { best };
             }
-            (count, most)
+            (count, best)
         };
         let (min, max) = (centre.truncate() - reach, centre.truncate() + reach);
-        let mut found = self.settled.fold(min, max, (0, 0), add);
+        let mut found = self.settled.fold(min, max, (0, if NEAREST { f64::INFINITY } else { 0.0 }), add);
         if !self.loose.list.is_empty() {
             found = self.loose_grid.fold(min, max, found, add);
         }
-        (found.0 as u32, f64::from_bits(found.1 ^ flip))
+        (found.0 as u32, found.1)
     }
 
     fn tally(&self, eye: &Eye) -> Tally {

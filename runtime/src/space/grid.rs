@@ -90,11 +90,17 @@ impl Grid {
             end += *start;
             *start = end;
         }
-        for (item, (place, &pos)) in places.iter_mut().zip(points).enumerate() {
+        // Scattering whole entries would miss the cache on each, so only their numbers are scattered.
+        let mut order = vec![0; points.len()];
+        for (item, place) in places.iter_mut().enumerate() {
             let start = &mut starts[*place as usize];
             *start -= 1;
             *place = *start;
-            entries[*place as usize] = Entry { pos, item: item as u32, row: cells.of(pos.y) as u32 };
+            order[*place as usize] = item as u32;
+        }
+        for (entry, item) in entries.iter_mut().zip(order) {
+            let pos = points[item as usize];
+            *entry = Entry { pos, item, row: cells.of(pos.y) as u32 };
         }
     }
 

@@ -24,7 +24,8 @@ fn seconds(work: impl FnOnce()) -> f64 {
 }
 
 fn assert_no_error(host: &mut Host) {
-    host.reports().for_each(|report| assert!(!matches!(report.what, What::Error(_) | What::Reload(Err(_))), "{report:?}"));
+    host.reports()
+        .for_each(|report| assert!(!matches!(report.what, What::Error(_) | What::Reload(Err(_))), "{report:?}"));
 }
 
 /// The seconds of one tick, once a script is under way.
@@ -63,7 +64,10 @@ fn crowd(count: u32, range: u32) -> String {
 pub fn loading() {
     for count in [10_000, 100_000] {
         let mut hosts = Vec::new();
-        println!("loading {count} objects: {:.0} ms", best_of(3, || seconds(|| hosts.push(load(&crowd(count, 5))))) * 1e3);
+        println!(
+            "loading {count} objects: {:.0} ms",
+            best_of(3, || seconds(|| hosts.push(load(&crowd(count, 5))))) * 1e3
+        );
     }
     for count in [1_000, 10_000] {
         let (mut host, mut range) = (load(&crowd(count, 5)), 5);
@@ -90,7 +94,12 @@ pub fn calls() {
     let handler: mlua::Function = lua.load(format!("{HANDLER}; return handler")).eval().unwrap();
     let bare = best_of(7, || seconds(|| (0..100_000).for_each(|_| handler.call::<()>(0.1).unwrap()))) / 1e5;
     let ours = tick(&format!("{HANDLER}; for _ = 1, 1000 do world:on('tick', handler) end"), 100) / 1e3;
-    println!("a handler call: {:.0} ns, against {:.0} ns in bare mlua: {:.2} times", ours * 1e9, bare * 1e9, ours / bare);
+    println!(
+        "a handler call: {:.0} ns, against {:.0} ns in bare mlua: {:.2} times",
+        ours * 1e9,
+        bare * 1e9,
+        ours / bare
+    );
 
     let reads = lua.load(format!("local point = ...; {READS}")).into_function().unwrap();
     let bare = best_of(7, || seconds(|| reads.call::<()>(Point(1.0)).unwrap())) / 1e5;

@@ -4,6 +4,10 @@ mod hosted;
 mod peers;
 mod swarm;
 
+/// As in the binary.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 const SECTIONS: [(&str, fn()); 8] = [
     ("peers", swarm::against_peers),
     ("shapes", swarm::shapes),
@@ -24,7 +28,9 @@ fn main() {
     let chosen: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
     let names = SECTIONS.map(|section| section.0);
     assert!(chosen.iter().all(|name| names.contains(&&**name)), "the sections are {names:?}");
-    for (name, run) in SECTIONS.into_iter().filter(|section| chosen.is_empty() || chosen.iter().any(|name| name == section.0)) {
+    for (name, run) in
+        SECTIONS.into_iter().filter(|section| chosen.is_empty() || chosen.iter().any(|name| name == section.0))
+    {
         println!("\n== {name}");
         run();
     }

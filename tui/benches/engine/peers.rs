@@ -14,7 +14,8 @@ const COLORS: usize = 8;
 pub fn luajit(tags: usize, ticks: u32) -> Option<Outcome> {
     let script = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/engine/by_hand.lua");
     let output = Command::new("luajit").args([script, &tags.to_string(), &ticks.to_string()]).output().ok()?;
-    let numbers: Vec<f64> = String::from_utf8_lossy(&output.stdout).split_whitespace().map(|word| word.parse().unwrap()).collect();
+    let numbers: Vec<f64> =
+        String::from_utf8_lossy(&output.stdout).split_whitespace().map(|word| word.parse().unwrap()).collect();
     Some(Outcome { rises: numbers[0] as u64, detections: numbers[1] as u64, tick: numbers[2] })
 }
 

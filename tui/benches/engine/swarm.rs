@@ -15,8 +15,24 @@ pub struct Outcome {
 
 fn command(ticks: u32, settings: &[String]) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_ruleyard"));
-    command.args(["run", concat!(env!("CARGO_MANIFEST_DIR"), "/benches/engine/swarm.lua"), "--ticks", &ticks.to_string()]);
-    command.args(["--headless", "--quiet", "--format", "json", "--seed", "1", "--time-limit", "600", "--memory-limit", "4G"]);
+    command.args([
+        "run",
+        concat!(env!("CARGO_MANIFEST_DIR"), "/benches/engine/swarm.lua"),
+        "--ticks",
+        &ticks.to_string(),
+    ]);
+    command.args([
+        "--headless",
+        "--quiet",
+        "--format",
+        "json",
+        "--seed",
+        "1",
+        "--time-limit",
+        "600",
+        "--memory-limit",
+        "4G",
+    ]);
     command.args(settings.iter().flat_map(|setting| ["--set", setting]));
     command
 }
@@ -60,7 +76,10 @@ pub fn against_peers() {
         ];
         print!("{tags:>9} {:>10.4}", ours.tick * 1e3);
         for peer in peers {
-            assert!(peer.is_none_or(|peer| (peer.rises, peer.detections) == (ours.rises, ours.detections)), "{peer:?} {ours:?}");
+            assert!(
+                peer.is_none_or(|peer| (peer.rises, peer.detections) == (ours.rises, ours.detections)),
+                "{peer:?} {ours:?}"
+            );
             print!(" {:>10}", peer.map_or("absent".to_owned(), |peer| format!("{:.4}", peer.tick * 1e3)));
         }
         println!("   {} rises, {} detections", ours.rises, ours.detections);
@@ -84,8 +103,14 @@ pub fn memory() {
     let mut kilobytes: Option<f64> = None;
     while child.try_wait().unwrap().is_none() {
         let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
-        kilobytes = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.trim().strip_suffix(" kB")?.parse().ok()).or(kilobytes);
+        kilobytes = status
+            .lines()
+            .find_map(|line| line.strip_prefix("VmHWM:")?.trim().strip_suffix(" kB")?.parse().ok())
+            .or(kilobytes);
         std::thread::sleep(std::time::Duration::from_millis(5));
     }
-    println!("1,000,000 tags: {}", kilobytes.map_or("not measured".to_owned(), |peak| format!("{:.2} GB at the peak", peak * 1024.0 / 1e9)));
+    println!(
+        "1,000,000 tags: {}",
+        kilobytes.map_or("not measured".to_owned(), |peak| format!("{:.2} GB at the peak", peak * 1024.0 / 1e9))
+    );
 }
