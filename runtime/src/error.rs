@@ -31,6 +31,9 @@ pub enum Error {
     /// The world holds as many of these as it may.
     #[error("the limit of {MOST} {0} was passed")]
     Limit(&'static str),
+    /// A sensor or a scan would look into more rooms, by way of portals, than one may.
+    #[error("{0} passes the limit of 4096 views through portals in one query")]
+    TooManyViews(String),
 }
 
 /// The most things alive, and the most hits, messages or events pending.

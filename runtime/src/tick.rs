@@ -1,6 +1,6 @@
 //! The order of a tick.
 
-use crate::{Event, Hit, Id, World};
+use crate::{Error, Event, Hit, Id, World};
 
 /// What [`World::advance`] has to say. Deal with it, and advance again.
 #[derive(Clone, Debug, PartialEq)]
@@ -20,8 +20,8 @@ pub enum Step {
     Adjust(Box<Hit>),
     /// This object went through as many portals as a tick allows, and its step ended there.
     TooManyPortals(Id),
-    /// More events were raised than can be pending, and the rest were lost.
-    TooManyEvents,
+    /// The tick passed a limit: events were lost, or a sensor or a scanner had too many views and saw nothing.
+    Limit(Error),
     /// The tick is over. The next call starts another.
     Done,
 }
@@ -113,7 +113,10 @@ impl World {
                     return Some(Step::TooManyPortals(object));
                 }
                 if std::mem::take(&mut self.overflowed) {
-                    return Some(Step::TooManyEvents);
+                    return Some(Step::Limit(Error::Limit("events pending")));
+                }
+                if let Some(id) = self.senses.dazzled.take() {
+                    return Some(Step::Limit(Error::TooManyViews(self.describe(id))));
                 }
                 Stage::Emit
             }

@@ -94,7 +94,7 @@ fn declare_test(engine: &Engine, _: &Lua, (name, body): (Value, Value)) -> Resul
 }
 
 fn only_in_tests(engine: &Engine, name: &str) -> Result<()> {
-    if engine.declaring.borrow().is_open() || engine.calls.context.get() != Context::Test {
+    if engine.declaring.borrow().is_open() || !engine.calls.testing.get() {
         return fail(format!("`{name}` can be used only in a test"), "call it inside test(\"name\", function() … end)");
     }
     Ok(())
@@ -118,6 +118,9 @@ fn click(engine: &Engine, _: &Lua, (point, room): (Value, Value)) -> Result<()> 
 
 pub(super) fn step(engine: &Engine, ticks: &Value) -> Result<()> {
     only_in_tests(engine, "step")?;
+    if engine.calls.context.get() != Context::Test {
+        return fail("`step` cannot be used in a handler, which runs within a tick", "use `wait`");
+    }
     let ticks = engine.argument::<Option<u32>>(ticks, "step", "ticks")?.unwrap_or(1);
     engine.calls.wish.set(Some(crate::engine::Wish::Ticks(ticks.into())));
     Ok(())

@@ -1,142 +1,13 @@
-//! Making and changing things, and keeping a record of what was declared for the next reload to compare.
+//! Making and changing things.
 
 use std::sync::Arc;
 
 use mlua::{Function, Lua, Table, Value};
-use ruleyard_runtime::{Id, Kind, Random};
-use rustc_hash::FxHashMap;
+use ruleyard_runtime::{Id, Kind};
 
-use super::{Engine, Result, Trouble, fail, place};
+use super::{Declaration, Engine, Record, Result, Trouble, fail, place};
 use crate::api::{Options, Val, spec};
 use crate::{Diagnostic, What};
-
-/// One thing, as it was declared.
-#[derive(Clone, Debug)]
-pub(crate) struct Record {
-    pub id: Id,
-    pub kind: Kind,
-    pub holder: Id,
-    pub name: Arc<str>,
-    /// Whether it matches by its code, and not by its path.
-    pub unnamed: bool,
-    /// A hash of the line that made it.
-    pub line: u64,
-    /// A hash of the text of its function, or 0.
-    pub code: u64,
-    /// Only those that were given or written, so that no default and nothing derived counts as an edit.
-    pub options: Options,
-    pub prefab: Option<Arc<str>>,
-    pub origin: Option<(Arc<str>, u32)>,
-    pub cancelled: bool,
-    pub blocked: bool,
-}
-
-impl Record {
-    pub fn bare(id: Id, kind: Kind, name: &str) -> Self {
-        let (options, name) = (Options::default(), name.into());
-        Self {
-            id,
-            kind,
-            holder: Id::WORLD,
-            name,
-            unnamed: false,
-            line: 0,
-            code: 0,
-            options,
-            prefab: None,
-            origin: None,
-            cancelled: false,
-            blocked: false,
-        }
-    }
-}
-
-/// What a script's top level, or one run of a prefab, declared.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Declaration {
-    pub records: Vec<Record>,
-    /// Log lines that are held back, since the load may yet fail.
-    pub logs: Vec<What>,
-}
-
-/// A name that can be checked only once all is declared.
-struct Loose {
-    id: Id,
-    name: Arc<str>,
-    origin: Option<(String, u32)>,
-    /// The map that gave the name, if no script did.
-    map: Option<String>,
-}
-
-/// The top level, or a prefab's function.
-struct Scope {
-    random: Random,
-    /// How many draws each line has made, by a hash of its text.
-    draws: FxHashMap<u64, u64>,
-    instance: Option<Id>,
-}
-
-#[derive(Default)]
-pub(crate) struct Declaring {
-    scopes: Vec<Scope>,
-    declaration: Declaration,
-    records: FxHashMap<Id, usize>,
-    loose: Vec<Loose>,
-    /// Whether the top level is running.
-    pub loading: bool,
-    /// Whether a prefab is being run only to see what it declares.
-    pub rehearsing: bool,
-}
-
-impl Declaring {
-    /// Keeps back a log line while a load or a rehearsal runs; otherwise gives it back.
-    pub fn hold(&mut self, what: What) -> Option<What> {
-        if !self.loading && !self.rehearsing {
-            return Some(what);
-        }
-        self.declaration.logs.push(what);
-        None
-    }
-
-    pub fn is_open(&self) -> bool {
-        !self.scopes.is_empty()
-    }
-
-    pub fn instance(&self) -> Option<Id> {
-        self.scopes.last()?.instance
-    }
-
-    pub fn open(&mut self, random: Random, instance: Option<Id>) {
-        self.scopes.push(Scope { random, draws: FxHashMap::default(), instance });
-    }
-
-    pub fn close(&mut self) {
-        self.scopes.pop();
-    }
-
-    pub fn add(&mut self, record: Record) {
-        self.records.insert(record.id, self.declaration.records.len());
-        self.declaration.records.push(record);
-    }
-
-    pub fn record(&mut self, id: Id) -> Option<&mut Record> {
-        self.declaration.records.get_mut(*self.records.get(&id)?)
-    }
-
-    /// The stream for one draw by a line with this hash, so that a new draw does not shift the others.
-    pub fn draw(&mut self, line: u64) -> Option<Random> {
-        let scope = self.scopes.last_mut()?;
-        let count = scope.draws.entry(line).or_default();
-        *count += 1;
-        Some(scope.random.keyed(line.to_le_bytes()).keyed(count.to_le_bytes()))
-    }
-
-    pub fn reseed(&mut self, random: Random) {
-        if let Some(scope) = self.scopes.last_mut() {
-            (scope.random, scope.draws) = (random, FxHashMap::default());
-        }
-    }
-}
 
 /// A thing to make.
 pub(crate) struct Making {
@@ -271,95 +142,10 @@ impl Engine {
         self.write(lua, id, Making::new(kind, id).with(option, value).options)
     }
 
-    /// Turns the names that options may hold into things. Returns one that has to wait until all is declared.
-    fn resolve_names(&self, kind: Kind, holder: Id, options: &mut Options) -> Result<Option<Arc<str>>> {
-        if matches!(kind, Kind::Object | Kind::Portal)
-            && let Some(Val::Text(name)) = options.get(kind, "room")
-        {
-            options.set(kind, "room", self.find_or_suggest(Id::WORLD, &name.clone(), Kind::Room)?.into());
-        }
-        let option = match kind {
-            Kind::Portal => "to",
-            Kind::Emitter => "prefab",
-            _ => return Ok(None),
-        };
-        let Some(Val::Text(name)) = options.get(kind, option).cloned() else { return Ok(None) };
-        let found = if kind == Kind::Portal {
-            self.find_or_suggest(holder, &name, kind).map(Val::from)
-        } else {
-            self.prefab(&name).map(|_| name.clone().into())
-        };
-        match found {
-            Ok(value) => options.set(kind, option, value),
-            Err(trouble) if !self.declaring.borrow().is_open() => return Err(trouble),
-            Err(_) => {
-                if kind == Kind::Portal {
-                    options.remove(kind, option);
-                }
-                return Ok(Some(name));
-            }
-        }
-        Ok(None)
-    }
-
-    /// The thing of a kind at `path`, from the world or else from `near`.
-    pub fn find_or_suggest(&self, near: Id, path: &str, kind: Kind) -> Result<Id> {
-        let world = self.world.borrow();
-        let main = (kind == Kind::Room && path == "main").then_some(Id::MAIN);
-        let found = [Id::WORLD, near]
-            .into_iter()
-            .filter_map(|holder| world.find(holder, path))
-            .chain(main)
-            .find(|&id| world.kind(id) == Some(kind));
-        found.ok_or_else(|| {
-            let paths: Vec<String> = world.list(kind).iter().map(|&id| world.path(id)).collect();
-            let problem = Diagnostic::new(format!("there is no {} `{path}`", kind.name()));
-            problem.help(format!("make the {} too", kind.name())).suggest(path, paths.iter().map(String::as_str)).into()
-        })
-    }
-
-    fn leave_loose(&self, lua: &Lua, id: Id, name: Option<Arc<str>>) {
-        if let Some(name) = name {
-            self.declaring.borrow_mut().loose.push(Loose { id, name, origin: Self::caller(lua), map: None });
-        }
-    }
-
-    /// Says that the name which `id` has just left loose, if it has, came from a map.
-    pub fn blame_loose_end(&self, id: Id, map: &str) {
-        if let Some(loose) = self.declaring.borrow_mut().loose.last_mut().filter(|loose| loose.id == id) {
-            loose.map = Some(map.to_owned());
-        }
-    }
-
-    fn tie_up(&self, lua: &Lua) -> Result<()> {
-        let loose = std::mem::take(&mut self.declaring.borrow_mut().loose);
-        for Loose { id, name, origin, map } in loose {
-            let (kind, holder) = (self.world.borrow().kind(id), self.world.borrow().holder(id).unwrap_or(Id::WORLD));
-            let tied = match kind {
-                Some(Kind::Portal) => self
-                    .find_or_suggest(holder, &name, Kind::Portal)
-                    .and_then(|to| self.write_one(lua, id, Kind::Portal, "to", to)),
-                _ => self.prefab(&name).map(drop),
-            };
-            if let Err(trouble) = tied {
-                let diagnostic = *trouble.about(|| self.describe(id)).0;
-                return Err(match (map, origin) {
-                    (Some(map), _) => diagnostic.in_file(map),
-                    (None, Some((file, line))) => self.place(diagnostic, &file, line),
-                    (None, None) => diagnostic,
-                }
-                .into());
-            }
-        }
-        Ok(())
-    }
-
     /// Ends the outermost declaration, whether it `ran` well or not.
     pub(super) fn conclude(&self, lua: &Lua, ran: Result<()>) -> Result<Declaration> {
         let ran = ran.and_then(|()| self.tie_up(lua));
-        let (mut declaring, world) = (self.declaring.borrow_mut(), self.world.borrow());
-        let mut declaration = std::mem::take(&mut declaring.declaration);
-        *declaring = Declaring { rehearsing: declaring.rehearsing, ..Declaring::default() };
+        let (mut declaration, world) = (self.declaring.borrow_mut().take(), self.world.borrow());
         for record in &mut declaration.records {
             (record.cancelled, record.blocked) = (!world.alive(record.id), world.blocked_owner(record.id));
         }

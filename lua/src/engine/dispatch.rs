@@ -39,6 +39,7 @@ struct Waiter {
 pub(crate) struct Calls {
     pub context: Cell<Context>,
     pub wish: Cell<Option<Wish>>,
+    pub testing: Cell<bool>,
     /// The coroutine of each waiter, by its token.
     pub waiting: Table,
     /// How many calls this tick has begun.
@@ -58,6 +59,7 @@ impl Calls {
         Ok(Self {
             context: Cell::new(Context::Prompt("this place")),
             wish: Cell::new(None),
+            testing: Cell::new(false),
             waiting: lua.create_table()?,
             begun: Cell::new(0),
             cut_at: Cell::new(None),

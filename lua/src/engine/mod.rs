@@ -7,6 +7,8 @@ mod dispatch;
 mod forget;
 mod library;
 mod load;
+mod names;
+mod record;
 mod sources;
 mod spawn;
 mod trouble;
@@ -20,8 +22,9 @@ use mlua::{Function, Lua, Table, Value};
 use ruleyard_runtime::{Id, Random, World};
 use rustc_hash::FxHashMap;
 
-pub(crate) use declare::{Declaration, Making, Record};
+pub(crate) use declare::Making;
 pub(crate) use dispatch::{Context, Wish};
+pub(crate) use record::{Declaration, Record};
 pub(crate) use sources::hash_text;
 pub(crate) use spawn::{Instance, Spawning};
 pub(crate) use trouble::{Result, Trouble, fail};
@@ -30,9 +33,9 @@ use crate::api::{self, Handle, Options};
 use crate::vm::Vm;
 use crate::watchdog::Budget;
 use crate::{Data, Diagnostic, Fault, Files, Report, Setup, What};
-use declare::Declaring;
 use dispatch::Calls;
 use library::Library;
+use record::Declaring;
 use sources::Sources;
 
 /// What Lua keeps for each thing, by [`place`]. It lies in Lua because mlua can hold only about a million references.

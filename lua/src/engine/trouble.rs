@@ -52,6 +52,9 @@ impl From<ruleyard_runtime::Error> for Trouble {
             Error::Limit(_) => Diagnostic::new(error.to_string())
                 .fault(Fault::Limit)
                 .help("look for something that multiplies without end"),
+            Error::TooManyViews(_) => {
+                Diagnostic::new(error.to_string()).fault(Fault::Limit).help("lower its `portals` or its `range`")
+            }
             _ => Diagnostic::new(error.to_string()),
         }
         .into()

@@ -6,10 +6,10 @@ use smallvec::SmallVec;
 
 use super::report::entry_data;
 use super::{Host, What};
+use crate::Diagnostic;
 use crate::api::{self, HeldHit, from_data};
 use crate::engine::{Context, Result, place};
 use crate::vm::Callee;
-use crate::{Diagnostic, Fault};
 
 impl Host {
     pub(super) fn run_tick(&mut self) {
@@ -54,10 +54,7 @@ impl Host {
                 ));
                 engine.report(Some(id), What::Warn(warning.help("slow it down, or give it `drag`")));
             }
-            Step::TooManyEvents => {
-                let problem = Diagnostic::new("the limit of 4000000 events pending was passed").fault(Fault::Limit);
-                return Err(problem.help("look for something that multiplies without end").into());
-            }
+            Step::Limit(error) => return Err(error.into()),
             _ => {}
         }
         Ok(())

@@ -22,6 +22,7 @@ impl Host {
         let defined = body.info();
         let worker = self.engine.worker(&self.vm).map_err(Trouble::from)?;
         let mut first = Some(Callee::Function(body));
+        self.engine.calls.testing.set(true);
         self.start();
         loop {
             self.verdict()?;

@@ -161,3 +161,26 @@ test("json goes there and back", function()
   ring[1] = ring
   assert.has_error(function() json.encode(ring) end, "holds itself")
 end)
+
+test("a handler in a test may press a key, but cannot step", function()
+  local pressed, problem
+  world:key("a", function() pressed = world.tick end)
+  world:after(0.1, function()
+    press("a")
+    problem = select(2, pcall(step))
+  end)
+  wait(1)
+  assert.equal(4, pressed)
+  assert(problem:find("use `wait`", 1, true), problem)
+end)
+
+test("what dies can still scan, and its entry in the log has places", function()
+  local bomb, found, entry = world:object { health = 1, pos = { 1, 2 } }, nil, nil
+  world:object("bystander")
+  bomb:on("death", function() found = bomb:scan { range = 5 } end)
+  world:on("combat", function(latest) entry = latest end)
+  bomb:damage(1)
+  step()
+  assert.same({ "bystander", "OBJECT_DEATH", 2 }, { found[1].name, entry.event, entry.target_pos.y })
+  assert.same({ true }, { wait_until(function() return true end) })
+end)

@@ -6,6 +6,7 @@ mod probe;
 mod scan;
 mod scanner;
 mod sensor;
+mod snapshot;
 mod tag;
 mod why;
 
@@ -46,6 +47,8 @@ pub(crate) struct Senses {
     /// Sensors that walls and portals matter to. Any change may change what they see.
     far_sighted: FxHashSet<Id>,
     pub layout_changed: bool,
+    /// A sensor or a scanner that has passed the limit of views.
+    pub dazzled: Option<Id>,
     /// How many Sense phases there have been.
     phase: u64,
     scanners: Agenda,
@@ -164,7 +167,18 @@ impl World {
         } else {
             tracked.par_iter().map(|&sensor| self.look(sensor)).collect()
         };
-        tracked.into_iter().zip(seen).for_each(|(sensor, seen)| self.compare_sightings(sensor, seen));
+        for (sensor, seen) in tracked.into_iter().zip(seen) {
+            let seen = self.unless_dazzled(sensor, seen);
+            self.compare_sightings(sensor, seen);
+        }
+    }
+
+    /// What has too many views sees nothing, and the oldest such is told of.
+    fn unless_dazzled<T>(&mut self, id: Id, seen: Option<Vec<T>>) -> Vec<T> {
+        if seen.is_none() && self.senses.dazzled.is_none_or(|other| self.age(id) < self.age(other)) {
+            self.senses.dazzled = Some(id);
+        }
+        seen.unwrap_or_default()
     }
 
     fn list_on_object(&mut self, id: Id, listed: bool) {

@@ -10,7 +10,7 @@ use super::probe::{Cone, Probe};
 use super::sensor::check_portals;
 use crate::error::{half_angle, not_negative, require};
 use crate::space::{Blockers, parse_uuid};
-use crate::{EPSILON, Id, Object, Result, Script, World};
+use crate::{EPSILON, Error, Id, Object, Result, Script, World};
 
 /// Which objects a [`Scan`] looks for, and what a [`Found`] one is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -128,7 +128,7 @@ impl World {
     pub fn scan(&self, object: Id, scan: &Scan) -> Result<Vec<Found>> {
         self.expect::<Object>(object)?;
         scan.check()?;
-        Ok(self.search(object, scan))
+        self.search(object, scan).ok_or_else(|| Error::TooManyViews(format!("the scan of {}", self.describe(object))))
     }
 
     /// `scanner` is an object, or a component of one.
@@ -194,12 +194,16 @@ impl World {
         kind | flag(Mask::DAMAGEABLE, self.damageable(id))
     }
 
-    pub(super) fn search(&self, scanner: Id, scan: &Scan) -> Vec<Found> {
+    /// `None` past the limit of views.
+    pub(super) fn search(&self, scanner: Id, scan: &Scan) -> Option<Vec<Found>> {
         /// In a crowd the nearest few are close by, so the search starts small and widens.
         const FIRST_REACH: f64 = 12.0;
         let Viewpoint { room, probe, own } = self.viewpoint(scanner, scan);
         let (sight, most) =
             (self.sight(room, probe.pos, probe.range, scan.portals), self.config().scan_results as usize);
+        if sight.is_cut_short() {
+            return None;
+        }
         let crowded = self.list(crate::Kind::Object).len() > 8 * most;
         let mut reach = if crowded { FIRST_REACH.min(probe.reach()) } else { probe.reach() };
         loop {
@@ -236,7 +240,7 @@ impl World {
             if found.len() >= most || reach >= probe.reach() {
                 found.sort_by(|a, b| a.distance.total_cmp(&b.distance));
                 found.truncate(most);
-                return found;
+                return Some(found);
             }
             reach = if reach > 1000.0 { probe.reach() } else { (reach * 3.0).min(probe.reach()) };
         }

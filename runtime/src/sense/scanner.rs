@@ -90,7 +90,8 @@ impl World {
             if enabled && scans == 0 {
                 continue;
             }
-            let found = if enabled { self.search(id, &self.node::<Scanner>(id).set.scan) } else { Vec::new() };
+            let found = if enabled { self.search(id, &self.node::<Scanner>(id).set.scan) } else { Some(Vec::new()) };
+            let found = self.unless_dazzled(id, found);
             for _ in (0..scans).filter(|_| enabled) {
                 self.raise(id, if found.is_empty() { Happening::NoSensor } else { Happening::Sensor(found.clone()) });
             }

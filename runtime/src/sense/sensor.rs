@@ -6,8 +6,8 @@ use std::sync::Arc;
 use glam::DVec3;
 
 use super::Seat;
-use super::channel::{Eye, Member, Shape};
 use super::probe::{Cone, Tally};
+use super::snapshot::{Eye, Member, Shape};
 use super::tag::check_tuning;
 use crate::color::named;
 use crate::digest::digest;
@@ -264,11 +264,14 @@ impl World {
         layers(sensor).zip(layers(tag)).is_some_and(|(a, b)| a.share(b))
     }
 
-    /// All that a tracked sensor sees in the snapshot, oldest tag first.
-    pub(super) fn look(&self, id: Id) -> Vec<Detection> {
+    /// All that a tracked sensor sees in the snapshot, oldest tag first; `None` past the limit of views.
+    pub(super) fn look(&self, id: Id) -> Option<Vec<Detection>> {
         let (sensor, chip) = (&self.node::<Sensor>(id).set, self.outermost_chip(id));
-        let Some(probe) = self.eye(id).map(Eye::probe) else { return Vec::new() };
+        let Some(probe) = self.eye(id).map(Eye::probe) else { return Some(Vec::new()) };
         let sight = self.sight(self.body_of(id).1, probe.pos, probe.range, sensor.portals);
+        if sight.is_cut_short() {
+            return None;
+        }
         let blockers = if sensor.line_of_sight { Blockers::Walls } else { Blockers::Nothing };
         let mut seen = Vec::new();
         for view in &sight.views {
@@ -288,7 +291,7 @@ impl World {
         }
         seen.sort_by(|a, b| self.age(a.tag).cmp(&self.age(b.tag)).then(a.distance.total_cmp(&b.distance)));
         seen.dedup_by_key(|detection| detection.tag);
-        seen
+        Some(seen)
     }
 
     pub(super) fn compare_sightings(&mut self, id: Id, seen: Vec<Detection>) {

@@ -6,7 +6,7 @@ use glam::DVec3;
 use smallvec::smallvec;
 
 use super::Seat;
-use super::channel::Member;
+use super::snapshot::Member;
 use crate::digest::digest;
 use crate::error::{invalid, vector};
 use crate::thing::kind::{Behaviour, Holders, Wires};

@@ -159,7 +159,7 @@ impl World {
         let most = self.config().scan_results;
         let crowded_out = misses.0.is_empty()
             && self.list(Kind::Object).len() > most as usize
-            && self.search(id, scan).iter().all(|found| found.object != object);
+            && self.search(id, scan).is_some_and(|found| found.iter().all(|found| found.object != object));
         misses.note(crowded_out, "limit", || format!("it is not among the nearest {most}"));
         Verdict { subject: object, distance, misses: misses.0 }
     }

@@ -53,6 +53,13 @@ pub(crate) struct Sight {
     pub views: SmallVec<[View; 1]>,
 }
 
+impl Sight {
+    /// Whether there were more views than the limit, so that the deepest are missing.
+    pub fn is_cut_short(&self) -> bool {
+        self.views.len() > MOST_VIEWS
+    }
+}
+
 /// The part of `line` on the side of a line through `origin` that `normal` points to.
 fn clip(line: (DVec2, DVec2), origin: DVec2, normal: DVec2) -> Option<(DVec2, DVec2)> {
     let margin = 1e-7 * normal.length();
@@ -74,7 +81,7 @@ impl World {
         while let Some(&view) = views.get(next).filter(|view| view.depth < portals) {
             let onward =
                 self.portals(view.room).iter().filter_map(|&entry| self.view_through(&view, next, entry, range));
-            let room_left = MOST_VIEWS - views.len();
+            let room_left = MOST_VIEWS + 1 - views.len();
             views.extend(onward.take(room_left));
             next += 1;
         }

@@ -1,5 +1,5 @@
 -- The even swarm by hand, with a linked list for each cell: luajit by_hand.lua TAGS TICKS, for at most 300 ticks.
--- It prints the rises, the detections, and the seconds of one tick.
+-- It prints the rises, the detections, the seconds of one tick, and the value of the last sensor.
 -- luacheck: std luajit
 local floor = math.floor
 local tags, ticks = tonumber(arg[1]), tonumber(arg[2])
@@ -54,4 +54,4 @@ for _ = 1, ticks do
     was_on[sensor], values[sensor], detections = on, on and math.sqrt(most) or 0, detections + count
   end
 end
-print(rises, detections, (os.clock() - began) / ticks)
+print(rises, detections, (os.clock() - began) / ticks, values[bodies])

@@ -140,6 +140,24 @@ fn a_corridor_without_end_is_crossed_and_seen_only_so_far() {
 }
 
 #[test]
+fn a_hall_of_mirrors_has_a_limit_of_views() {
+    // Three portals in one place, each leading back to face them all, make three views of every view.
+    let hall = "local room = world:room()
+        local back = room:portal { pos = { -1, 0 } }
+        for _ = 1, 3 do room:portal { pos = { 1, 0 }, yaw = math.pi, to = back, one_way = true } end
+        local eye = room:object()";
+    for query in [
+        "eye:sensor { range = 99, portals = 9 }",
+        "eye:scanner { every = 0.1, portals = 9 }",
+        "eye:scan { portals = 9 }",
+    ] {
+        stopped(&format!("{hall}\n{query}"), TIGHT, "4096 views");
+    }
+    let within = format!("{hall}\neye:sensor {{ range = 99, portals = 7 }}");
+    capped(&Yard::with(&[("wild.lua", &within)]), TIGHT).exits(0);
+}
+
+#[test]
 fn a_runaway_spawner_is_warned_of_by_its_prefab() {
     let script =
         "world:prefab('rabbit')\nworld:every(0.1, function() for _ = 1, 1100 do world:spawn('rabbit') end end)";

@@ -31,6 +31,22 @@ fn one_seed_gives_one_run_in_any_process_and_at_any_speed() {
 }
 
 #[test]
+fn the_number_of_threads_changes_nothing() {
+    let crowd = "for i = 1, 6000 do
+          local o = world:object { pos = { math.random() * 200, math.random() * 200 }, vel = { math.random(-3, 3), 1 } }
+          o:tag { color = i % 2 == 0 and 'red' or 'blue', input = math.random() }
+          local eye = o:sensor { color = i % 5 == 0 and 'red' or 'blue', range = 3, same_layer = i % 20 == 0 }
+          eye:on(i % 20 == 0 and 'enter' or 'rise', function() log(i, eye.value) end)
+        end";
+    let yard = Yard::with(&[("crowd.lua", crowd)]);
+    let [one, four] = ["1", "4"].map(|threads| {
+        let call = "run crowd.lua --ticks 10 --seed 1 --time-limit 60";
+        Done::of(call, yard.command(call).env("RAYON_NUM_THREADS", threads)).exits(0).prints(&["rise", "hash"]).out
+    });
+    assert!(one == four, "the runs differ");
+}
+
+#[test]
 fn a_drawn_seed_is_shown_and_repeats_the_run() {
     let yard = Yard::with(&[("a.lua", RESTLESS)]);
     let [one, other] = [(); 2].map(|()| yard.json("run a.lua --for 1"));
