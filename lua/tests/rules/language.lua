@@ -177,7 +177,7 @@ end)
 test("what dies can still scan, and its entry in the log has places", function()
   local bomb, found, entry = world:object { health = 1, pos = { 1, 2 } }, nil, nil
   world:object("bystander")
-  bomb:on("death", function() found = bomb:scan { range = 5 } end)
+  bomb:on("death", function() found = bomb:scan { range = 5, named = "bystander" } end)
   world:on("combat", function(latest) entry = latest end)
   bomb:damage(1)
   step()
