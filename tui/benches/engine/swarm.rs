@@ -1,9 +1,8 @@
-//! Sensing, through the binary. A tick is what a run of many takes beyond a run of none.
+//! Sensing, through the binary. The time of a tick comes from its tracing.
 
 use std::process::{Command, Stdio};
-use std::time::Instant;
 
-use crate::{best_of, peers};
+use crate::peers;
 
 /// What a run of the swarm found, and the seconds of one tick.
 #[derive(Clone, Copy, Debug, Default)]
@@ -37,27 +36,20 @@ fn command(ticks: u32, settings: &[String]) -> Command {
     command
 }
 
-/// The seconds that a run took, and its `end` event.
-fn run(ticks: u32, settings: &[String]) -> (f64, serde_json::Value) {
-    let began = Instant::now();
-    let output = command(ticks, settings).stderr(Stdio::inherit()).output().unwrap();
-    assert!(output.status.success());
-    let end = String::from_utf8_lossy(&output.stdout).lines().last().map(serde_json::from_str).unwrap().unwrap();
-    (began.elapsed().as_secs_f64(), end)
+/// The first tick builds every index, so it is counted with the load.
+fn run(tags: usize, ticks: u32, setting: &str) -> Outcome {
+    let mut command = command(ticks, &[format!("n={tags}"), setting.to_owned()]);
+    let output = command.env("RUST_LOG", "ruleyard::headless=info").output().unwrap();
+    let (events, tracing) = (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
+    assert!(output.status.success(), "{tracing}");
+    let end: serde_json::Value = serde_json::from_str(events.lines().last().unwrap()).unwrap();
+    let micros: f64 = tracing.split_once("micros=").unwrap().1.trim().parse().unwrap();
+    let result = |name: &str| end["results"][name].as_u64().unwrap();
+    Outcome { rises: result("rises"), detections: result("detections"), tick: micros / 1e6 / f64::from(ticks - 1) }
 }
 
-/// The first tick builds every index, so it is counted with the load.
 fn ours(tags: usize, ticks: u32, setting: &str) -> Outcome {
-    let (settings, tries) = ([format!("n={tags}"), setting.to_owned()], if tags > 100_000 { 3 } else { 9 });
-    let mut end = serde_json::Value::Null;
-    let many = best_of(tries, || {
-        let seconds;
-        (seconds, end) = run(ticks, &settings);
-        seconds
-    });
-    let tick = (many - best_of(tries, || run(1, &settings).0)) / f64::from(ticks - 1);
-    let result = |name: &str| end["results"][name].as_u64().unwrap();
-    Outcome { rises: result("rises"), detections: result("detections"), tick }
+    best(if tags > 100_000 { 2 } else { 5 }, || Some(run(tags, ticks, setting))).unwrap()
 }
 
 fn best(tries: usize, run: impl Fn() -> Option<Outcome>) -> Option<Outcome> {
@@ -88,7 +80,7 @@ pub fn against_peers() {
 
 pub fn shapes() {
     let even = ours(100_000, 300, "shape=even");
-    let few = ours(100_000, 3000, "moving=0.001");
+    let few = ours(100_000, 300, "moving=0.001");
     println!("even: {:.3} ms, {} detections", even.tick * 1e3, even.detections);
     println!("0.1% moving: {:.3} ms, {:.1}% of all moving", few.tick * 1e3, few.tick / even.tick * 100.0);
     for shape in ["clusters", "outlier", "ranges", "labels", "rooms"] {

@@ -8,6 +8,7 @@ mod printer;
 use std::io::ErrorKind;
 use std::process::ExitCode;
 use std::sync::atomic::Ordering;
+use std::time::Instant;
 
 use ruleyard_lua::{Diagnostic, Session};
 
@@ -36,8 +37,12 @@ pub(crate) fn run(mut session: Session, how: &Headless) -> Result<ExitCode, Diag
     let mut pace = how.speed.map(|speed| Pace::new(speed, session.watch()));
     session.set_interest(how.filter.interest());
     session.start();
+    let mut first_tick_ended = None;
     loop {
         printer.print(&mut session);
+        if first_tick_ended.is_none() && session.host().tick() > 0 {
+            first_tick_ended = Some(Instant::now());
+        }
         if session.over() || interrupted.load(Ordering::Relaxed) || printer.must_stop() {
             break;
         }
@@ -48,6 +53,9 @@ pub(crate) fn run(mut session: Session, how: &Headless) -> Result<ExitCode, Diag
             _ if halted => break,
             _ => session.step(),
         }
+    }
+    if let Some(ended) = first_tick_ended {
+        tracing::info!(micros = ended.elapsed().as_micros(), "ran every tick after the first");
     }
     let complete = session.over();
     session.finish();
