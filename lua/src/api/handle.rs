@@ -51,7 +51,7 @@ impl Engine {
     fn read_member(&self, lua: &Lua, id: Id, key: &Value) -> Result<Value> {
         let (spec, member) = self.member(id, key)?;
         if member.method.is_some() {
-            return Ok(Value::Function(self.method(lua, member.name)?));
+            return Ok(Value::Function(self.method(lua, member)?));
         }
         let value = spec.read(&self.world.borrow(), id, member);
         if let Some(value) = value {
@@ -110,24 +110,26 @@ impl Engine {
         }
     }
 
-    /// Each name has one function, made when it is first used, which finds the method of the kind that it is called on.
-    fn method(&self, lua: &Lua, name: &'static str) -> mlua::Result<Function> {
-        if let Some(method) = self.methods.borrow().get(name) {
+    /// A method's function is made when it is first used. It runs the method of the kind that it is called on.
+    fn method(&self, lua: &Lua, member: &'static Member) -> mlua::Result<Function> {
+        if let Some(method) = self.methods.borrow().get(&std::ptr::from_ref(member)) {
             return Ok(method.clone());
         }
+        let name = member.name;
+        let by_kind: Vec<_> = Kind::ALL.iter().map(|&kind| spec(kind).members.get(name.as_bytes())?.method).collect();
         let method = self.binder().function(
             lua,
             move |engine, lua, (this, a, b, c, d): (Value, Value, Value, Value, Value)| {
                 let found = id_of(&this).and_then(|id| {
                     let kind = engine.world.borrow().kind(id)?;
-                    Some((id, kind, spec(kind).members.get(name.as_bytes())?.method?))
+                    Some((id, kind, by_kind[kind as usize]?))
                 });
                 let Some((id, kind, method)) = found else { return Err(engine.dot_for_colon(lua, name, None)) };
                 method(&Call { engine, lua, id, kind, name, arguments: [a, b, c, d] })
                     .map_err(|trouble| engine.dot_for_colon(lua, name, Some(trouble)))
             },
         )?;
-        self.methods.borrow_mut().insert(name, method.clone());
+        self.methods.borrow_mut().insert(member, method.clone());
         Ok(method)
     }
 

@@ -29,7 +29,7 @@ pub(crate) use sources::hash_text;
 pub(crate) use spawn::{Instance, Spawning};
 pub(crate) use trouble::{Result, Trouble, fail};
 
-use crate::api::{self, Handle, Options};
+use crate::api::{self, Handle, Member, Options};
 use crate::vm::Vm;
 use crate::watchdog::Budget;
 use crate::{Data, Diagnostic, Fault, Files, Report, Setup, What};
@@ -91,7 +91,7 @@ pub(crate) struct Engine {
     /// The limit that the work under way has passed.
     pub halted: RefCell<Option<Diagnostic>>,
     pub budget: Arc<Budget>,
-    pub methods: RefCell<FxHashMap<&'static str, Function>>,
+    pub methods: RefCell<FxHashMap<*const Member, Function>>,
     /// The population at which growth is next warned of.
     pub crowded_at: Cell<usize>,
     pub weak: Weak<Self>,

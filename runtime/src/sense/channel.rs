@@ -1,7 +1,8 @@
 //! The tags and sensors of one room, colour and label.
 //!
-//! When much has moved, the index is built afresh and every sensor looks. When little has, the tags that moved are
-//! struck out of the index and kept in a small one of their own, and only the sensors near them look.
+//! When much has moved, every sensor looks: in an index built afresh or, if all moves slowly, at its shortlist. When
+//! little has, the tags that moved are struck out of the index and kept in a small one of their own, and only the
+//! sensors near them look.
 
 use glam::DVec3;
 use rayon::prelude::*;
@@ -9,12 +10,15 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Tuning;
+use super::shortlist::{self, Leeway, Plan, Shortlists};
 use super::snapshot::{Eye, Marks, Member, Results, Snapshot};
 use crate::space::{Bodies, Grid};
 use crate::{EPSILON, Id, Sensor, Signal};
 
 const VACANT: u32 = u32::MAX;
 const EYES_FOR_A_THREAD: usize = 2048;
+/// No more tags than this are as quick to search as a shortlist.
+const TAGS_FOR_LISTS: usize = 24;
 
 #[derive(Clone, Debug)]
 pub(super) struct Channel {
@@ -38,6 +42,9 @@ pub(super) struct Channel {
     restless: Marks,
     /// How much more may be spent on loose tags and restless sensors before building afresh is cheaper.
     credit: usize,
+    /// One for each thread's share of the sensors.
+    shortlists: Vec<Shortlists>,
+    leeway: Leeway,
 }
 
 impl Channel {
@@ -58,6 +65,8 @@ impl Channel {
             eye_grid: None,
             restless: Marks::default(),
             credit: 0,
+            shortlists: Vec::new(),
+            leeway: Leeway::default(),
         }
     }
 
@@ -111,13 +120,13 @@ impl Channel {
         self.restless.add(place);
     }
 
-    fn starts_afresh(&self, everything: bool) -> bool {
+    fn looks_at_all(&self, everything: bool) -> bool {
         let strays = self.touched_tags.list.len() + self.snapshot.loose.list.len();
         everything || strays * 4 > self.bodies.len() || strays + self.restless.list.len() >= self.credit
     }
 
     pub fn work(&self, everything: bool) -> usize {
-        let (tags, eyes) = if self.starts_afresh(everything) {
+        let (tags, eyes) = if self.looks_at_all(everything) {
             (self.bodies.len(), self.eyes.len())
         } else {
             (self.touched_tags.list.len(), self.due_eyes.list.len())
@@ -129,10 +138,11 @@ impl Channel {
     pub fn sense(&mut self, bodies: &Bodies, everything: bool, indexed: bool) {
         let mut results = Results { readings: std::mem::take(&mut self.readings), ..Results::default() };
         if !indexed && self.vacant_eyes.len() == self.eyes.len() {
-            self.credit = 0;
-        } else if self.starts_afresh(everything) {
-            self.sense_afresh(bodies, &mut results);
+            (self.credit, self.leeway) = (0, Leeway::default());
+        } else if self.looks_at_all(everything) {
+            self.sense_all(bodies, everything, &mut results);
         } else {
+            self.leeway = Leeway::default();
             self.sense_changes(bodies, &mut results);
         }
         self.touched_tags.clear();
@@ -146,36 +156,74 @@ impl Channel {
         bodies.pos.get(body).map_or(DVec3::NAN, |&pos| pos + offset)
     }
 
-    fn sense_afresh(&mut self, bodies: &Bodies, results: &mut Results) {
-        self.snapshot.at.clear();
-        self.snapshot
-            .at
-            .extend(self.bodies.iter().map(|&body| bodies.pos.get(body as usize).copied().unwrap_or(DVec3::NAN)));
-        for &place in self.offsets.keys() {
-            self.snapshot.at[place as usize] = self.place_of(place, bodies);
+    /// Reads where every tag and sensor is. Returns the farthest that a tag has moved, and that a sensor has.
+    fn follow_all(&mut self, bodies: &Bodies) -> (f64, f64) {
+        // A vacant place moves by NaN, which this passes over.
+        let greater = |most: f64, square: f64| if square > most { square } else { most };
+        let offset_tags: Vec<(u32, DVec3)> =
+            self.offsets.keys().map(|&place| (place, self.place_of(place, bodies))).collect();
+        let (at, mut tags) = (&mut self.snapshot.at, 0.0);
+        for &(place, pos) in &offset_tags {
+            tags = greater(tags, at[place as usize].distance_squared(pos));
+            at[place as usize] = DVec3::NAN;
         }
-        self.snapshot.settled.build(&self.snapshot.at, || cell_for(&self.eyes));
-        self.snapshot.loose.clear();
-        self.restless.clear();
-        (self.eye_grid, self.credit) = (None, 16 * (self.bodies.len() + self.eyes.len()));
+        for (old, &body) in at.iter_mut().zip(&self.bodies) {
+            let pos = bodies.pos.get(body as usize).copied().unwrap_or(DVec3::NAN);
+            tags = greater(tags, std::mem::replace(old, pos).distance_squared(pos));
+        }
+        for (place, pos) in offset_tags {
+            at[place as usize] = pos;
+        }
+        (tags.sqrt(), self.eyes.iter_mut().flatten().map(|eye| eye.follow(bodies)).fold(0.0, greater).sqrt())
+    }
 
+    /// Brings the index up to date, as far as the plan that it returns needs.
+    fn index_all(&mut self, bodies: &Bodies, everything: bool) -> Plan {
+        let (tag_step, eye_step) = self.follow_all(bodies);
+        if !everything || !self.touched_tags.list.is_empty() || !self.due_eyes.list.is_empty() {
+            self.leeway = Leeway::default();
+        }
+        let worth_listing = || self.bodies.len() > TAGS_FOR_LISTS && shortlist::suit(&self.eyes);
+        let plan = self.leeway.plan(tag_step + eye_step, || worth_listing().then(|| cell_for(&self.eyes)));
+        let Snapshot { settled, at, strayed, loose, .. } = &mut self.snapshot;
+        match plan {
+            Plan::Keep => {}
+            Plan::List { cell, .. } => settled.build(at, || cell),
+            Plan::Search => settled.build(at, || cell_for(&self.eyes)),
+        }
+        *strayed = if matches!(plan, Plan::Keep) { *strayed + tag_step } else { 0.0 };
+        loose.clear();
+        self.restless.clear();
+        self.eye_grid = None;
+        // Changes can be laid only over an index that is exact.
+        self.credit = if *strayed > 0.0 { 0 } else { 16 * (self.bodies.len() + self.eyes.len()) };
+        plan
+    }
+
+    fn sense_all(&mut self, bodies: &Bodies, everything: bool, results: &mut Results) {
+        let plan = self.index_all(bodies, everything);
         let snapshot = &self.snapshot;
-        let look = |eyes: &mut [Option<Eye>], results: &mut Results| {
-            eyes.iter_mut().flatten().for_each(|eye| eye.follow(bodies));
-            eyes.iter_mut().flatten().for_each(|eye| snapshot.look(eye, results));
+        let look = |eyes: &mut [Option<Eye>], lists: &mut Shortlists, results: &mut Results| {
+            if let Plan::List { margin, .. } = plan {
+                lists.make(eyes, snapshot, margin);
+            }
+            for eye in eyes.iter_mut().flatten() {
+                snapshot.look(eye, if matches!(plan, Plan::Search) { None } else { lists.of(eye) }, results);
+            }
         };
         if self.eyes.len() < 2 * EYES_FOR_A_THREAD {
-            look(&mut self.eyes, results);
-        } else {
-            let shares = self.eyes.par_chunks_mut(EYES_FOR_A_THREAD).map(|eyes| {
-                let mut share = Results::default();
-                look(eyes, &mut share);
-                share
-            });
-            for share in shares.collect::<Vec<_>>() {
-                results.readings.extend(share.readings);
-                results.tracked.extend(share.tracked);
-            }
+            self.shortlists.resize_with(1, Shortlists::default);
+            return look(&mut self.eyes, &mut self.shortlists[0], results);
+        }
+        self.shortlists.resize_with(self.eyes.len().div_ceil(EYES_FOR_A_THREAD), Shortlists::default);
+        let shares = self.eyes.par_chunks_mut(EYES_FOR_A_THREAD).zip(&mut self.shortlists).map(|(eyes, lists)| {
+            let mut share = Results::default();
+            look(eyes, lists, &mut share);
+            share
+        });
+        for share in shares.collect::<Vec<_>>() {
+            results.readings.extend(share.readings);
+            results.tracked.extend(share.tracked);
         }
     }
 
@@ -199,7 +247,7 @@ impl Channel {
         for &place in &self.due_eyes.list {
             if let Some(eye) = &mut self.eyes[place as usize] {
                 eye.follow(bodies);
-                self.snapshot.look(eye, results);
+                self.snapshot.look(eye, None, results);
             }
         }
     }

@@ -6,6 +6,7 @@ mod probe;
 mod scan;
 mod scanner;
 mod sensor;
+mod shortlist;
 mod snapshot;
 mod tag;
 mod why;

@@ -231,6 +231,7 @@ impl World {
             tracked,
             count: 0,
             signal,
+            shortlist: None,
         };
         eye.follow(&self.bodies);
         eye

@@ -1,8 +1,11 @@
 //! The tags of one channel as they were at the last sensing, and how a sensor reads them.
 
+use std::hint::select_unpredictable;
+
 use glam::DVec3;
 
 use super::probe::{Cone, Probe, Tally};
+use super::shortlist::widened;
 use crate::space::{Bodies, Grid, Run};
 use crate::{EPSILON, Id, Reading, Signal};
 
@@ -39,21 +42,29 @@ pub(super) struct Eye {
     pub tracked: bool,
     pub count: u32,
     pub signal: Signal,
+    /// Where its shortlist starts and ends, while the channel has lists.
+    pub shortlist: Option<(u32, u32)>,
 }
 
 impl Eye {
+    pub fn reach(&self) -> f64 {
+        self.range + EPSILON
+    }
+
     pub fn probe(&self) -> Probe {
         let (forward, min_range, cone) =
             self.shape.as_ref().map_or((DVec3::X, 0.0, None), |shape| (shape.forward, shape.min_range, shape.cone));
         Probe { pos: self.pos, forward, range: self.range, min_range, cone }
     }
 
-    pub fn follow(&mut self, bodies: &Bodies) {
-        self.pos = bodies.pos[self.body as usize];
+    /// Returns the square of how far it has moved.
+    pub fn follow(&mut self, bodies: &Bodies) -> f64 {
+        let old = std::mem::replace(&mut self.pos, bodies.pos[self.body as usize]);
         if let Some(shape) = &mut self.shape {
             let frame = bodies.frame[self.body as usize];
             (self.pos, shape.forward) = (self.pos + frame.place(shape.offset), frame.place(shape.facing));
         }
+        self.pos.distance_squared(old)
     }
 }
 
@@ -86,10 +97,28 @@ pub(super) struct Snapshot {
     /// NaN for a vacant place.
     pub at: Vec<DVec3>,
     pub settled: Grid,
+    /// The most that a tag can be from where `settled` has it.
+    pub strayed: f64,
     pub loose: Marks,
     pub loose_grid: Grid,
     /// How many tags have a strength other than 1.
     pub uneven: usize,
+}
+
+/// How many tags are in a sphere, and the bits of the squared distance of the nearest or else the farthest.
+#[derive(Clone, Copy)]
+struct Count<const NEAREST: bool>(u32, u64);
+
+impl<const NEAREST: bool> Count<NEAREST> {
+    const NONE: Self = Self(0, if NEAREST { f64::INFINITY.to_bits() } else { 0 });
+
+    /// It has no branch, as none could be predicted. Squares are in the order of their bits, with NaN last.
+    fn add(self, square: f64, limit: f64, counts: bool) -> Self {
+        let inside = counts & (square.to_bits() <= limit.to_bits());
+        let square = select_unpredictable(inside, square.to_bits(), Self::NONE.1);
+        let better = if NEAREST { square < self.1 } else { square > self.1 };
+        Self(self.0 + u32::from(inside), select_unpredictable(better, square, self.1))
+    }
 }
 
 impl Snapshot {
@@ -100,55 +129,65 @@ impl Snapshot {
                 visit(&self.members[self.loose.list[entry.item as usize] as usize], entry.pos);
             });
         }
-        self.settled.within(centre, reach, |entry| visit(&self.members[entry.item as usize], entry.pos));
-    }
-
-    /// Counts the tags in a sphere, and finds the nearest or else the farthest. No branch depends on a distance, as
-    /// none could be predicted.
-    fn count_within<const NEAREST: bool>(&self, centre: DVec3, reach: f64) -> (u32, f64) {
-        let add = |(mut count, mut best): (u64, f64), run: Run| {
-            for entry in run.entries {
-                let square = entry.pos.distance_squared(centre);
-                let inside = u64::from(run.owns(entry)) & u64::from(square <= reach * reach);
-                count += inside;
-                // With all its bits set it is NaN, which is neither nearer nor farther than anything.
-                let square = f64::from_bits(square.to_bits() | inside.wrapping_sub(1));
-                let better = if NEAREST { square < best } else { square > best };
-                best = if better { square } else { best };
-            }
-            (count, best)
-        };
-        let (min, max) = (centre.truncate() - reach, centre.truncate() + reach);
-        let mut found = self.settled.fold(min, max, (0, if NEAREST { f64::INFINITY } else { 0.0 }), add);
-        if !self.loose.list.is_empty() {
-            found = self.loose_grid.fold(min, max, found, add);
+        if self.strayed == 0.0 {
+            return self.settled.within(centre, reach, |entry| visit(&self.members[entry.item as usize], entry.pos));
         }
-        (found.0 as u32, found.1)
+        self.settled.within(centre, widened(reach, self.strayed), |entry| {
+            self.visit_if_within(entry.item, centre, reach, &mut visit);
+        });
     }
 
-    fn tally(&self, eye: &Eye) -> Tally {
-        let reach = eye.range + EPSILON;
+    fn visit_if_within(&self, place: u32, centre: DVec3, reach: f64, mut visit: impl FnMut(&Member, DVec3)) {
+        let pos = self.at[place as usize];
+        if pos.distance_squared(centre) <= reach * reach {
+            visit(&self.members[place as usize], pos);
+        }
+    }
+
+    fn count_within<const NEAREST: bool>(&self, centre: DVec3, reach: f64, shortlist: Option<&[u32]>) -> Tally {
+        let add = |count: Count<NEAREST>, pos: DVec3, counts: bool| count.add(pos.distance_squared(centre), reach * reach, counts);
+        let add_run =
+            |count, run: Run| run.entries.iter().fold(count, |count, entry| add(count, entry.pos, run.owns(entry)));
+        let Count(count, bits) = if let Some(places) = shortlist {
+            places.iter().fold(Count::NONE, |count, &place| add(count, self.at[place as usize], true))
+        } else if self.strayed > 0.0 {
+            let mut count = Count::NONE;
+            self.within(centre, reach, |_, pos| count = add(count, pos, true));
+            count
+        } else {
+            let (min, max) = (centre.truncate() - reach, centre.truncate() + reach);
+            let count = self.settled.fold(min, max, Count::NONE, add_run);
+            if self.loose.list.is_empty() { count } else { self.loose_grid.fold(min, max, count, add_run) }
+        };
+        Tally { count, nearest: f64::from_bits(bits), farthest: f64::from_bits(bits), strongest: 1.0 }
+    }
+
+    fn tally(&self, eye: &Eye, shortlist: Option<&[u32]>) -> Tally {
         if eye.shape.is_none() && (self.uneven == 0 || eye.reading != Reading::Strength) {
-            let (count, square) = match eye.reading {
-                Reading::Closeness => self.count_within::<true>(eye.pos, reach),
-                _ => self.count_within::<false>(eye.pos, reach),
+            return match eye.reading {
+                Reading::Closeness => self.count_within::<true>(eye.pos, eye.reach(), shortlist),
+                _ => self.count_within::<false>(eye.pos, eye.reach(), shortlist),
             };
-            return Tally { count, nearest: square, farthest: square, strongest: 1.0 };
         }
         let (probe, mut tally) = (eye.probe(), Tally::EMPTY);
-        self.within(eye.pos, reach, |member, pos| {
+        let mut add = |member: &Member, pos: DVec3| {
             if probe.covers(pos - eye.pos) {
                 tally.add(pos.distance_squared(eye.pos), member.strength);
             }
-        });
+        };
+        match shortlist {
+            Some(places) => places.iter().for_each(|&place| self.visit_if_within(place, eye.pos, eye.reach(), &mut add)),
+            None => self.within(eye.pos, eye.reach(), add),
+        }
         tally
     }
 
-    pub fn look(&self, eye: &mut Eye, results: &mut Results) {
+    /// With a `shortlist`, only the tags at those places are looked at.
+    pub fn look(&self, eye: &mut Eye, shortlist: Option<&[u32]>, results: &mut Results) {
         if eye.tracked {
             return results.tracked.push(eye.sensor);
         }
-        let tally = self.tally(eye);
+        let tally = self.tally(eye, shortlist);
         let signal =
             tally.signal(eye.required, eye.reading, eye.shape.as_ref().map_or(0.0, |shape| shape.min_range), eye.range);
         eye.count = tally.count;

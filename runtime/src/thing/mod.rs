@@ -141,6 +141,10 @@ impl Things {
             *old = thing;
             self.id_at(slot)
         } else {
+            // Room that is not yet used costs nothing, and a late doubling would hold a large world twice.
+            if self.slots.len() == self.slots.capacity() {
+                self.slots.reserve_exact(3 * self.slots.len());
+            }
             self.slots.push(thing);
             self.id_at(self.slots.len() as u32 - 1)
         };

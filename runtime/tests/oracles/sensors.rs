@@ -15,6 +15,7 @@ struct Field<'a> {
     /// One object in so many moves, and one component in so many is other than plain.
     moving: usize,
     fancy: usize,
+    fastest: f64,
     /// What each sensor with listeners has said is inside it.
     entered: HashMap<Id, HashSet<Id>>,
     /// What has been changed since the last tick. A tag that is on and off again is owed a sensing, which is not
@@ -33,10 +34,14 @@ struct Mounted {
 
 impl<'a> Field<'a> {
     fn new(dice: &'a mut Dice, objects: usize, moving: usize, fancy: usize) -> Self {
+        Self::at_speed(dice, objects, moving, fancy, 30.0)
+    }
+
+    fn at_speed(dice: &'a mut Dice, objects: usize, moving: usize, fancy: usize, fastest: f64) -> Self {
         let mut world = World::new(0);
         let rooms = [Id::MAIN, world.add(Id::WORLD, "other", Room::default()).unwrap()];
         let (entered, touched) = Default::default();
-        let mut field = Self { world, dice, rooms, reach: (objects as f64).sqrt(), moving, fancy, entered, touched };
+        let mut field = Self { world, dice, rooms, reach: (objects as f64).sqrt(), moving, fancy, fastest, entered, touched };
         (0..objects).for_each(|_| field.spawn());
         field
     }
@@ -51,7 +56,7 @@ impl<'a> Field<'a> {
 
     fn spawn(&mut self) {
         let mut object = Object::with(|object| object.pos = self.dice.point(self.reach));
-        object.vel = if self.dice.one_in(self.moving) { self.dice.point(30.0) } else { DVec3::ZERO };
+        object.vel = if self.dice.one_in(self.moving) { self.dice.point(self.fastest) } else { DVec3::ZERO };
         (object.yaw, object.layers) = (self.dice.angle(), self.dice.layers());
         let room = self.rooms[usize::from(self.is_fancy())];
         let mut holder = self.world.add(room, "", object).unwrap();
@@ -210,6 +215,35 @@ fn sensors_follow_a_crowd_in_which_little_moves() {
 #[test]
 fn sensors_follow_a_crowd_in_which_everything_moves() {
     for_seeds(2, |dice| assert!(play(Field::new(dice, 200, 1, 8), 15, 20, 1) > 1000));
+}
+
+/// With slow motion and no changes, sensors come to rely on their shortlists.
+fn play_with_lulls(mut field: Field, lulls: usize, sample: usize) -> usize {
+    let mut lull = || {
+        let detections: usize = (0..4 + field.dice.below(24)).map(|_| field.step_and_check(sample)).sum();
+        (0..3).for_each(|_| field.change_something());
+        detections
+    };
+    (0..lulls).map(|_| lull()).sum()
+}
+
+#[test]
+fn sensors_follow_a_crowd_that_drifts_slowly() {
+    for_seeds(3, |dice| assert!(play_with_lulls(Field::at_speed(dice, 120, 1, 12, 1.5), 4, 1) > 1000));
+    for_seeds(1, |dice| assert!(play_with_lulls(Field::at_speed(dice, 4500, 1, 60, 1.5), 1, 150) > 100));
+}
+
+#[test]
+fn sensors_follow_a_drifting_crowd_that_nearly_all_stops() {
+    for_seeds(3, |dice| {
+        let mut field = Field::at_speed(dice, 120, 1, 12, 1.5);
+        for ticks in [6 + field.dice.below(8), 3] {
+            assert!((0..ticks).map(|_| field.step_and_check(1)).sum::<usize>() > 100);
+            for id in field.world.objects().skip(4).collect::<Vec<_>>() {
+                field.world.edit(id, |object: &mut Object| object.vel = DVec3::ZERO).unwrap();
+            }
+        }
+    });
 }
 
 #[test]

@@ -1,0 +1,91 @@
+//! Shortlists: while all things move slowly, each sensor looks only at the tags that were within a margin of its range
+//! when the index was built. No other tag can come into range until that margin has been travelled.
+
+use super::snapshot::{Eye, Snapshot};
+
+/// The margin, as a share of the usual range. A wider one lasts longer, and makes each look dearer.
+const MARGIN: f64 = 0.4;
+/// Lists that last fewer ticks than this do not pay for their making.
+const FEWEST_TICKS: f64 = 4.0;
+/// A sensor with more tags near it keeps no list, which bounds the memory.
+const LONGEST: usize = 256;
+
+/// Whether a channel's shortlists hold, and whether new ones would pay.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Leeway {
+    /// How much nearer a tag and a sensor may yet come.
+    left: f64,
+    /// Whether the last sensing, too, found the same tags and sensors as the one before.
+    steady: bool,
+}
+
+pub(super) enum Plan {
+    /// The index and the lists still hold.
+    Keep,
+    /// Build the index with cells of this size, and lists with this margin.
+    List { cell: f64, margin: f64 },
+    /// Build the index alone.
+    Search,
+}
+
+impl Leeway {
+    /// `closed` is the most by which any tag and sensor have neared each other since the last sensing. `usual_range`
+    /// gives `None` if lists would be of no use to the sensors.
+    pub fn plan(&mut self, closed: f64, usual_range: impl FnOnce() -> Option<f64>) -> Plan {
+        self.left -= closed;
+        if self.left > 0.0 {
+            return Plan::Keep;
+        }
+        let range = std::mem::replace(&mut self.steady, true).then(usual_range).flatten();
+        let Some(range) = range.filter(|range| closed * FEWEST_TICKS < range * MARGIN) else { return Plan::Search };
+        // The hundredth that is held back covers rounding.
+        self.left = 0.99 * range * MARGIN;
+        Plan::List { cell: range * (1.0 + MARGIN), margin: range * MARGIN }
+    }
+}
+
+/// Whether most of these sensors do their own looking, and see few enough tags to list.
+pub(super) fn suit(eyes: &[Option<Eye>]) -> bool {
+    let listable = eyes.iter().flatten().filter(|eye| !eye.tracked && eye.count as usize <= LONGEST / 4);
+    listable.count() * 4 > eyes.len() * 3
+}
+
+/// The lists of some sensors, end to end.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Shortlists(Vec<u32>);
+
+impl Shortlists {
+    /// Makes a list for each of `eyes`, from an index that has just been built.
+    pub fn make(&mut self, eyes: &mut [Option<Eye>], snapshot: &Snapshot, margin: f64) {
+        let tags = &mut self.0;
+        tags.clear();
+        for eye in eyes.iter_mut().flatten() {
+            eye.shortlist = None;
+            if eye.tracked {
+                continue;
+            }
+            let (start, reach) = (tags.len(), widened(eye.reach(), margin));
+            let (min, max) = (eye.pos.truncate() - reach, eye.pos.truncate() + reach);
+            let end = snapshot.settled.fold(min, max, start, |mut end, run| {
+                // Each is written, and kept only if it is near, since a branch here could not be predicted.
+                tags.resize(end + run.entries.len(), 0);
+                for entry in run.entries {
+                    tags[end] = entry.item;
+                    end += usize::from(run.owns(entry) & (entry.pos.distance_squared(eye.pos) <= reach * reach));
+                }
+                end
+            });
+            eye.shortlist = (end - start <= LONGEST).then_some((start as u32, end as u32));
+            tags.truncate(if eye.shortlist.is_some() { end } else { start });
+        }
+    }
+
+    pub fn of(&self, eye: &Eye) -> Option<&[u32]> {
+        eye.shortlist.map(|(start, end)| &self.0[start as usize..end as usize])
+    }
+}
+
+/// A reach with a margin that rounding cannot swallow, however long the reach is.
+pub(super) fn widened(reach: f64, margin: f64) -> f64 {
+    (reach + margin) * (1.0 + 1e-9)
+}
