@@ -50,7 +50,7 @@ end
 ---@param over table
 local function lay_over(under, over)
   for key, value in next, over do
-    if is_plain(value) and is_plain(under[key]) and value[1] == nil then
+    if is_plain(value) and is_plain(under[key]) and value[1] == nil and under[key][1] == nil then
       lay_over(under[key], value)
     else
       under[key] = value

@@ -76,6 +76,6 @@ Scanner.once = Scanner.on
 ---@field object ruleyard.Object The object.
 ---@field name string Its name.
 ---@field id string Its id.
----@field pos ruleyard.Vec Where it was.
+---@field pos ruleyard.Vec Where it was; through a portal, where it seemed to be from the scan's room.
 ---@field distance number Metres along the line of sight.
 ---@field type integer What it is, as a mask.

@@ -67,5 +67,5 @@ Sensor.once = Sensor.on
 ---@field tag ruleyard.Tag The tag.
 ---@field object ruleyard.Object The tag's object.
 ---@field distance number Metres along the line of sight.
----@field pos ruleyard.Vec Where the tag is.
+---@field pos ruleyard.Vec Where the tag is; through a portal, where it seems to be from the sensor's room.
 ---@field strength number The value of the tag's input.

@@ -194,9 +194,7 @@ impl Channel {
         *strayed = if matches!(plan, Plan::Keep) { *strayed + tag_step } else { 0.0 };
         loose.clear();
         self.restless.clear();
-        self.eye_grid = None;
-        // Changes can be laid only over an index that is exact.
-        self.credit = if *strayed > 0.0 { 0 } else { 16 * (self.bodies.len() + self.eyes.len()) };
+        (self.eye_grid, self.credit) = (None, 16 * (self.bodies.len() + self.eyes.len()));
         plan
     }
 

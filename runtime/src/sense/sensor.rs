@@ -117,7 +117,7 @@ impl Behaviour for Sensor {
     fn check(&self, _: &World, _: Id, old: Option<(Id, &Self)>) -> Result<()> {
         check_tuning((self.color, &self.label), old.map(|(_, old)| (old.color, &old.label)))?;
         not_negative("range", self.range).and(magnitude("min_range", self.min_range))?;
-        if self.min_range > self.range {
+        if self.min_range > self.range + EPSILON {
             require(false, "min_range", self.min_range, &format!("use at most `range`, which is {}", self.range))?;
         }
         half_angle(self.arc)

@@ -145,7 +145,9 @@ impl Snapshot {
     }
 
     fn count_within<const NEAREST: bool>(&self, centre: DVec3, reach: f64, shortlist: Option<&[u32]>) -> Tally {
-        let add = |count: Count<NEAREST>, pos: DVec3, counts: bool| count.add(pos.distance_squared(centre), reach * reach, counts);
+        let add = |count: Count<NEAREST>, pos: DVec3, counts: bool| {
+            count.add(pos.distance_squared(centre), reach * reach, counts)
+        };
         let add_run =
             |count, run: Run| run.entries.iter().fold(count, |count, entry| add(count, entry.pos, run.owns(entry)));
         let Count(count, bits) = if let Some(places) = shortlist {
@@ -175,9 +177,12 @@ impl Snapshot {
                 tally.add(pos.distance_squared(eye.pos), member.strength);
             }
         };
-        match shortlist {
-            Some(places) => places.iter().for_each(|&place| self.visit_if_within(place, eye.pos, eye.reach(), &mut add)),
-            None => self.within(eye.pos, eye.reach(), add),
+        if let Some(places) = shortlist {
+            for &place in places {
+                self.visit_if_within(place, eye.pos, eye.reach(), &mut add);
+            }
+        } else {
+            self.within(eye.pos, eye.reach(), add);
         }
         tally
     }

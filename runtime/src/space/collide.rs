@@ -65,42 +65,56 @@ impl World {
     }
 
     fn overlap(&self, a: Id, b: Id) -> bool {
-        let apart = self.pos(a).zip(self.pos(b)).map_or(f64::INFINITY, |(a, b)| a.distance(b));
-        self.room_of(a) == self.room_of(b) && apart <= self.radius(a) + self.radius(b) + EPSILON
+        self.room_of(a).zip(self.pos(a)).is_some_and(|(room, pos)| self.overlap_at(a, room, pos, b))
+    }
+
+    /// Whether `a` would touch `b` from `pos`.
+    fn overlap_at(&self, a: Id, room: Id, pos: DVec3, b: Id) -> bool {
+        let apart = self.pos(b).map_or(f64::INFINITY, |other| pos.distance(other));
+        Some(room) == self.room_of(b) && apart <= self.radius(a) + self.radius(b) + EPSILON
+    }
+
+    fn rezzer_root(&self, id: Id) -> Option<Id> {
+        self.root(self.try_node::<Object>(id)?.set.rezzer?)
+    }
+
+    /// Whether `touches` is true of a living object, or of any part of it.
+    fn any_in_family(&self, root: Option<Id>, touches: impl Fn(Id) -> bool) -> bool {
+        let mut family: Vec<Id> = root.into_iter().collect();
+        while let Some(member) = family.pop() {
+            if self.alive(member) && touches(member) {
+                return true;
+            }
+            family.extend(self.held(member).filter(|&part| self.try_node::<Object>(part).is_some()));
+        }
+        false
     }
 
     /// Ends the truce of each spawned object that no longer touches its rezzer's root, or any part of that.
     pub(super) fn clear_rezzers(&mut self) {
         let mut clearing = std::mem::take(&mut self.motion.clearing);
         clearing.retain(|&id| {
-            let rezzer = self.try_node::<Object>(id).filter(|_| self.alive(id)).and_then(|node| node.set.rezzer);
-            let mut family: Vec<Id> = rezzer.and_then(|rezzer| self.root(rezzer)).into_iter().collect();
-            while let Some(member) = family.pop() {
-                if self.alive(member) && self.overlap(id, member) {
-                    return true;
-                }
-                family.extend(self.held(member).filter(|&part| self.try_node::<Object>(part).is_some()));
-            }
-            false
+            self.alive(id) && self.any_in_family(self.rezzer_root(id), |member| self.overlap(id, member))
         });
         self.motion.clearing = clearing;
     }
 
-    fn can_collide(&self, a: Id, b: Id, clearing: &FxHashSet<Id>) -> bool {
+    /// Whether a spawned object, on this leg and at this time, is not yet clear of the rezzer that `other` belongs to.
+    /// One that leaves by a portal is clear once it is through, even if it is back within the tick.
+    fn in_truce(&self, Sweep { id, leg }: Sweep, time: f64, other: Id, clearing: &FxHashSet<Id>) -> bool {
+        let rezzer = self.root(id).filter(|root| clearing.contains(root)).and_then(|root| self.rezzer_root(root));
+        let still_touches = |member| self.overlap_at(id, leg.room, leg.from, member);
+        rezzer == self.root(other)
+            && (leg.start == 0.0 || time == leg.start || self.any_in_family(rezzer, still_touches))
+    }
+
+    fn can_collide(&self, a: Id, b: Id) -> bool {
         let (first, second) = (&self.node::<Object>(a).set, &self.node::<Object>(b).set);
         let solid = |object: &Object| object.physical || object.agent || object.impact.is_some();
-        let (root_a, root_b) = (self.root(a), self.root(b));
-        let ignores = |root: Option<Id>, other: Option<Id>| {
-            let rezzer =
-                root.filter(|root| clearing.contains(root)).and_then(|root| self.node::<Object>(root).set.rezzer);
-            rezzer.is_some_and(|rezzer| self.root(rezzer) == other)
-        };
         (solid(first) || solid(second))
             && (self.motion.colliders.contains(&a) || self.motion.colliders.contains(&b))
             && first.layers.share(second.layers)
-            && root_a != root_b
-            && !ignores(root_a, root_b)
-            && !ignores(root_b, root_a)
+            && self.root(a) != self.root(b)
     }
 
     fn traffic(&self, sweeps: &[Sweep]) -> Traffic {
@@ -131,7 +145,9 @@ impl World {
             let radius = self.radius(id);
             let mut try_with = |other: Id, way: &Leg| {
                 if let Some((time, here, there)) = meeting(&leg, way, radius + self.radius(other))
-                    && self.can_collide(id, other, &clearing)
+                    && self.can_collide(id, other)
+                    && !self.in_truce(Sweep { id, leg }, time, other, &clearing)
+                    && !self.in_truce(Sweep { id: other, leg: *way }, time, id, &clearing)
                 {
                     let mut sides = [(id, here, leg.to - leg.from), (other, there, way.to - way.from)];
                     sides.sort_by_key(|side| self.age(side.0));

@@ -127,7 +127,7 @@ pub struct Body {
     pub(crate) sensing: SmallVec<[Id; 2]>,
     pub(super) parts: u32,
     /// For a part, each portal between its parent and it, with the far end.
-    pub(super) reach: Vec<(Id, Id)>,
+    pub(super) reach: Box<[(Id, Id)]>,
     pub(super) against_wall: bool,
     pub(super) guidance: Option<Box<Guidance>>,
     /// How long it was given to live, and when.

@@ -75,6 +75,7 @@ impl World {
         }
         let parent = self.node::<Object>(id).set.parent;
         self.things.hand_over(id, parent.unwrap_or(Id::WORLD));
+        self.note_stray(id);
         if let Some(old) = old {
             self.leave(old);
             self.raise(id, Happening::Detach(old));
@@ -143,7 +144,7 @@ impl World {
         self.bodies.vel[row] = trip.turn * self.bodies.vel[above];
         self.put(part, trip.room, trip.pos);
         self.set_heading(part, heading);
-        self.node_mut::<Object>(part).run.reach = trip.way.to_vec();
+        self.node_mut::<Object>(part).run.reach = trip.way[..].into();
         for &(entry, exit) in &way {
             self.announce_crossing(part, entry, exit);
         }

@@ -6,7 +6,7 @@ use super::MOST_PORTALS_SEEN;
 use super::collide::first_within;
 use super::trace::{Manner, Trip};
 use crate::error::{invalid, not_negative, require, vector};
-use crate::{Id, Leg, Object, Result, Room, World};
+use crate::{EPSILON, Id, Leg, Object, Result, Room, World};
 
 /// A line to follow through portals, until it meets a wall or an object.
 #[derive(Clone, Debug, PartialEq)]
@@ -71,6 +71,8 @@ impl World {
 
     /// The first wall or sphere that a ray meets. One that starts in a sphere meets it at once.
     pub fn raycast(&self, ray: &Ray) -> Result<Option<RayHit>> {
+        // A wall is met only by a line that goes through it, and one at the very end of the range counts.
+        let ray = &Ray { range: not_negative("range", ray.range).map(|()| ray.range + 2.0 * EPSILON)?, ..ray.clone() };
         let trip = self.follow(ray)?;
         for leg in &trip.legs {
             let way = leg.to - leg.from;
@@ -91,8 +93,7 @@ impl World {
             );
             if let Some((share, _, object, centre)) = first {
                 // The edge was widened to forgive noise; the answer is on the sphere itself.
-                let exact =
-                    first_within(leg.from - centre, way, self.node::<Object>(object).set.radius - crate::EPSILON);
+                let exact = first_within(leg.from - centre, way, self.node::<Object>(object).set.radius - EPSILON);
                 let pos = leg.from + way * exact.unwrap_or(share);
                 let normal = (pos - centre).try_normalize().unwrap_or(-way.normalize_or_zero());
                 let distance = leg.start * ray.length() + leg.from.distance(pos);

@@ -213,7 +213,11 @@ impl World {
     /// It comes out clear of a wall with two sides, and that much is taken off the `rest` of its way.
     fn emerge(&self, entry: Id, exit: Id, point: DVec3, rest: &mut DVec3) -> (Id, DVec3) {
         let (local, far, room) = (self.opening(entry).local(point), self.opening(exit), self.things[exit].holder);
-        let across = DVec2::new(-local.y, local.z).clamp(far.min, far.max);
+        let mut across = DVec2::new(-local.y, local.z).clamp(far.min, far.max);
+        // Lifted first, or the floor would cut off its way to the side as well.
+        if self.node::<Room>(room).set.gravity > 0.0 && far.axes.z_axis.z > EPSILON {
+            across.y = across.y.max(-far.pos.z / far.axes.z_axis.z).min(far.max.y);
+        }
         let offset = self.clear_part(room, far.pos, far.axes * DVec3::new(0.0, across.x, across.y));
         let (pos, normal) = (far.pos + offset, far.axes.x_axis);
         match self.cast(room, pos + normal * FLUSH, -normal * FLUSH, false) {

@@ -41,6 +41,8 @@ pub(crate) struct Paths {
     entries: FxHashMap<u64, Entry>,
     /// Entries that are kept for their count until the scope goes.
     vacant: FxHashMap<Id, FxHashSet<u64>>,
+    /// Parts that have left the parent whose path they continue, and so may outlive it.
+    strays: FxHashMap<String, Id>,
     names: FxHashSet<Arc<str>>,
 }
 
@@ -98,7 +100,20 @@ impl World {
         (self.things[id].key, self.things[id].suffix) = (key, suffix);
     }
 
+    /// Lets a part be found when nothing is left along its path.
+    pub(crate) fn note_stray(&mut self, id: Id) {
+        if self.things[id].scope != Id::WORLD {
+            self.paths.strays.insert(self.path(id), id);
+        }
+    }
+
     pub(crate) fn release_path(&mut self, id: Id) {
+        if !self.paths.strays.is_empty() && self.things[id].kind() == Kind::Object {
+            let path = self.path(id);
+            if self.paths.strays.get(&path) == Some(&id) {
+                self.paths.strays.remove(&path);
+            }
+        }
         for key in self.paths.vacant.remove(&id).into_iter().flatten() {
             if self.paths.entries.get(&key).is_some_and(|entry| entry.owner.is_none()) {
                 self.paths.entries.remove(&key);
@@ -166,7 +181,8 @@ impl World {
         let child = |piece: &str| {
             let entry = self.paths.entries.get(&entry_key(self.things[scope].key, piece, Suffix::None));
             let main = || (scope == Id::WORLD && piece == "main" && self.main_in_use()).then_some(Id::MAIN);
-            entry.and_then(|entry| entry.owner).or_else(main)
+            let stray = || self.paths.strays.get(piece).copied().filter(|_| scope == Id::WORLD);
+            entry.and_then(|entry| entry.owner).or_else(main).or_else(stray)
         };
         child(path).or_else(|| {
             path.match_indices('/').find_map(|(at, _)| self.find_below(child(&path[..at])?, &path[at + 1..]))
