@@ -8,6 +8,8 @@ local type, next, rawset = type, next, rawset
 
 local heap = {}
 
+local LEADS_ON = { table = true, ["function"] = true, thread = true }
+
 ---@class ruleyard.Visitor
 ---@field table fun(t: table)
 ---@field cell fun(holder: function, index: integer, value: any)
@@ -18,10 +20,7 @@ local heap = {}
 local function walk(roots, visitor)
   local seen, open = {}, {}
   local function meet(value)
-    local kind = type(value)
-    if (kind == "table" or kind == "function" or kind == "thread") and not seen[value] then
-      seen[value], open[#open + 1] = true, value
-    end
+    if LEADS_ON[type(value)] and not seen[value] then seen[value], open[#open + 1] = true, value end
   end
 
   local function walk_function(fn)
@@ -56,8 +55,8 @@ local function walk(roots, visitor)
     local value = table.remove(open)
     if type(value) == "table" then
       for key, item in next, value do
-        meet(key)
-        meet(item)
+        if LEADS_ON[type(key)] then meet(key) end
+        if LEADS_ON[type(item)] then meet(item) end
       end
       meet(debug.getmetatable(value))
       visitor.table(value)
@@ -68,6 +67,8 @@ local function walk(roots, visitor)
     end
   end
 end
+
+heap.walk = walk
 
 ---Returns a function that puts every table and variable back as it is now.
 ---@param roots table[]
@@ -158,8 +159,8 @@ function heap.count_stale(callbacks)
   local count = 0
   for _, callback in next, callbacks do
     for _, fn in ipairs(functions_of(callback)) do
-      local was, info = definitions[fn], debug.getinfo(fn, "S")
-      if was and not native.still_written(was.file, was.hash, info.lastlinedefined - info.linedefined + 1) then
+      local was = definitions[fn]
+      if was and not native.still_written(was.file, was.hash) then
         count = count + 1
         break
       end

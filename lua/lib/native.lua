@@ -92,11 +92,10 @@ function native.module(name, env) end
 ---@return string?, integer
 function native.definition(source, first, last) end
 
----Whether the files as they now are still hold a function of so many lines with this hash.
+---Whether the files as they now are still hold a function with this hash.
 ---@param source string
 ---@param hash integer
----@param lines integer
 ---@return boolean
-function native.still_written(source, hash, lines) end
+function native.still_written(source, hash) end
 
 return native

@@ -11,7 +11,7 @@ local order = {}
 ---@type table<function, string>
 order.builtin_names = {}
 
-local CLASS = { number = 1, boolean = 2, string = 3, handle = 4, vec = 5, builtin = 6, other = 7 }
+local CLASS = { number = 1, boolean = 2, string = 3, vec = 4, builtin = 5, handle = 6, other = 6 }
 
 ---The class of a key, and what orders it within that.
 ---@param key any

@@ -238,6 +238,12 @@ impl Vm {
         move || shared.refused.take()
     }
 
+    /// Gives an age between those of all that has been made and all that will be.
+    pub fn ages(&self) -> impl Fn() -> u64 + 'static {
+        let shared = self.shared.clone();
+        move || shared.born.replace(shared.born.get() + 1)
+    }
+
     /// Runs `work` against a fresh allowance of time.
     pub fn timed<R>(&self, work: impl FnOnce() -> R) -> R {
         let outer = TIMED.replace(&raw const *self.shared);

@@ -25,6 +25,7 @@ mod config;
 mod digest;
 mod error;
 mod event;
+mod hash;
 mod logic;
 mod param;
 mod sense;

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use crate::combat::Combat;
-use crate::digest::{digest, mix};
+use crate::digest::mix;
 use crate::error::{MOST, invalid};
 use crate::logic::Circuit;
 use crate::param::Params;
@@ -43,7 +43,7 @@ pub struct World {
     pub(crate) overflowed: bool,
     pub(crate) declaring: bool,
     pub(crate) keeps_the_gone: bool,
-    noted: u64,
+    pub(crate) noted: u64,
 }
 
 const LONGEST_NAME: usize = 1000;
@@ -264,28 +264,5 @@ impl World {
     /// The random stream of a thing, from its start. It depends on the seed and the path alone.
     pub fn random(&self, id: Id) -> Random {
         Random::new(mix(self.config().seed, self.things.get(id).map_or(0, |thing| thing.key)))
-    }
-
-    /// Adds something of the caller's own, such as a line of a log, to the [`hash`](Self::hash).
-    pub fn note(&mut self, text: &str) {
-        self.noted = digest!(self.noted, self.clock.tick, text);
-    }
-
-    /// A hash of the state of every living thing, and of what was [noted](Self::note).
-    pub fn hash(&self) -> u64 {
-        let mut sum = 0_u64;
-        for &kind in Kind::ALL.iter().filter(|&&kind| !matches!(kind, Kind::Subscription | Kind::Readout)) {
-            let digest = kind.hooks().digest;
-            for &id in self.list(kind).iter().filter(|&&id| self.alive(id)) {
-                let signal = self.signal(id);
-                sum = sum.wrapping_add(digest(self, id, digest!(self.things[id].key, signal.active, signal.value)));
-            }
-        }
-        digest!(sum, self.clock.tick, self.noted)
-    }
-
-    /// What stands for a thing in a hash.
-    pub(crate) fn key(&self, id: Option<Id>) -> Option<u64> {
-        Some(self.things.get(id?)?.key)
     }
 }

@@ -48,10 +48,7 @@ fn number(lua: &Lua, value: Value, name: &str) -> Result<f64> {
 
 fn draw<T>(engine: &Engine, lua: &Lua, draw: impl FnOnce(&mut Random) -> T) -> T {
     let mut declaring = engine.declaring.borrow_mut();
-    let line = || {
-        Engine::caller(lua)
-            .map_or(0, |(file, line)| engine.stage.borrow().sources.hash(&file, line as usize, line as usize))
-    };
+    let line = || Engine::caller(lua).map_or(0, |(file, line)| engine.stage.borrow().sources.line_hash(&file, line));
     match declaring.is_open().then(line).and_then(|line| declaring.draw(line)) {
         Some(mut stream) => draw(&mut stream),
         None => draw(&mut engine.stage.borrow_mut().random),

@@ -6,7 +6,7 @@ use mlua::{Function, IntoLua, Lua, Table, Value};
 
 use super::values::id_of;
 use super::vector::Vector;
-use super::{common, globals, handle, math};
+use super::{Handle, common, globals, handle, math};
 use crate::engine::{Binder, Context, Engine, Result, Wish, fail};
 
 pub(crate) fn natives(lua: &Lua, binder: &Binder) -> mlua::Result<Table> {
@@ -31,16 +31,16 @@ pub(crate) fn natives(lua: &Lua, binder: &Binder) -> mlua::Result<Table> {
         "deadline" => |engine, _, (timeout, name): (Value, String)| deadline(engine, &timeout, &name),
         "module" => |engine, lua, (name, env): (Value, Table)| module(engine, lua, &name, env),
         "type" => |_, _, value: Value| Ok(value.as_userdata().and_then(|data| id_of(&value).map(|_| "handle").or(data.is::<Vector>().then_some("vec")))),
-        "rank" => |engine, lua, value: Value| Ok(match id_of(&value) {
-            Some(id) => engine.world.borrow().age(id).into_lua(lua)?,
+        "rank" => |_, lua, value: Value| Ok(match value.as_userdata().and_then(|data| data.borrow::<Handle>().ok()) {
+            Some(handle) => handle.age.into_lua(lua)?,
             None => value.to_string()?.into_lua(lua)?,
         }),
         "definition" => |engine, _, (source, first, last): (String, u32, u32)| {
             let (sources, file) = (&engine.stage.borrow().sources, source.trim_start_matches('@'));
-            Ok((sources.function_name(file, first).map(str::to_owned), sources.hash(file, first as usize, last as usize) as i64))
+            Ok((sources.function_name(file, first).map(str::to_owned), sources.function_hash(file, first as usize, last as usize) as i64))
         },
-        "still_written" => |engine, _, (source, hash, lines): (String, i64, usize)| {
-            Ok(engine.stage.borrow().sources.holds(source.trim_start_matches('@'), hash as u64, lines))
+        "still_written" => |engine, _, (source, hash): (String, i64)| {
+            Ok(engine.stage.borrow().sources.holds(source.trim_start_matches('@'), hash as u64))
         },
     }
     Ok(native)
@@ -95,7 +95,7 @@ fn module(engine: &Engine, lua: &Lua, name: &Value, env: Table) -> Result<(Funct
     let stem = name.strip_suffix(".lua").filter(|_| name.contains('/')).unwrap_or(&name);
     let path = if stem.contains('/') { stem.to_owned() } else { stem.replace('.', "/") };
     for file in [format!("{path}.lua"), format!("{path}/init.lua")] {
-        if let Some(chunk) = engine.compile(lua, &file, env.clone())? {
+        if let Some(chunk) = engine.compile(lua, &file, &env)? {
             if !engine.declaring.borrow().loading {
                 engine.stage.borrow_mut().played_modules.push((name.clone(), file));
             }

@@ -28,7 +28,7 @@ fn entries(table: &Table) -> mlua::Result<Entries> {
 }
 
 pub(crate) fn id_of(value: &Value) -> Option<ruleyard_runtime::Id> {
-    value.as_userdata()?.borrow::<Handle>().ok().map(|handle| handle.0)
+    value.as_userdata()?.borrow::<Handle>().ok().map(|handle| handle.id)
 }
 
 impl Engine {
@@ -133,6 +133,9 @@ impl Engine {
 
     fn data_within(&self, value: &Value, whose: &str, depth: usize, count: &mut usize) -> Result<Data> {
         *count += 1;
+        if self.budget.is_spent() {
+            return Err(self.setup.limits.out_of_time().into());
+        }
         if depth > DEEPEST || *count > MOST_VALUES {
             return fail(
                 format!("{whose} passes the limit of {DEEPEST} levels or 16 million values"),

@@ -105,8 +105,7 @@ impl Engine {
             stage.set_origin(id, origin.clone());
         }
         if recorded {
-            let line =
-                origin.as_ref().map_or(0, |(file, line)| stage.sources.hash(file, *line as usize, *line as usize));
+            let line = origin.as_ref().map_or(0, |(file, line)| stage.sources.line_hash(file, *line));
             let Making { kind, holder, name, generic, options, .. } = making;
             self.declaring.borrow_mut().add(Record {
                 holder,
@@ -185,6 +184,6 @@ impl super::Stage {
     pub fn code_hash(&self, function: &Function) -> u64 {
         let info = function.info();
         let file = info.source.as_deref().and_then(|source| source.strip_prefix('@')).unwrap_or_default();
-        self.sources.hash(file, info.line_defined.unwrap_or(0), info.last_line_defined.unwrap_or(0)) | 1
+        self.sources.function_hash(file, info.line_defined.unwrap_or(0), info.last_line_defined.unwrap_or(0)) | 1
     }
 }

@@ -8,8 +8,9 @@ macro_rules! modules {
     ($($name:literal),*) => { [$((concat!("lib.", $name), include_str!(concat!("../../lib/", $name, ".lua")))),*] };
 }
 
-const MODULES: [(&str, &str); 11] =
-    modules!("order", "text", "tasks", "asserts", "sandbox", "tables", "survey", "pairing", "merge", "heap", "reload");
+const MODULES: [(&str, &str); 12] = modules!(
+    "order", "text", "tasks", "asserts", "sandbox", "tables", "survey", "pairing", "merge", "heap", "reload", "console"
+);
 
 /// Each module is compiled once in a process, since a sweep loads thousands of states.
 static COMPILED: [OnceLock<Vec<u8>>; MODULES.len()] = [const { OnceLock::new() }; MODULES.len()];

@@ -3,16 +3,22 @@
 use mlua::{ChunkMode, Function, Lua, Table};
 use ruleyard_runtime::{Id, Kind, Random, World};
 
+use super::tokens::without_constants;
 use super::{Declaration, Engine, Record, Result, Stage};
 use crate::{Diagnostic, Files, tuning};
 
 impl Engine {
     /// Compiles one of the scenario's files, or gives `None` if there is none.
-    pub fn compile(&self, lua: &Lua, name: &str, env: Table) -> Result<Option<Function>> {
+    pub fn compile(&self, lua: &Lua, name: &str, env: &Table) -> Result<Option<Function>> {
         let Some(text) = self.stage.borrow().files.read(name)? else { return Ok(None) };
         self.stage.borrow_mut().sources.add(name, &text);
-        let chunk = lua.load(&*text).set_name(format!("@{name}")).set_mode(ChunkMode::Text).set_environment(env);
-        chunk.into_function().map(Some).map_err(|error| {
+        let compile = |text: &str| {
+            let chunk = lua.load(text).set_name(format!("@{name}")).set_mode(ChunkMode::Text);
+            chunk.set_environment(env.clone()).into_function()
+        };
+        // The text as written comes first, since it is an error to assign to a constant.
+        let chunk = compile(&text).and_then(|chunk| without_constants(&text).map_or(Ok(chunk), |text| compile(&text)));
+        chunk.map(Some).map_err(|error| {
             let diagnostic = self.locate(lua, error.into());
             let help = diagnostic.help.clone().unwrap_or_else(|| syntax_help(&diagnostic).to_owned());
             diagnostic.help(help).into()
@@ -43,6 +49,7 @@ impl Engine {
             declaring.add(Record::bare(Id::MAIN, Kind::Room, "main"));
         }
         let ran = self.run_top_level(lua);
+        let ran = self.halted.borrow().clone().map_or(ran, |limit| Err(limit.into()));
         self.conclude(lua, ran).map_err(|trouble| self.locate(lua, trouble).into())
     }
 
@@ -54,13 +61,13 @@ impl Engine {
         let files = self.stage.borrow().files.clone();
         for name in std::iter::once(files.script()).chain(self.setup.test_file.as_deref()) {
             let missing = || Diagnostic::new(format!("there is no file `{name}`")).in_file(name);
-            let chunk = self.compile(lua, name, realm.raw_get("env")?)?.ok_or_else(missing)?;
+            let chunk = self.compile(lua, name, &realm.raw_get("env")?)?.ok_or_else(missing)?;
             self.library.guarded.call::<()>(chunk)?;
         }
         if !self.stage.borrow().tuned {
             tuning::unused(&files, &self.setup.overrides)?;
         }
-        self.halted.borrow().clone().map_or(Ok(()), |limit| Err(limit.into()))
+        Ok(())
     }
 }
 

@@ -11,6 +11,7 @@ mod names;
 mod record;
 mod sources;
 mod spawn;
+mod tokens;
 mod trouble;
 
 use std::cell::{Cell, RefCell};
@@ -97,6 +98,7 @@ pub(crate) struct Engine {
     pub weak: Weak<Self>,
     logged_bytes: Cell<usize>,
     memory_refused: Box<dyn Fn() -> bool>,
+    next_age: Box<dyn Fn() -> u64>,
 }
 
 impl Stage {
@@ -170,6 +172,7 @@ impl Engine {
             weak: weak.clone(),
             logged_bytes: Cell::new(0),
             memory_refused: Box::new(vm.refusals()),
+            next_age: Box::new(vm.ages()),
         });
         binder.0.replace(engine.weak.clone());
         Ok(engine)
@@ -189,7 +192,7 @@ impl Engine {
 
     /// Gives a thing that has just been made its handle.
     pub fn enrol(&self, lua: &Lua, id: Id) -> mlua::Result<Value> {
-        let handle = Value::UserData(lua.create_any_userdata(Handle(id))?);
+        let handle = Value::UserData(lua.create_any_userdata(Handle { id, age: (self.next_age)() })?);
         self.stage.borrow().shelves.handles.raw_set(place(id), &handle)?;
         Ok(handle)
     }

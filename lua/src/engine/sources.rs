@@ -1,16 +1,20 @@
 //! The text of the scripts that a load has compiled: for errors, and for telling whether code has changed.
 
-use std::hash::Hasher;
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHasher};
+
+use super::tokens;
 
 #[derive(Clone, Debug)]
 struct Source {
     name: Arc<str>,
     lines: Vec<Box<str>>,
-    /// Of each line without its indentation; 0 for one that is blank or only a comment.
+    /// Of each line.
     hashes: Vec<u64>,
+    /// The hash of each function, by its first and last line.
+    functions: FxHashMap<(usize, usize), u64>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -20,20 +24,26 @@ pub(crate) fn hash_text(text: &str) -> u64 {
     ruleyard_runtime::Random::new(0).keyed(text).bits() | 1
 }
 
-fn hash_lines<'a>(lines: impl IntoIterator<Item = &'a u64>) -> u64 {
-    let mut hasher = FxHasher::default();
-    lines.into_iter().filter(|&&hash| hash != 0).for_each(|&hash| hasher.write_u64(hash));
-    hasher.finish()
+/// Lua knows a function only by its lines, so those that share both have one hash between them.
+fn hash_functions(text: &str) -> FxHashMap<(usize, usize), u64> {
+    let mut by_lines = FxHashMap::default();
+    for function in tokens::functions(&tokens::tokens(text)) {
+        let hash: &mut u64 = by_lines.entry((function[0].line, function[function.len() - 1].line)).or_default();
+        let mut hasher = FxHasher::default();
+        hash.hash(&mut hasher);
+        for token in function {
+            token.text.hash(&mut hasher);
+        }
+        *hash = hasher.finish();
+    }
+    by_lines
 }
 
 impl Sources {
     pub fn add(&mut self, name: &str, text: &str) {
         let lines: Vec<Box<str>> = text.lines().map(Into::into).collect();
-        let hashes = lines
-            .iter()
-            .map(|line| line.trim())
-            .map(|line| if line.is_empty() || line.starts_with("--") { 0 } else { hash_text(line) });
-        let source = Source { name: name.into(), hashes: hashes.collect(), lines };
+        let hashes = lines.iter().map(|line| hash_text(line.trim())).collect();
+        let source = Source { name: name.into(), lines, hashes, functions: hash_functions(text) };
         self.0.insert(source.name.clone(), Arc::new(source));
     }
 
@@ -51,24 +61,19 @@ impl Sources {
         self.0.get(file)?.lines.get(line.checked_sub(1)? as usize).map(|line| &**line)
     }
 
-    /// A hash of some lines, from 1 and both included, that ignores indentation, blank lines and comment lines.
-    pub fn hash(&self, file: &str, first: usize, last: usize) -> u64 {
-        hash_lines(
-            self.0.get(file).and_then(|source| source.hashes.get(first.checked_sub(1)?..last)).unwrap_or_default(),
-        )
+    /// A hash of a line without its indentation. Random draws depend on it, so it must never change.
+    pub fn line_hash(&self, file: &str, line: u32) -> u64 {
+        self.0.get(file).and_then(|source| source.hashes.get(line.checked_sub(1)? as usize)).copied().unwrap_or(0)
     }
 
-    /// Whether a file still has lines with this [`hash`](Self::hash), which were at most `count`.
-    pub fn holds(&self, file: &str, hash: u64, count: usize) -> bool {
-        let Some(source) = self.0.get(file) else { return hash == hash_lines([]) };
-        let written: Vec<u64> = source.hashes.iter().copied().filter(|&hash| hash != 0).collect();
-        (0..written.len()).any(|start| {
-            let mut hasher = FxHasher::default();
-            written[start..].iter().take(count).any(|&line| {
-                hasher.write_u64(line);
-                hasher.finish() == hash
-            })
-        })
+    /// A hash of the code, less spaces and comments, of the function that starts and ends on these lines; or 0.
+    pub fn function_hash(&self, file: &str, first: usize, last: usize) -> u64 {
+        self.0.get(file).and_then(|source| source.functions.get(&(first, last))).copied().unwrap_or(0)
+    }
+
+    /// Whether a file still has a function with this [`function_hash`](Self::function_hash).
+    pub fn holds(&self, file: &str, hash: u64) -> bool {
+        hash == 0 || self.0.get(file).is_some_and(|source| source.functions.values().any(|&other| other == hash))
     }
 
     /// What the line on which a function starts calls it: `chase`, in `function chase()` or `chase = function()`.

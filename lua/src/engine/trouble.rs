@@ -93,6 +93,10 @@ fn advice(message: &str) -> Option<&'static str> {
     [
         ("stack overflow", "look for a function, or a prefab, that calls itself without end"),
         ("yield across a C-call", "`wait` cannot be used here; move it to a handler or a task"),
+        (
+            "a Handle value (method",
+            "here that is a field, not a method; make objects on the world, a room or an object",
+        ),
         ("a nil value (global '", "check its spelling, and that it is defined above the line that uses it"),
         ("a nil value", "check the spelling, and that the value has been set"),
     ]

@@ -1,11 +1,11 @@
 //! The part of the disk that a scenario may see.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, ErrorKind, Read};
 use std::path::{self, Component, Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::{Answer, LARGEST_FILE, Request, decode, tidy};
 use crate::{Diagnostic, Fault};
@@ -20,6 +20,8 @@ pub(super) struct Disk {
     allowed: BTreeMap<String, PathBuf>,
     /// Texts that stand in for files.
     pub kept: BTreeMap<String, Arc<str>>,
+    /// Each path that any load from this place has read or looked for.
+    visited: Arc<Mutex<BTreeSet<PathBuf>>>,
 }
 
 /// What is at a path, in just enough detail to notice a change.
@@ -65,7 +67,11 @@ impl Disk {
                     .help("give --root the folder that holds everything the scenario reads")
             })?,
         };
-        Ok(Self { script, folder, root, allowed: BTreeMap::new(), kept: BTreeMap::new() })
+        Ok(Self { script, folder, root, allowed: BTreeMap::new(), kept: BTreeMap::new(), visited: Arc::default() })
+    }
+
+    pub(super) fn visited(&self) -> MutexGuard<'_, BTreeSet<PathBuf>> {
+        self.visited.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub(super) fn allow(&mut self, path: &Path) -> Result<String, Diagnostic> {
@@ -103,6 +109,7 @@ impl Disk {
             Err(error) if is_missing(&error) => Answer::Missing,
             Err(error) => Answer::Refused(Box::new(unreadable(name, &error))),
         };
+        self.visited().insert(path.clone());
         (answer, Some((path, stamp)))
     }
 
@@ -118,7 +125,9 @@ impl Disk {
             return Ok(path.clone());
         }
         let path = self.path_of(name);
-        if resolve(&path).starts_with(resolve(&self.root)) {
+        let real = resolve(&path);
+        let is_tuning = |extension| real == resolve(&self.folder).join(Path::new(script).with_extension(extension));
+        if real.starts_with(resolve(&self.root)) || ["yaml", "yml"].into_iter().any(is_tuning) {
             return Ok(path);
         }
         Err(Diagnostic::new(format!("`{name}` is outside the folder that this scenario may read"))

@@ -122,17 +122,17 @@ impl Files {
         Ok(name)
     }
 
-    /// Whether `path` is, under any name or link, a file that has been read or looked for, or one that the Lua read
-    /// so far names in quotes, and so may read during play.
+    /// Whether `path` is, under any name or link, a file that this load or a reload of it has read or looked for, or
+    /// one that the Lua read so far names in quotes, and so may read during play.
     pub fn loads(&self, path: &Path) -> bool {
+        let Some(disk) = &self.disk else { return false };
         let log = self.log();
-        let mut paths = log.reads.iter().filter_map(|read| read.origin.as_ref().map(|(path, _)| path));
         let mut quoted = log.reads.iter().flat_map(|read| match (&read.request, &read.answer) {
             (Request::File(name), Answer::Text(text)) if decode::is_lua(name) => quoted_names(text, path),
             _ => Vec::new(),
         });
-        paths.any(|read| same_place(read, path))
-            || self.disk.as_ref().is_some_and(|disk| quoted.any(|name| same_place(&disk.path_of(&name), path)))
+        disk.visited().iter().any(|read| same_place(read, path))
+            || quoted.any(|name| same_place(&disk.path_of(&name), path))
     }
 
     /// A number that stands for all that has been read or looked for. It may differ between versions of Ruleyard.
@@ -229,7 +229,8 @@ pub fn same_place(a: &Path, b: &Path) -> bool {
 fn quoted_names(lua: &str, path: &Path) -> Vec<String> {
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
     let pieces = lua.split(['"', '\'']).filter(|piece| piece.contains(&*stem) && !piece.contains('\n'));
-    pieces.flat_map(|piece| [piece.to_owned(), piece.replace('.', "/") + ".lua"]).collect()
+    let names = pieces.flat_map(|piece| [piece.to_owned(), piece.replace('.', "/") + ".lua"]);
+    names.filter(|name| name.contains('.')).collect()
 }
 
 fn stored_text(name: &str, text: &str) -> (Request, Answer) {

@@ -5,8 +5,11 @@ use ruleyard_runtime::{Id, Kind};
 
 use super::{Host, What};
 use crate::api::{id_of, spec};
-use crate::engine::{Context, Result};
+use crate::engine::{Context, Result, Stage};
 use crate::vm::Callee;
+
+const UNKNOWN_NAME: &str =
+    "the console sees globals, and locals that a handler uses; find a thing with world:get \"name\"";
 
 impl Host {
     fn env(&self) -> mlua::Result<Table> {
@@ -21,7 +24,14 @@ impl Host {
 
     /// It runs as a handler does, so it may wait.
     fn start_console(&self, line: &str) -> Result<()> {
-        let (lua, env) = (self.vm.lua(), self.env()?);
+        let lua = self.vm.lua();
+        // What has gone is left out, since how long it is remembered differs between runs.
+        let roots = self.engine.binder().function(lua, |engine, lua, ()| {
+            let Stage { realm, shelves, .. } = &*engine.stage.borrow();
+            let (code, data) = (engine.living_only(lua, &shelves.code)?, engine.living_only(lua, &shelves.data)?);
+            Ok([realm.clone(), code, data])
+        })?;
+        let env: Table = self.engine.library.call(lua, "lib.console", "scope", (self.env()?, roots))?;
         let compile = |text: &str| {
             lua.load(text).set_name("=console").set_mode(ChunkMode::Text).set_environment(env.clone()).into_function()
         };
@@ -31,7 +41,9 @@ impl Host {
             let result = if ok {
                 Ok(engine.library.line.call::<mlua::String>(values)?.to_string_lossy())
             } else {
-                Err(engine.diagnose(lua, values.into_iter().next().unwrap_or(Value::Nil)))
+                let problem = engine.diagnose(lua, values.into_iter().next().unwrap_or(Value::Nil));
+                let unknown_name = problem.file.is_none() && problem.message.contains("a nil value (global '");
+                Err(if unknown_name { problem.help(UNKNOWN_NAME) } else { problem })
             };
             engine.report(None, What::Console { line: line.clone(), result });
             Ok(())

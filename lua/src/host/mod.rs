@@ -87,7 +87,7 @@ impl Host {
     pub fn load(setup: Setup) -> Result<Self, Diagnostic> {
         let stuck = setup.limits.out_of_time().in_file(setup.files.script());
         let stuck =
-            stuck.help("it could not be stopped: look for a pattern that backtracks, such as many `.*` in a row");
+            stuck.help("it could not be stopped: look for one call that runs on, most likely a pattern that backtracks, such as many `.*` in a row");
         let on_stuck = setup
             .on_stuck
             .clone()
@@ -185,19 +185,29 @@ impl Host {
 
     /// Has an input land in the next tick's Input phase.
     pub fn send(&mut self, input: Input) {
-        let mut world = self.engine.world.borrow_mut();
+        let world = || self.engine.world.borrow_mut();
         match input {
-            Input::Key(key) => world.press(&key),
-            Input::Click { room, x, y } => {
-                let room = world.find(Id::WORLD, &room).filter(|&room| world.kind(room) == Some(Kind::Room));
-                world.click(room.unwrap_or(Id::MAIN), DVec3::new(x, y, 0.0));
-            }
+            Input::Key(key) => world().press(&key),
+            Input::Click { room, x, y } => match self.clicked_room(&room) {
+                Ok(room) => world().click(room, DVec3::new(x, y, 0.0)),
+                Err(problem) => self.engine.report_error(problem),
+            },
             other => {
                 let token = self.engine.calls.token();
-                world.interject(token);
+                world().interject(token);
                 self.inputs.insert(token, other);
             }
         }
+    }
+
+    fn clicked_room(&self, path: &str) -> Result<Id, Diagnostic> {
+        let world = self.world();
+        let found = world.find(Id::WORLD, path).filter(|&room| world.kind(room) == Some(Kind::Room));
+        found.or((path == "main").then_some(Id::MAIN)).ok_or_else(|| {
+            let rooms: Vec<String> = world.list(Kind::Room).iter().map(|&room| world.path(room)).collect();
+            Diagnostic::new(format!("a click is in `{path}`, and there is no such room"))
+                .suggest(path, rooms.iter().map(String::as_str))
+        })
     }
 
     /// Runs a line of Lua, or reloads, at once and between ticks. Any other input is [sent](Self::send).

@@ -82,7 +82,7 @@ impl Declared {
         let handles: Table = self.stock.raw_get("handles")?;
         for (place, &id) in (1..).zip(live) {
             if let Value::UserData(handle) = handles.raw_get(place)? {
-                handle.borrow_mut::<Handle>()?.0 = id;
+                handle.borrow_mut::<Handle>()?.id = id;
             }
         }
         Ok(())

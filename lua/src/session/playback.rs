@@ -86,7 +86,12 @@ impl Playback {
 
     pub(super) fn check_end(&mut self, tick: u64, hash: u64) -> Option<Event> {
         match self.recording.entries[self.next..] {
-            [Entry { when, deed: Deed::End(recorded) }] if when.tick() == tick => self.check(tick, hash == recorded),
+            [Entry { when, deed: Deed::End(recorded) }] if when.tick() == tick => match self.original.take() {
+                Some(_) if hash != recorded => {
+                    self.differ(tick, ", its end: only in settings, or in a `finish` handler")
+                }
+                _ => self.check(tick, hash == recorded),
+            },
             _ => None,
         }
     }
@@ -155,7 +160,12 @@ impl Session {
             }
             (Deed::TimeOut(_) | Deed::Replay(_) | Deed::Restart(_), Some(_)) | (Deed::End(_), _) => {}
             (Deed::Rewind(to), _) => self.begin(Goal::Rewind(to.min(tick)), asker),
-            (Deed::Hash(recorded), _) => self.events.extend(playback.check(tick, recorded == self.host.hash())),
+            (Deed::Hash(recorded), _) => {
+                // While the two scripts play alike, the recorded one answers for both.
+                let host = playback.original.as_ref().map_or(&self.host, |original| original.host());
+                let same = recorded == host.hash();
+                self.events.extend(playback.check(tick, same));
+            }
         }
     }
 
@@ -163,7 +173,7 @@ impl Session {
         let Some(playback) = &mut self.playback else { return };
         let tick = self.host.tick();
         if let Some(original) = playback.original.as_ref().map(|original| original.host()) {
-            let same = (original.tick(), original.hash()) == (tick, self.host.hash());
+            let same = original.world().outcome_hash() == self.host.world().outcome_hash();
             self.events.extend(playback.check(tick, same));
         }
         if self.host.finished() && !playback.is_over(tick) {

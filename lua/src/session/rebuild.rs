@@ -88,7 +88,7 @@ impl Rebuild {
         self.rerun.catch_up(take);
         let Some(old) = &mut self.old else { return };
         old.catch_up(take);
-        if old.host.hash() != self.rerun.host.hash() {
+        if old.host.world().outcome_hash() != self.rerun.host.world().outcome_hash() {
             (self.differs_at, self.old) = (Some(self.rerun.host.tick()), None);
         }
     }

@@ -1,5 +1,6 @@
 //! What you changed takes effect, and the rest keeps its live value.
 
+mod console;
 mod instances;
 mod things;
 mod variables;

@@ -200,3 +200,22 @@ fn unchanged_text_changes_no_kind_of_value() {
         3,
     );
 }
+
+#[test]
+fn a_task_runs_on_through_edits_beside_its_code_and_sees_an_edited_constant() {
+    let mut run = Run::new(
+        "local gain <const> = 1
+        world:object('o', { radius = 1 }):task(function() -- counts
+          for n = 1, 9 do log(n * gain) wait(1) end
+        end) local after = 1",
+    );
+    run.wait(0.5);
+    for (old, new) in
+        [("radius = 1", "radius = 2"), ("counts", "adds"), ("after = 1", "after = 2"), ("> = 1", "> = 10")]
+    {
+        assert_eq!(run.edit(old, new).stale, 0);
+        run.wait(1.0);
+    }
+    assert_eq!(run.logged(), "1, 2, 3, 4, 50");
+    assert!(run.try_edit("local after", "gain").unwrap_err().message.contains("const"));
+}

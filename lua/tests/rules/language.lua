@@ -45,14 +45,15 @@ test("each mistake names its fix", function()
 end)
 
 test("next goes in the order of pairs, and both skip what is removed", function()
-  local older, newer = {}, function() end
-  local t = { [newer] = 1, [older] = 1, [world] = 1, b = 1, a = 1, [true] = 1, [false] = 1, [1.5] = 1, [-1] = 1 }
+  local older, between, newer = {}, world:object(), function() end
+  local t = { [newer] = 1, [between] = 1, [older] = 1, [world] = 1,
+    b = 1, a = 1, [true] = 1, [false] = 1, [1.5] = 1, [-1] = 1 }
   local keys = {}
   for key in next, t do
     keys[#keys + 1] = key
     t[key], t.b = nil, nil
   end
-  assert.same({ -1, 1.5, false, true, "a", world, older, newer }, keys)
+  assert.same({ -1, 1.5, false, true, "a", world, older, between, newer }, keys)
   t, keys = { a = 1, b = 2, c = 3 }, {}
   for key, value in pairs(t) do
     keys[#keys + 1] = key .. value

@@ -41,7 +41,8 @@ impl<'a> Field<'a> {
         let mut world = World::new(0);
         let rooms = [Id::MAIN, world.add(Id::WORLD, "other", Room::default()).unwrap()];
         let (entered, touched) = Default::default();
-        let mut field = Self { world, dice, rooms, reach: (objects as f64).sqrt(), moving, fancy, fastest, entered, touched };
+        let mut field =
+            Self { world, dice, rooms, reach: (objects as f64).sqrt(), moving, fancy, fastest, entered, touched };
         (0..objects).for_each(|_| field.spawn());
         field
     }

@@ -31,6 +31,23 @@ fn a_difference_after_the_last_second_is_found_at_the_end() {
 }
 
 #[test]
+fn an_edited_setting_differs_from_when_it_first_matters() {
+    let script = |range: u32| {
+        format!(
+            "world:object('walker', {{ pos = {{ 10, 0 }}, vel = {{ -3, 0 }} }}):tag()
+            world:object('door'):sensor {{ range = 4 }}
+            world:object('far', {{ pos = {{ 0, 99 }} }}):sensor {{ range = {range} }}"
+        )
+    };
+    let mut session = started(plan(&script(1)));
+    session.run_to(100);
+    session.finish();
+    let against = |script: &str| differences(&mut played(&session.recording(), Some(script)));
+    assert_eq!(against(&script(1).replace("range = 4", "range = 5")), ["differs at 50"]);
+    assert_eq!(against(&script(2)), ["differs at 100"]);
+}
+
+#[test]
 fn another_script_is_compared_tick_by_tick_and_played_to_the_end() {
     let recording = recorded_game();
     assert_eq!(differences(&mut played(&recording, Some(GAME))), [""; 0]);
