@@ -13,7 +13,7 @@ const STACK_BYTES: usize = 16 << 20;
 #[derive(clap::Args)]
 pub(crate) struct JobsArgs {
     /// How many to run at a time [default: one for each core]
-    #[arg(short, long, value_name = "N")]
+    #[arg(short, long, value_name = "N", value_parser = crate::args::values::at_least_one::<NonZeroUsize>)]
     jobs: Option<NonZeroUsize>,
 }
 

@@ -9,6 +9,7 @@ use ruleyard_lua::{Diagnostic, Plan, Session, same_place};
 
 use crate::args::{DEFAULT_LENGTH, values};
 use crate::headless::{self, Filter, Format, Headless};
+use crate::output::Replaced;
 use crate::{logging, output, stderr};
 
 /// Where a run is shown, and what is written of it.
@@ -79,21 +80,25 @@ impl ShowArgs {
             filter,
             speed: self.watch.then_some(self.speed.unwrap_or(1.0)),
             capped,
+            hides_seed: self.quiet && plan.setup.seed.is_none(),
             cut_short: plan.playback.as_ref().is_some_and(ruleyard_lua::Recording::cut_short),
         };
         let Self { speed, paused, record, combat_log, force, .. } = self;
+        let (replaced, files) = (Replaced::keep(record.iter().chain(&combat_log), force), plan.setup.files.clone());
         let launch = Launch { title, speed: speed.unwrap_or(1.0), paused, plan, record, combat_log, force, also_read };
-        if on_dashboard {
-            logging::leave_terminal();
-            return crate::dashboard::run(launch);
-        }
-        if paused {
+        if paused && !on_dashboard {
             stderr::note("--paused is for the dashboard; a headless run starts at once");
         }
         if unattended && speed.is_some() {
             stderr::note("--speed is for the dashboard and --watch; a headless run goes as fast as it can");
         }
-        headless::run(launch.open()?, &headless)
+        let outcome = if on_dashboard {
+            logging::leave_terminal();
+            crate::dashboard::run(launch)
+        } else {
+            headless::run(launch.open()?, &headless)
+        };
+        replaced.put_back_inputs(&files).and(outcome)
     }
 
     fn wants_dashboard(&self) -> bool {

@@ -48,7 +48,9 @@ fn open(path: &Path, force: bool) -> Result<File, Diagnostic> {
         return Err(Diagnostic::usage(format!("`{}` is not a log, so it will not be replaced", path.display()))
             .help("give --log-file a name that ends in .log"));
     }
-    let mut file = output::create(path, force)?;
+    let mut file = output::create(path, force).map_err(|error| {
+        if path.is_file() { error.help("give --log-file a new name, or that of an earlier log") } else { error }
+    })?;
     file.write_all(FIRST_LINE.as_bytes()).map_err(|error| output::cannot_create(path, &error))?;
     Ok(file)
 }

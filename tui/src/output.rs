@@ -1,16 +1,15 @@
 //! Output files, which replace nothing unasked and no input ever.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, ErrorKind};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use ruleyard_lua::{Diagnostic, Files, same_place};
 
 /// Refuses `path` if the run reads it, or if it exists and `force` is off. `files` must have been loaded.
 pub(crate) fn check(path: &Path, force: bool, files: &Files, also_read: &[&Path]) -> Result<(), Diagnostic> {
     if files.loads(path) || also_read.iter().any(|read| same_place(read, path)) {
-        let refusal = format!("`{}` is a file that this run reads, so it will not be written", path.display());
-        return Err(Diagnostic::usage(refusal).help("choose another name"));
+        return Err(is_read(path, "will not be written"));
     }
     if path.is_file() && !force {
         return Err(exists(path));
@@ -21,6 +20,32 @@ pub(crate) fn check(path: &Path, force: bool, files: &Files, also_read: &[&Path]
             .help(format!("make the folder `{}` first", folder.display()))),
         None if path.is_dir() => Err(cannot_create(path, &ErrorKind::IsADirectory.into())),
         None => Ok(()),
+    }
+}
+
+/// What `--force` is about to replace. A script may work out a file's name in play, so only the end of the run shows
+/// that it was no input.
+pub(crate) struct Replaced(Vec<(PathBuf, Vec<u8>)>);
+
+impl Replaced {
+    pub(crate) fn keep<'a>(paths: impl IntoIterator<Item = &'a PathBuf>, force: bool) -> Self {
+        /// No scenario can read a larger file.
+        const LARGEST: u64 = 64 << 20;
+        let readable =
+            |path: &&PathBuf| force && fs::metadata(path).is_ok_and(|it| it.is_file() && it.len() <= LARGEST);
+        Self(paths.into_iter().filter(readable).filter_map(|path| Some((path.clone(), fs::read(path).ok()?))).collect())
+    }
+
+    /// Call it once the outputs are closed. It is an error if there was anything to put back.
+    pub(crate) fn put_back_inputs(self, files: &Files) -> Result<(), Diagnostic> {
+        let mut outcome = Ok(());
+        for (path, old) in self.0.into_iter().filter(|(path, _)| files.loads(path)) {
+            if fs::read(&path).ok().as_ref() != Some(&old) {
+                fs::write(&path, old).map_err(|error| cannot_create(&path, &error))?;
+                outcome = Err(is_read(&path, "has been put back as it was"));
+            }
+        }
+        outcome
     }
 }
 
@@ -35,6 +60,11 @@ pub(crate) fn create(path: &Path, force: bool) -> Result<File, Diagnostic> {
 
 pub(crate) fn cannot_create(path: &Path, error: &io::Error) -> Diagnostic {
     Diagnostic::usage(format!("cannot write `{}`: {error}", path.display()))
+}
+
+fn is_read(path: &Path, fate: &str) -> Diagnostic {
+    Diagnostic::usage(format!("`{}` is a file that this run reads, so it {fate}", path.display()))
+        .help("choose another name")
 }
 
 fn exists(path: &Path) -> Diagnostic {

@@ -35,7 +35,7 @@ pub(crate) fn catch() -> &'static AtomicBool {
 /// Recordings and combat logs are flushed as they are written, so only the events can be waiting.
 pub(crate) fn exit_stuck(why: &Diagnostic) -> ! {
     crate::dashboard::restore_terminal();
-    headless::flush_before_exit();
+    headless::flush_before_exit(why);
     stderr::error(why);
     std::process::exit(1)
 }

@@ -12,6 +12,11 @@ pub(crate) fn time_limit(text: &str) -> Result<Duration, String> {
     if limit.is_zero() { Err("the limit must be more than 0".into()) } else { Ok(limit) }
 }
 
+/// For a type that cannot be zero.
+pub(crate) fn at_least_one<T: std::str::FromStr>(text: &str) -> Result<T, &'static str> {
+    text.parse().map_err(|_| "write a whole number, from 1")
+}
+
 /// Bytes, with K, M, G or T as powers of 1024.
 pub(crate) fn size(text: &str) -> Result<usize, String> {
     let text = text.trim().to_lowercase();

@@ -9,7 +9,7 @@ use crossbeam_channel::Receiver;
 use ruleyard_lua::{Diagnostic, Input, Interest, ReloadMode, Session, printable};
 
 use super::frame::{Frame, Pace, Status, Tone};
-use super::history::{History, Upshot};
+use super::history::{History, Upshot, without_shots};
 use super::request::{Command, Order, Request, Speed};
 use super::survey::Surveyor;
 use crate::events::clock;
@@ -161,7 +161,7 @@ impl Simulation {
         }
         let events: Vec<_> = self.session.events().collect();
         let host = self.session.host();
-        for event in events {
+        for event in without_shots(events, host) {
             match self.history.note(event, host) {
                 Upshot::Error => {
                     self.stopped_by_error |= !self.pace.paused;
@@ -247,6 +247,6 @@ impl Simulation {
         self.settle();
         let host = self.session.host();
         let farewell = format!("{}: stopped at {} with seed {}", self.script, clock(host.time()), host.seed());
-        Outcome { farewell: printable(&farewell).into_owned(), failure: self.history.failure }
+        Outcome { farewell: printable(&farewell).into_owned(), failure: self.history.failure.or(self.history.unfixed) }
     }
 }

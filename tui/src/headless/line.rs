@@ -99,7 +99,7 @@ fn fields(report: &Report) -> Fields {
     fields
 }
 
-fn problem(problem: &Diagnostic) -> Fields {
+pub(super) fn problem(problem: &Diagnostic) -> Fields {
     let mut fields = vec![("message", Data::Text(problem.summary()))];
     fields.extend(problem.file.as_deref().map(|file| ("file", string(file))));
     fields.extend(problem.line.map(|line| ("line", count(line.into()))));

@@ -27,6 +27,8 @@ pub(crate) struct Headless {
     pub speed: Option<f64>,
     /// Whether the run's length is the default, which the user did not ask for.
     pub capped: bool,
+    /// Whether the seed may have been drawn, and no event shows it.
+    pub hides_seed: bool,
     /// Whether this plays a recording that has no end.
     pub cut_short: bool,
 }
@@ -67,6 +69,9 @@ pub(crate) fn run(mut session: Session, how: &Headless) -> Result<ExitCode, Diag
         Ok(()) if complete => explain_end(&session, how, printer.differs),
         _ => {}
     }
+    if printer.failed && how.hides_seed {
+        stderr::note(&format!("to repeat this run, add --seed {}", session.host().seed()));
+    }
     Ok(ExitCode::from(u8::from(printer.failed)))
 }
 
@@ -81,7 +86,7 @@ fn explain_end(session: &Session, how: &Headless, differs: bool) {
         stderr::note(&format!("the run ended at {} before {} of its inputs", clock(time), session.inputs_left()));
     }
     if how.cut_short {
-        stderr::note("this recording was cut short, so it plays up to its last whole line");
+        stderr::note("this recording was saved in mid-run or cut short, so it plays up to its last whole line");
     }
     if session.is_playback() && !differs {
         stderr::note(&format!("the replay agrees with the recording, up to tick {tick}"));

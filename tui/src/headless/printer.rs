@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use ruleyard_lua::{Data, Diagnostic, Event, Fault, Report, Session, What};
 
 use super::Headless;
-use super::line::{Format, Swap, count, string};
+use super::line::{Format, Swap, count, problem, string};
 use crate::stderr;
 
 /// Lines on their way out. They are global so that the watchdog can reach them.
@@ -18,7 +18,16 @@ const LONGEST_WAIT: Duration = Duration::from_millis(100);
 /// How many different errors are shown in full. The events have every one.
 const MOST_SHOWN: usize = 20;
 
-pub(crate) fn flush_before_exit() {
+/// The format of a headless run, the tick that it is in, and its rate.
+static IN_HAND: Mutex<Option<(Format, u64, f64)>> = Mutex::new(None);
+
+/// Ends the events with `why`, for a process that is about to exit in the middle of a tick.
+pub(crate) fn flush_before_exit(why: &Diagnostic) {
+    let in_hand = *IN_HAND.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some((format, tick, rate)) = in_hand {
+        let last = Swap { name: "error", tick, time: tick as f64 / rate, text: why.summary(), fields: problem(why) };
+        format.swap(&mut pending(), last);
+    }
     let _ = write_out(&mut pending());
 }
 
@@ -72,6 +81,8 @@ impl<'a> Printer<'a> {
 
     pub(super) fn print(&mut self, session: &mut Session) {
         let (rate, playback) = (session.host().rate(), session.is_playback());
+        *IN_HAND.lock().unwrap_or_else(PoisonError::into_inner) =
+            Some((self.how.format, session.host().tick() + 1, rate));
         for event in session.events() {
             self.event(event, rate, playback);
         }

@@ -58,7 +58,7 @@ fn a_stuck_library_call_ends_the_process_with_its_outputs_flushed() {
     let yard = Yard::with(&[("wild.lua", script), ("in.yaml", "- { at: 0.2, key: a }")]);
     capped(&yard, &format!("{TIGHT} --inputs in.yaml --record run.jsonl"))
         .exits(1)
-        .prints(&["before"])
+        .prints(&["before", "6  error"])
         .complains(&["wild.lua", "time"]);
     assert!(yard.read("run.jsonl").ends_with("{\"kind\":\"key\",\"key\":\"a\",\"tick\":6}\n"));
 }
@@ -72,6 +72,16 @@ fn no_hoard_outgrows_the_memory_limit() {
         format!("coroutine.resume(coroutine.create(function() {hoard} end))"),
     ] {
         stopped(&body, "--time-limit 60 --memory-limit 32M", "memory");
+    }
+}
+
+#[test]
+fn a_limit_that_is_caught_at_the_top_level_is_still_named() {
+    for catcher in ["pcall(hoard)", "coroutine.wrap(hoard)()"] {
+        let script = format!("local function hoard() local s = 'x' while true do s = s .. s end end {catcher}");
+        capped(&Yard::with(&[("wild.lua", &script)]), "--memory-limit 8M")
+            .exits(1)
+            .complains(&["wild.lua", "--memory-limit"]);
     }
 }
 

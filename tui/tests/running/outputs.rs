@@ -27,11 +27,22 @@ fn no_output_replaces_a_file_unasked_or_an_input_at_all() {
             assert_eq!(yard.read(name), text);
         }
         yard.write("old.log", "precious");
-        yard.call(&format!("{run} {flag} old.log")).exits(2).complains(&["--force"]);
+        yard.call(&format!("{run} {flag} old.log")).exits(2).complains(&["exists already"]);
         assert_eq!(yard.read("old.log"), "precious");
         yard.call(&format!("{run} {flag} old.log --force")).exits(0);
         assert!(!yard.read("old.log").contains("precious"));
     }
+}
+
+#[test]
+fn an_input_whose_name_is_worked_out_in_play_is_put_back() {
+    let script = "world:object('duel')\nworld:after(1, function() data('wave' .. 1 .. '.json') end)";
+    let yard = Yard::with(&[("a.lua", script), ("wave1.json", "[1]"), ("duel", "old")]);
+    for call in ["run a.lua --record", "run a.lua --combat-log", "sweep a.lua --out"] {
+        yard.call(&format!("{call} wave1.json --for 2 --force")).exits(2).complains(&["put back"]);
+        assert_eq!(yard.read("wave1.json"), "[1]");
+    }
+    yard.call("run a.lua --for 2 --record duel --force").exits(0);
 }
 
 #[test]

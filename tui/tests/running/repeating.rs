@@ -56,6 +56,22 @@ fn a_drawn_seed_is_shown_and_repeats_the_run() {
 }
 
 #[test]
+fn a_quiet_run_that_fails_tells_its_seed() {
+    let yard = Yard::with(&[("a.lua", "world:after(0, function() error(math.random(1e9)) end)")]);
+    let failed = yard.call("run a.lua --ticks 1 --quiet").exits(1);
+    let seed = failed.err.rsplit_once("--seed ").unwrap().1;
+    assert_eq!(yard.call(&format!("run a.lua --ticks 1 --quiet --seed {seed}")).out, failed.out);
+}
+
+#[test]
+fn a_click_in_no_room_is_an_error_and_a_root_need_not_hold_the_script() {
+    let inputs = "- { at: 0, click: [1, 2], room: hal }";
+    let yard = Yard::with(&[("a.lua", "tuning {}; world:room('hall')"), ("in.yaml", inputs), ("assets/x", "")]);
+    yard.call("run a.lua --ticks 1 --inputs in.yaml").exits(1).complains(&["`hal`", "`hall`"]);
+    yard.call("run a.lua --ticks 1 --root assets").exits(0);
+}
+
+#[test]
 fn a_recording_needs_no_other_file() {
     let script = r#"
         local cfg = tuning { a = 0, b = 0 }

@@ -17,7 +17,7 @@ use std::process::ExitCode;
 use indicatif::{ProgressBar, ProgressStyle};
 use ruleyard_lua::Diagnostic;
 
-use crate::args::{LoadArgs, PlayArgs, TuningArgs};
+use crate::args::{LoadArgs, PlayArgs, TuningArgs, values};
 use crate::jobs::JobsArgs;
 use crate::{output, signals, stderr, stdout};
 use grid::{Axis, Grid, Shard};
@@ -46,7 +46,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "KEY=VALUES")]
     vary: Vec<Axis>,
     /// Run each mix with the seeds 0 to N-1
-    #[arg(long, value_name = "N", default_value = "1")]
+    #[arg(long, value_name = "N", default_value = "1", value_parser = values::at_least_one::<NonZeroU64>)]
     seeds: NonZeroU64,
     /// Run only the I-th of N shares, from 1
     #[arg(long, value_name = "I/N", default_value = "1/1")]
@@ -73,9 +73,15 @@ pub(crate) struct Args {
 pub(crate) fn run(args: &Args) -> Result<ExitCode, Diagnostic> {
     let grid = Grid::new(&args.vary, args.seeds, args.shard)?;
     let runner = Runner::new(args, signals::catch())?;
-    let mut table = Table::new(&grid);
+    let replaced = output::Replaced::keep(&args.out, args.force);
+    let outcome = sweep(args, &grid, &runner);
+    replaced.put_back_inputs(runner.files()).and(outcome)
+}
+
+fn sweep(args: &Args, grid: &Grid, runner: &Runner) -> Result<ExitCode, Diagnostic> {
+    let mut table = Table::new(grid);
     let mut sink = match &args.out {
-        Some(path) => open(path, args, &runner, &mut table)?,
+        Some(path) => open(path, args, runner, &mut table)?,
         None => Sink::stream(io::stdout()),
     };
 
@@ -102,7 +108,7 @@ pub(crate) fn run(args: &Args) -> Result<ExitCode, Diagnostic> {
     sink.close(&table).map_err(|error| unwritten(args, &error))?;
 
     let gap = if args.out.is_none() { "\n" } else { "" };
-    stdout::line(format_args!("{gap}{}", Summary { table: &table, runner: &runner }.paragraphs().join("\n\n")))?;
+    stdout::line(format_args!("{gap}{}", Summary { table: &table, runner }.paragraphs().join("\n\n")))?;
     Ok(conclude(args, &table))
 }
 

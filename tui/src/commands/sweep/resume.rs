@@ -46,7 +46,10 @@ fn take_over(path: &Path, runner: &Runner, table: &mut Table) -> Result<(), Stri
     for (&run, row) in [sound.next(), sound.next_back()].into_iter().flatten() {
         let mix = table.grid.mix(run);
         if runner.play(&mix).is_some_and(|again| again != *row) {
-            return Err(format!("`{}` now ends otherwise than its row says", runner.command(&mix)));
+            return Err(format!(
+                "the file or the scenario has been edited, since `{}` does not give its row",
+                runner.command(&mix)
+            ));
         }
     }
     Ok(())

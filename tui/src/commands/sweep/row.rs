@@ -54,6 +54,7 @@ impl Row {
             let cell = match value {
                 Data::Nil => continue,
                 Data::Text(text) if text.is_empty() => continue,
+                Data::Bool(value) => value.to_string(),
                 _ if value.number().is_some_and(f64::is_finite) => value.to_string(),
                 _ => text_cell(&value.to_string()),
             };
@@ -70,12 +71,26 @@ pub(super) fn number(cell: &str) -> Option<f64> {
 
 /// A cell for what may be a number, such as a varied value.
 pub(super) fn plain_cell(text: &str) -> String {
-    if number(text).is_some() { text.to_owned() } else { text_cell(text) }
+    let is_padded = matches!(text.as_bytes(), [b'0', b'0'..=b'9', ..]);
+    let is_value = number(text).is_some() && !is_padded || matches!(text, "true" | "false");
+    if is_value { text.to_owned() } else { text_cell(text) }
 }
 
-/// A cell that a spreadsheet takes neither for a formula nor for a number, and that a terminal does not obey.
+/// Whether a spreadsheet would read `text` as a number, a date, a time or a boolean: `3-1`, `50%`, `4 Mar`, `TRUE`.
+fn reads_as_value(text: &str) -> bool {
+    const WORDS: &str = "january february march april may june july august september october november december";
+    let text = text.trim().to_lowercase();
+    let is_part_of_value = |word: &str| {
+        matches!(word, "" | "am" | "pm" | "e" | "t" | "z")
+            || word.len() >= 3 && WORDS.split(' ').any(|month| month.starts_with(word))
+    };
+    matches!(&*text, "true" | "false")
+        || text.contains(|c: char| c.is_ascii_digit()) && text.split(|c: char| !c.is_alphabetic()).all(is_part_of_value)
+}
+
+/// A cell that a spreadsheet takes neither for a formula nor for a value, and that a terminal does not obey.
 fn text_cell(text: &str) -> String {
-    let is_risky = text.trim_start().starts_with(['=', '+', '-', '@', '\'']) || number(text).is_some();
+    let is_risky = text.trim_start().starts_with(['=', '+', '-', '@', '\'']) || reads_as_value(text);
     let lines: Vec<_> = text.split('\n').map(printable).collect();
     format!("{}{}", if is_risky { "'" } else { "" }, lines.join("\n"))
 }
@@ -99,9 +114,15 @@ mod tests {
 
     #[test]
     fn text_stays_text_and_numbers_stay_numbers() {
-        for text in ["=1+1", "+x", "-x", "@SUM(A1)", " =1", "007", "1e5", "'tis"] {
+        for text in
+            ["=1+1", "+x", "-x", "@SUM(A1)", " =1", "007", "1e5", "'tis", "3-1", "12:30 PM", "$5", "4 Mar", "TRUE"]
+        {
             assert_eq!(cells(&[("a", Data::Text(text.into()))]), [format!("a:'{text}")]);
         }
+        for text in ["red", "wave 2", "1v1", "may"] {
+            assert_eq!(cells(&[("a", Data::Text(text.into()))]), [format!("a:{text}")]);
+        }
+        assert_eq!(cells(&[("a", Data::Bool(true))]), ["a:true"]);
         let results =
             [("=a", Data::Float(-0.5)), ("b", Data::Float(f64::NEG_INFINITY)), ("c", Data::Text("x\x1b\ny".into()))];
         assert_eq!(cells(&results), ["'=a:-0.5", "b:'-inf", "c:x\\u{1b}\ny"]);

@@ -60,7 +60,7 @@ impl<'a> Table<'a> {
         for record in records {
             let record = record.map_err(|error| error.to_string())?;
             let line = record.position().map_or(0, csv::Position::line);
-            let cells: Vec<&str> = record.iter().collect();
+            let cells: Vec<&str> = record.iter().map(as_we_wrote_it).collect();
             let (run, mut row) =
                 self.parse(&cells).ok_or_else(|| format!("line {line} is none of this sweep's runs"))?;
             let results = header.iter().zip(cells).skip(expected.len()).filter(|(_, cell)| !cell.is_empty());
@@ -79,6 +79,15 @@ impl<'a> Table<'a> {
         let status = Status::ALL.into_iter().find(|known| known.name() == *status)?;
         let row = Row { time: number(time)?, status, error: (*error).to_owned(), results: BTreeMap::new() };
         Some((self.grid.find(&mix)?, row))
+    }
+}
+
+/// A spreadsheet saves booleans in capitals.
+fn as_we_wrote_it(cell: &str) -> &str {
+    match cell {
+        "TRUE" => "true",
+        "FALSE" => "false",
+        other => other,
     }
 }
 

@@ -14,7 +14,8 @@ use super::frame::{CombatRow, EventRow, Exchange, Notice, Problem, Tone};
 use crate::events::{clock, details};
 use ledger::Ledger;
 use log::Log;
-use rows::{brief, combat_row, flag_row, is_agent, is_key, is_shot, particulars};
+pub use rows::without_shots;
+use rows::{brief, combat_row, flag_row, is_agent, is_key, particulars};
 pub use trace::Trace;
 use traces::Traces;
 
@@ -40,6 +41,8 @@ pub struct History {
     pub problem: Option<Problem>,
     /// What the program is to fail with once it is quit.
     pub failure: Option<Diagnostic>,
+    /// The first error in a handler since the last good save, which it fails with otherwise.
+    pub unfixed: Option<Diagnostic>,
 }
 
 /// What an event means for the pace of the run.
@@ -87,9 +90,8 @@ impl History {
                 self.strike(combat_row(time, combat));
                 return Upshot::None;
             }
-            What::World { event: "spawn" | "collide" | "destroy", .. } if is_shot(host, &report) => {
-                return Upshot::None;
-            }
+            // What was emitted has its own `spawn`.
+            What::World { event: "emit", .. } => return Upshot::None,
             What::World { event: "wall", .. } if !is_agent(host, &report) => return Upshot::None,
             // Its `press` has said it.
             What::World { event: "rise" | "fall", .. } if is_key(host, &report) => return Upshot::None,
@@ -108,6 +110,7 @@ impl History {
 
         match report.what {
             What::Error(diagnostic) => {
+                self.unfixed.get_or_insert_with(|| diagnostic.clone());
                 // The first error of a tick is the likely cause of the rest.
                 if self.problem.as_ref().is_none_or(|problem| problem.headline != FAILED_HANDLER) {
                     self.problem = Some(Problem { headline: FAILED_HANDLER, diagnostic });
@@ -154,7 +157,7 @@ impl History {
             self.reloads.pop_front();
         }
         self.reloads.push_back(time);
-        (self.loads, self.problem) = (self.loads + 1, None);
+        (self.loads, self.problem, self.unfixed) = (self.loads + 1, None, None);
         self.announce(time, Tone::Good, what, detail);
         Upshot::Reloaded
     }

@@ -1,6 +1,8 @@
 //! Reports, as rows of the logs.
 
-use ruleyard_lua::{CombatReport, Data, Host, Report};
+use std::collections::HashSet;
+
+use ruleyard_lua::{CombatReport, Data, Event, Host, Report, What};
 use ruleyard_runtime::{Kind, Object, Outcome};
 
 use crate::dashboard::frame::{Blow, CombatRow, Pool};
@@ -10,12 +12,9 @@ pub fn combat_row(time: f64, combat: &CombatReport) -> CombatRow {
     let (entry, hit) = (&combat.entry, &combat.entry.hit);
     let blow = if entry.outcome == Outcome::Damage {
         let kind = hit.damage_type.name().map_or_else(|| format!("type {}", hit.damage_type), str::to_owned);
-        Blow::Hit {
-            kind,
-            raw: hit.initial,
-            dealt: hit.amount,
-            rules: entry.fired.iter().map(ToString::to_string).collect(),
-        }
+        let handler = (entry.adjusted != hit.initial).then(|| "handler".to_owned());
+        let rules = handler.into_iter().chain(entry.fired.iter().map(ToString::to_string)).collect();
+        Blow::Hit { kind, raw: hit.initial, dealt: hit.amount, rules }
     } else {
         Blow::Death
     };
@@ -31,9 +30,21 @@ pub fn flag_row(time: f64, fields: &[(&str, Data)]) -> CombatRow {
     CombatRow { time, source: text("owner"), target: text("target").unwrap_or_default(), blow, pool: None }
 }
 
-/// Whether an event is of a projectile. Each shot has several, and Combat tells what came of it.
-pub fn is_shot(host: &Host, report: &Report) -> bool {
-    object_of(host, report).is_some_and(|object| object.impact.is_some())
+/// Leaves out the comings and goings of projectiles. Each shot has several, and Combat tells what came of it.
+pub fn without_shots(mut events: Vec<Event>, host: &Host) -> Vec<Event> {
+    let mut shots = HashSet::new();
+    events.retain(|event| {
+        let Event::Report(report) = event else { return true };
+        let of_a_shot = matches!(report.what, What::World { event: "spawn" | "collide" | "destroy", .. })
+            && object_of(host, report).is_some_and(|object| object.impact.is_some());
+        shots.extend(report.path.clone().filter(|_| of_a_shot));
+        !of_a_shot
+    });
+    events.retain(|event| {
+        let Event::Report(Report { what: What::World { event: "collide", fields }, .. }) = event else { return true };
+        !matches!(&fields[..], [(_, Data::Text(other))] if shots.contains(other))
+    });
+    events
 }
 
 pub fn is_agent(host: &Host, report: &Report) -> bool {

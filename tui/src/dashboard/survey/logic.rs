@@ -86,7 +86,7 @@ fn insides(world: &World, id: Id) -> Option<(String, Vec<(String, Wire)>)> {
         }
         Kind::Emitter => {
             let (made, alive) = world.brood(id);
-            (format!("{alive} of {made} alive"), named(&[("", world.get::<Emitter>(id)?.input)]))
+            (format!("{alive} alive, {made} made"), named(&[("", world.get::<Emitter>(id)?.input)]))
         }
         Kind::Destroyer => (String::new(), named(&[("", world.get::<Destroyer>(id)?.input)])),
         Kind::Chip => (String::new(), named(&[("", world.get::<Chip>(id)?.enable)])),

@@ -197,3 +197,14 @@ fn what_the_console_does_is_played_again_by_a_rewind() {
     rig.press(":").write("world:get('door/wear').value = 6.5").press("enter esc").run(300);
     rig.press("[").run(0).sees(&["0:05.0"]).sees(&["door/wear", "6.5"]);
 }
+
+#[test]
+fn a_shot_shows_in_combat_with_its_cause_and_not_in_events() {
+    let mut rig = Rig::new(
+        r#"
+        world:prefab("bolt", { impact = { amount = 30 } })
+        world:object("turret"):emitter("gun", { prefab = "bolt", vel = { 30, 0 }, input = true })
+        world:object("tank", { pos = { 5, 0 }, health = 99 }):on("damage", function(hit) hit.amount = 7 end)"#,
+    );
+    rig.run(20).sees(&["tank", "30", "→ 7", "(handler)"]).lacks("collide").lacks("emit ");
+}

@@ -89,6 +89,22 @@ fn an_error_pauses_until_a_good_save_but_a_pause_by_hand_stays() {
 }
 
 #[test]
+fn quitting_fails_only_with_an_error_that_no_save_has_followed() {
+    let broken = "world:after(1, function() error 'oops' end)";
+    let (mut left, mut fixed) = (Rig::new(broken), Rig::new(broken));
+    left.run(40).press("space").run(5);
+    fixed.run(40).save("").run(5);
+    assert_eq!(left.simulation.close().failure.unwrap().message, "oops");
+    assert!(fixed.simulation.close().failure.is_none());
+}
+
+#[test]
+fn a_pause_shows_how_to_resume_however_many_keys_the_scenario_has() {
+    let source = "for key in ('abcdefgh'):gmatch '.' do world:key(key, print, 'do thing ' .. key) end";
+    Rig::sized(source, 80, 24).press("space").sees(&["space resume", "q quit"]);
+}
+
+#[test]
 fn a_finished_run_shows_its_results_and_can_be_wound_back() {
     let mut rig = Rig::new(r#"world:after(6, function() world:finish { winner = "red" } end)"#);
     rig.run(999).sees(&["ended", "0:06.0", "winner", "red"]).sees(&["R restart"]);

@@ -13,8 +13,9 @@ use crate::dashboard::model::{Mode, Model, Target};
 use crate::dashboard::pane::Pane;
 use crate::dashboard::prompt::Prompt;
 
-/// The columns that the scenario's keys must leave, for help and quitting.
+/// The columns that the scenario's keys must leave: for help and quitting, and while paused for resuming.
 const LEAST_OWN_HINTS: usize = 18;
+const RESUME_HINT: usize = 14;
 
 pub fn draw(screen: &mut Screen, area: Rect) {
     let area = list::inset(area);
@@ -52,6 +53,9 @@ pub fn scenario_keys(keys: &[BoundKey]) -> Vec<(String, &str, &[BoundKey])> {
 fn suggestions(model: &Model) -> Vec<Action> {
     let status = &model.frame.status;
     let mut actions = vec![Action::Quit, Action::Help];
+    if model.pace.paused && !status.ended {
+        actions.push(Action::Pause);
+    }
     if !model.frame.keys.is_empty() && (!model.playing || model.scenario_takes("space")) {
         actions.push(Action::Escape);
     }
@@ -95,7 +99,7 @@ fn hints(screen: &mut Screen, mut area: Rect) {
     let (model, theme) = (screen.model, screen.theme);
     let mut own = Line::default();
     let groups = if model.playing { scenario_keys(&model.frame.keys) } else { Vec::new() };
-    let room = usize::from(area.width).saturating_sub(LEAST_OWN_HINTS);
+    let room = usize::from(area.width).saturating_sub(LEAST_OWN_HINTS + usize::from(model.pace.paused) * RESUME_HINT);
     // Labels go from the right until the keys fit. The help has them all.
     let width = |labelled: usize| -> usize {
         let label = |at: usize| if at < labelled { groups[at].1.width() + 1 } else { 0 };
