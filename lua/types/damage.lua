@@ -133,7 +133,7 @@ function Listener:cancel() end
 ---@field event "DAMAGE"|"DEATH"|"OBJECT_DEATH"
 ---@field damage number For a hit, the damage after handlers and rules.
 ---@field initial number For a hit, the damage as it was sent.
----@field modifications? table[] For a hit, what changed it, if anything did.
+---@field modifications? table[] For a hit, what changed it: each has `task_id`, `new_damage` and `script`.
 ---The kind of damage.
 ---@field type integer|"L"
 ---@field source string The id of what dealt it.

@@ -11,6 +11,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub enum Error {
     /// A value, or a mix of values, that the rules do not allow.
     #[error("{problem}; {help}")]
+    #[non_exhaustive]
     Invalid {
         /// What is wrong, with the option and its value.
         problem: String,
@@ -19,6 +20,7 @@ pub enum Error {
     },
     /// The thing has gone.
     #[error("{what} was destroyed at tick {tick}")]
+    #[non_exhaustive]
     Gone {
         /// Its kind and path.
         what: String,
@@ -32,12 +34,14 @@ pub enum Error {
     #[error("the limit of {MOST} {0} was passed")]
     Limit(&'static str),
     /// A sensor or a scan would look into more rooms, by way of portals, than one may.
-    #[error("{0} passes the limit of 4096 views through portals in one query")]
+    #[error("{0} passes the limit of {MOST_VIEWS} views through portals in one query")]
     TooManyViews(String),
 }
 
 /// The most things alive, and the most hits, messages or events pending.
 pub(crate) const MOST: usize = 4_000_000;
+/// The most views through portals in one query.
+pub(crate) const MOST_VIEWS: usize = 4096;
 
 /// Coordinates and speeds stay so far inside a float's range that no sum or square of them overflows.
 const FARTHEST: f64 = 1e15;

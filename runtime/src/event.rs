@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::color::named;
+use crate::named::named;
 use crate::{Bump, CombatEntry, Crossing, DVec3, Detection, Flag, Found, Hit, Id, Message};
 
 named! {

@@ -27,6 +27,7 @@ mod error;
 mod event;
 mod hash;
 mod logic;
+mod named;
 mod param;
 mod sense;
 mod space;

@@ -257,6 +257,7 @@ impl World {
     /// Says whether what is made next is declared or made in play, and returns what held before.
     ///
     /// A repeated name gets `#2` in the one case and `@2` in the other. Play starts with the first tick.
+    #[doc(hidden)]
     pub fn set_declaring(&mut self, declaring: bool) -> bool {
         std::mem::replace(&mut self.declaring, declaring)
     }

@@ -23,15 +23,15 @@ pub(crate) fn describe(report: &Report) -> String {
 /// What a report says, on one line that is safe to show.
 pub(crate) fn details(report: &Report) -> String {
     let text = match &report.what {
-        What::Start { seed, rate } => format!("seed {seed}, {rate} ticks a second"),
-        What::End { hash, results } => {
+        What::Start { seed, rate, .. } => format!("seed {seed}, {rate} ticks a second"),
+        What::End { hash, results, .. } => {
             format!("hash {hash:016x}{}", fields(results.iter().map(|(name, value)| (name.as_str(), value))))
         }
         What::Log(text) => text.clone(),
         What::Warn(problem) | What::Error(problem) => placed(problem),
-        What::Console { line, result: Ok(value) } if value.is_empty() => line.clone(),
-        What::Console { line, result: Ok(value) } => format!("{line} → {value}"),
-        What::Console { line, result: Err(error) } => format!("{line} failed: {}", error.summary()),
+        What::Console { line, result: Ok(value), .. } if value.is_empty() => line.clone(),
+        What::Console { line, result: Ok(value), .. } => format!("{line} → {value}"),
+        What::Console { line, result: Err(error), .. } => format!("{line} failed: {}", error.summary()),
         What::Reload(Ok(changes)) => changed(changes),
         What::Reload(Err(error)) => format!("failed, so the old rules run on: {}", placed(error)),
         What::Combat(combat) => hit(combat),

@@ -80,7 +80,7 @@ impl ShowArgs {
             filter,
             speed: self.watch.then_some(self.speed.unwrap_or(1.0)),
             capped,
-            hides_seed: self.quiet && plan.setup.seed.is_none(),
+            unshown_seed: (self.quiet && plan.setup.seed.is_none()).then_some(plan.setup.fallback_seed),
             cut_short: plan.playback.as_ref().is_some_and(ruleyard_lua::Recording::cut_short),
         };
         let Self { speed, paused, record, combat_log, force, .. } = self;

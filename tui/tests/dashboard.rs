@@ -115,7 +115,11 @@ fn a_closed_terminal_ends_the_process_even_without_a_signal() {
         let mut command = pty::command(BINARY, &std::env::temp_dir(), &["demo", "arena", "--paused"]);
         command.set_controlling_tty(controlling);
         let mut child = pair.slave.spawn_command(command).unwrap();
-        std::io::Read::read_exact(&mut pair.master.try_clone_reader().unwrap(), &mut [0; 2000]).unwrap();
+        let (mut reader, (sender, drawn)) = (pair.master.try_clone_reader().unwrap(), std::sync::mpsc::channel());
+        std::thread::spawn(move || {
+            sender.send(std::io::Read::read_exact(&mut reader, &mut [0; 2000]).map(|()| reader))
+        });
+        drop(drawn.recv_timeout(Duration::from_secs(60)).unwrap().unwrap());
         drop(pair);
 
         let deadline = Instant::now() + Duration::from_secs(60);
@@ -155,8 +159,15 @@ fn keys_work_while_a_tick_holds_the_simulation_and_the_header_says_so() {
 fn a_paused_dashboard_writes_nothing_until_something_changes() {
     let (_folder, mut pty) = open(YARD, &["--paused"], (80, 24));
     pty.press(".");
-    let written =
-        pty.until("a tick", |output| output.parser.screen().contents().contains("acid").then_some(output.written));
+    pty.see("acid");
+    let (mut written, mut before) = (pty.output.0.lock().unwrap().written, None);
+    for _ in 0..10 {
+        if before.replace(written) == Some(written) {
+            break;
+        }
+        std::thread::sleep(Duration::from_millis(500));
+        written = pty.output.0.lock().unwrap().written;
+    }
     // A key that is bound to nothing, and the mouse passing over.
     pty.press("y\x1b[<35;10;10M");
     std::thread::sleep(Duration::from_millis(1200));

@@ -151,6 +151,7 @@ impl Convert for Target {
         match *self {
             Self::Point(point) => point.into(),
             Self::Thing(id) => id.into(),
+            _ => Val::Nil,
         }
     }
 }

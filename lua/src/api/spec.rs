@@ -147,7 +147,7 @@ pub(crate) struct Member {
 /// The options of a kind, without its type.
 trait Typed: Send + Sync {
     fn read(&self, world: &World, id: Id, place: usize) -> Val;
-    fn default_of(&self, place: usize) -> Val;
+    fn as_declared(&self, world: &World, options: &Options, place: usize) -> Option<Val>;
     fn build(&self, world: &World, options: &Options) -> Result<Box<dyn Any>>;
     fn add(&self, world: &mut World, holder: Id, name: &str, options: &Options, destroyed: bool) -> Result<Id>;
     fn edit(&self, world: &mut World, id: Id, options: &Options) -> Result<()>;
@@ -172,8 +172,8 @@ impl<K: Settings> Typed for Vec<Opt<K>> {
         world.get::<K>(id).map_or(Val::Nil, |settings| (self[place].get)(&settings))
     }
 
-    fn default_of(&self, place: usize) -> Val {
-        (self[place].get)(&K::default())
+    fn as_declared(&self, world: &World, options: &Options, place: usize) -> Option<Val> {
+        apply(self, K::default(), options, world).ok().map(|settings| (self[place].get)(&settings))
     }
 
     fn build(&self, world: &World, options: &Options) -> Result<Box<dyn Any>> {
@@ -301,8 +301,9 @@ impl Spec {
         self.typed.read(world, id, place)
     }
 
-    pub fn default_of(&self, place: usize) -> Val {
-        self.typed.default_of(place)
+    /// How an option reads on a thing that was given `options`, and that play has not touched.
+    pub fn as_declared(&self, world: &World, options: &Options, place: usize) -> Option<Val> {
+        self.typed.as_declared(world, options, place)
     }
 
     /// The settings that some options come to, unchecked by the runtime.

@@ -47,7 +47,7 @@ impl From<ruleyard_runtime::Error> for Trouble {
     fn from(error: ruleyard_runtime::Error) -> Self {
         use ruleyard_runtime::Error;
         match error {
-            Error::Invalid { problem, help } => Diagnostic::new(problem).help(help),
+            Error::Invalid { problem, help, .. } => Diagnostic::new(problem).help(help),
             Error::Gone { .. } => Diagnostic::new(error.to_string()).help("check `alive` first"),
             Error::Limit(_) => Diagnostic::new(error.to_string())
                 .fault(Fault::Limit)

@@ -96,7 +96,7 @@ impl Files {
 
     /// The same place with nothing read yet, as if the file `name` held `text`.
     #[expect(clippy::needless_pass_by_value, reason = "the text is given away")]
-    pub fn with_text(mut self, name: &str, text: String) -> Self {
+    pub(crate) fn with_text(mut self, name: &str, text: String) -> Self {
         let (request, answer) = stored_text(name, &text);
         Arc::make_mut(&mut self.stored).insert(request, answer);
         Self { log: Arc::default(), ..self }
@@ -124,6 +124,7 @@ impl Files {
 
     /// Whether `path` is, under any name or link, a file that this load or a reload of it has read or looked for, or
     /// one that the Lua read so far names in quotes, and so may read during play.
+    #[doc(hidden)]
     pub fn loads(&self, path: &Path) -> bool {
         let Some(disk) = &self.disk else { return false };
         let log = self.log();
@@ -136,6 +137,7 @@ impl Files {
     }
 
     /// A number that stands for all that has been read or looked for. It may differ between versions of Ruleyard.
+    #[doc(hidden)]
     pub fn digest(&self) -> u64 {
         let (log, mut hasher) = (self.log(), DefaultHasher::new());
         for &position in log.index.values() {

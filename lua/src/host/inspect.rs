@@ -54,6 +54,7 @@ impl Host {
     }
 
     /// The file, line and text of the call that made a thing. It is kept only by a host that can reload.
+    #[doc(hidden)]
     pub fn origin(&self, id: Id) -> Option<(String, u32, String)> {
         self.world().kind(id)?;
         let stage = self.engine.stage.borrow();

@@ -325,7 +325,7 @@ impl Host {
     }
 
     /// The first tick at or after a time.
-    pub fn tick_at(&self, seconds: f64) -> u64 {
+    pub(crate) fn tick_at(&self, seconds: f64) -> u64 {
         self.world().tick_at(seconds)
     }
 

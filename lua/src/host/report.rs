@@ -43,6 +43,7 @@ impl Report {
 #[non_exhaustive]
 pub enum What {
     /// The run has begun.
+    #[non_exhaustive]
     Start {
         /// Its seed.
         seed: u64,
@@ -50,6 +51,7 @@ pub enum What {
         rate: f64,
     },
     /// The run is over.
+    #[non_exhaustive]
     End {
         /// A hash of the world's state, and of all that was logged.
         hash: u64,
@@ -63,6 +65,7 @@ pub enum What {
     /// A handler failed, or a limit was passed.
     Error(Diagnostic),
     /// A line of Lua from outside was run.
+    #[non_exhaustive]
     Console {
         /// The line.
         line: String,
@@ -74,6 +77,7 @@ pub enum What {
     /// An entry of the combat log.
     Combat(CombatReport),
     /// Something happened in the world.
+    #[non_exhaustive]
     World {
         /// The event's name.
         event: &'static str,

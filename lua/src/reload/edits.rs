@@ -38,23 +38,17 @@ pub(super) fn differences(kind: Kind, old: &Options, new: &Options) -> Options {
     edits
 }
 
-/// What follows from an object's edits, though it was not written.
-fn consequences(record: &Record, edits: &mut Options) {
-    const KIND: Kind = Kind::Object;
-    if record.kind != KIND {
-        return;
-    }
-    if let Some(health) =
-        edits.get(KIND, "health").cloned().filter(|_| record.options.get(KIND, "max_health").is_none())
+/// An object's first health is its most, unless that is declared.
+fn imply_max_health(record: &Record, options: &mut Options) {
+    if record.kind == Kind::Object
+        && record.options.get(Kind::Object, "max_health").is_none()
+        && let Some(health) = options.get(Kind::Object, "health").cloned()
     {
-        edits.fill(KIND, "max_health", health);
-    }
-    if edits.get(KIND, "room").is_some() {
-        super::rescue::declared_place(record).0.into_iter().for_each(|(place, value)| edits.put(place, value));
+        options.fill(Kind::Object, "max_health", health);
     }
 }
 
-/// Says what an edit changes, and what play had made of it.
+/// Says what an edit changes.
 fn tell(merger: &mut Merger, record: &Record, old: &Record, place: usize, value: &Val) {
     let (world, spec) = (merger.engine.world.borrow(), spec(record.kind));
     let (label, name, was) =
@@ -74,11 +68,22 @@ fn tell(merger: &mut Merger, record: &Record, old: &Record, place: usize, value:
     } else {
         format!("{label} {name} {before} → {after}")
     });
-    let played = spec.read_option(&world, record.id, place);
-    let is_plain = matches!(played, Val::Bool(_) | Val::Int(_) | Val::Float(_) | Val::Vector(_) | Val::Thing(_));
-    let declared = if *was == Val::Default { spec.default_of(place) } else { was.clone() };
-    if is_plain && !played.means(&declared) && !played.means(value) {
-        merger.changes.dropped.push(format!("{label} {name} was {}", played.shown(&world)));
+}
+
+/// Says what play had made of an option that an edit replaces.
+fn tell_loss(merger: &mut Merger, record: &Record, old: &Record, place: usize) {
+    let (world, spec) = (merger.engine.world.borrow(), spec(record.kind));
+    let (name, played) = (spec.options[place].name, spec.read_option(&world, record.id, place));
+    let is_from = |record: &Record| {
+        let mut options = record.options.clone();
+        imply_max_health(record, &mut options);
+        spec.as_declared(&world, &options, place).is_none_or(|declared| declared.means(&played))
+    };
+    if !matches!(played, Val::Nil | Val::Other(_) | Val::Cells(_) | Val::Outlines(_))
+        && !is_from(old)
+        && !is_from(record)
+    {
+        merger.changes.dropped.push(format!("{} {name} was {}", merger.label(record.id), played.shown(&world)));
     }
 }
 
@@ -95,7 +100,11 @@ pub(super) fn apply(
     let mut edits = differences(record.kind, old.map(|old| &old.options).or(given).unwrap_or(&none), &record.options);
     if let Some(old) = old {
         edits.0.iter().for_each(|(place, value)| tell(merger, record, old, *place, value));
-        consequences(record, &mut edits);
+        imply_max_health(record, &mut edits);
+        edits.0.iter().for_each(|(place, _)| tell_loss(merger, record, old, *place));
+        if record.kind == Kind::Object && edits.get(Kind::Object, "room").is_some() {
+            super::rescue::declared_place(record).0.into_iter().for_each(|(place, value)| edits.put(place, value));
+        }
     }
     let write = |options: &Options| spec.edit(&mut engine.world.borrow_mut(), id, options);
     // An edit may clash with a value that play has set. Then the whole declaration wins, or as much of it as can.

@@ -22,7 +22,7 @@ use crate::vm::Vm;
 use crate::{Files, What};
 use things::{After, Before, Merger, mapped};
 
-/// What a reload did.
+/// What a reload did. Each list stops at 200 entries, with one more that counts the rest.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Changes {

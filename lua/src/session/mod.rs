@@ -32,25 +32,35 @@ pub enum Event {
     /// Something happened in the world.
     Report(Report),
     /// The world is now as it was at an earlier tick.
+    #[non_exhaustive]
     Rewound {
         /// The tick that was left.
         from: u64,
+        /// That tick's time.
+        time: f64,
         /// The tick that it is now.
         to: u64,
     },
     /// The world is now what the same inputs give under the new text.
+    #[non_exhaustive]
     Replayed {
         /// The tick of the reload.
         tick: u64,
+        /// That tick's time, in the world that was left.
+        time: f64,
         /// The first tick that came out otherwise.
         differs_at: Option<u64>,
     },
     /// The world has started over. Its `start` report follows.
+    #[non_exhaustive]
     Restarted {
         /// The tick of the reload.
         from: u64,
+        /// That tick's time.
+        time: f64,
     },
     /// A playback has left what was recorded. It plays on.
+    #[non_exhaustive]
     Differs {
         /// The first tick known to differ.
         tick: u64,

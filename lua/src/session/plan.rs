@@ -8,6 +8,7 @@ use crate::{Diagnostic, Files, Host, Input, Inputs, Recording, Setup};
 
 /// What a save does to a running world.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum ReloadMode {
     /// What was changed takes effect, and the rest keeps its live value.
     #[default]
@@ -40,6 +41,7 @@ impl FromStr for ReloadMode {
 
 /// How long a run lasts, by the world's own clock.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Length {
     /// Up to this tick.
     Ticks(u64),

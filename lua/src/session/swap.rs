@@ -9,11 +9,6 @@ use crate::recording::{Deed, Load, When};
 use crate::{Diagnostic, Files, Host, Input, Report, Setup, What};
 
 impl Session {
-    /// What a save does in this session.
-    pub fn reload_mode(&self) -> ReloadMode {
-        self.mode
-    }
-
     /// Answers a save: reads the files afresh, in the plan's mode. A load that fails changes nothing.
     pub fn reload(&mut self) {
         if self.watcher.as_ref().is_none_or(crate::Watcher::at_rest) {
@@ -116,7 +111,7 @@ impl Session {
             Ok(host) => host,
             Err(error) => return self.report(when.tick(), What::Reload(Err(error))),
         };
-        self.swap(host, asker, Event::Restarted { from: when.tick() });
+        self.swap(host, asker, Event::Restarted { from: when.tick(), time: self.time_of(when.tick()) });
         (self.take, self.rebuild) = (Take::new(setup), None);
         self.feed.seek(&self.host);
         if let Some(playback) = self.playback.as_mut().filter(|_| asker == Asker::User) {
@@ -132,11 +127,12 @@ impl Session {
     fn adopt(&mut self, Rebuild { goal, asker, rerun, differs_at, .. }: Rebuild) {
         let Rerun { host, first_error, .. } = rerun;
         let (when, tick) = (self.moment(asker), host.tick());
+        let time = self.time_of(when.tick());
         match goal {
             Goal::Rewind(_) => {
                 let latest = self.host.files();
                 self.note(when, Deed::Rewind(tick));
-                self.swap(host, asker, Event::Rewound { from: when.tick(), to: tick });
+                self.swap(host, asker, Event::Rewound { from: when.tick(), time, to: tick });
                 self.take.rewind(tick);
                 self.feed.seek(&self.host);
                 match &mut self.playback {
@@ -147,7 +143,7 @@ impl Session {
             }
             Goal::Replay(setup) => {
                 self.note(when, deed(Deed::Replay, &setup.files, Some(&host)));
-                self.swap(host, asker, Event::Replayed { tick: when.tick(), differs_at });
+                self.swap(host, asker, Event::Replayed { tick: when.tick(), time, differs_at });
                 self.take.rewrite(*setup, tick);
                 if let Some((at, error)) = first_error {
                     let message = format!("in the replay, at tick {at}: {}", error.message);
@@ -178,8 +174,12 @@ impl Session {
         }
     }
 
+    fn time_of(&self, tick: u64) -> f64 {
+        self.host.world().time_of(tick)
+    }
+
     fn report(&mut self, tick: u64, what: What) {
-        let time = tick as f64 / self.host.rate();
+        let time = self.time_of(tick);
         self.events.push(Event::Report(Report { tick, time, subject: None, path: None, what }));
     }
 }

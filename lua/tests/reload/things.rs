@@ -177,3 +177,18 @@ fn unchanged_text_changes_no_kind_of_thing() {
         3,
     );
 }
+
+#[test]
+fn every_kind_of_value_that_an_edit_replaces_is_listed_and_no_other() {
+    let mut run = Run::new(
+        "local o = world:object('o', { glyph = 'a', health = 50 })
+        o:armor { rules = 'fire|*0.50' }
+        world:object('p', { health = 50 })
+        world:param('heat', { decay = { rate = 1 } })",
+    );
+    assert_eq!(run.edit("0.50", "0.25").dropped, [""; 0]);
+    run.ask("world:get('o').glyph = 'z'; world:get('p').max_health = 500; world:get('heat').decay = { rate = 7 }");
+    assert_eq!(run.edit("'a'", "'b'").dropped, ["o glyph was \"z\""]);
+    assert_eq!(run.edit("'p', { health = 50", "'p', { health = 60").dropped, ["p max_health was 500"]);
+    assert!(run.edit("rate = 1", "rate = 2").dropped[0].contains("rate = 7"));
+}

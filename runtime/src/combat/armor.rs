@@ -7,9 +7,9 @@ use smallvec::SmallVec;
 
 use super::rules::RuleContext;
 use super::{Descriptor, Modifier, Rules, Volume};
-use crate::color::named;
 use crate::digest::digest;
 use crate::error::{finite, invalid, magnitude, not_negative, positive, require, vector};
+use crate::named::named;
 use crate::thing::kind::{Behaviour, Holders};
 use crate::time::later;
 use crate::{DamageType, EPSILON, Id, Object, Random, Result, World};

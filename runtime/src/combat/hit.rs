@@ -72,7 +72,7 @@ pub struct Hit {
 }
 
 /// Larger amounts count as this, so that millions of them still add up to a number.
-const MOST_DAMAGE: f64 = 1e290;
+pub(super) const MOST_DAMAGE: f64 = 1e290;
 
 pub(super) fn check_amount(amount: f64) -> Result<()> {
     require(amount.is_finite(), "amount", amount, "use a finite amount of damage")

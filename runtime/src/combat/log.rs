@@ -4,7 +4,7 @@ use glam::DVec3;
 use serde_json::{Value, json};
 
 use super::{Hit, Message, Modifier};
-use crate::color::named;
+use crate::named::named;
 use crate::{DamageType, Event, EventKind, Happening, Id, Object, World};
 
 /// The channel on which each tick's entries go out, as one JSON array.

@@ -77,6 +77,7 @@ impl World {
     /// Answers [`Step::Adjust`](crate::Step::Adjust) with a new amount, or with `None` to cancel the hit.
     pub fn adjust(&mut self, amount: Option<f64>) -> crate::Result<()> {
         amount.map(hit::check_amount).transpose()?;
+        let amount = amount.map(|amount| amount.clamp(-hit::MOST_DAMAGE, hit::MOST_DAMAGE));
         self.combat.asked = self.combat.asked.take().zip(amount).map(|(hit, amount)| Hit { amount, ..hit });
         Ok(())
     }

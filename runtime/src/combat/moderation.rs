@@ -46,10 +46,28 @@ pub struct Flag {
     pub damage: f64,
 }
 
-/// The hits within the window, as time, damage, and what each took from the pool.
+#[derive(Clone, Copy, Debug)]
+struct Counted {
+    time: f64,
+    damage: f64,
+    /// In the pool's own unit, as is what the pool held before that tick.
+    toll: f64,
+    pool: f64,
+}
+
+/// What hits took from their pool, less any overkill. Those of this tick are yet to land, so they count whole.
+fn taken(hits: &[Counted], now: f64) -> f64 {
+    let of_a_tick = |hits: &[Counted]| {
+        let toll: f64 = hits.iter().map(|hit| hit.toll).sum();
+        if hits[0].time == now { toll } else { toll.min(hits[0].pool) }
+    };
+    hits.chunk_by(|a, b| a.time == b.time).map(of_a_tick).sum()
+}
+
+/// The hits within the window.
 #[derive(Clone, Debug, Default)]
 struct Window {
-    hits: VecDeque<(f64, f64, f64)>,
+    hits: VecDeque<Counted>,
     damage: f64,
 }
 
@@ -82,18 +100,19 @@ impl World {
         else {
             return true;
         };
+        let pool = self.pool(hit.target).map_or(0.0, |pool| pool.0);
         let records = &mut self.combat.records;
-        let expired = |&&(time, ..): &&(f64, f64, f64)| reached(now, time + rule.window);
+        let expired = |hit: &&Counted| reached(now, hit.time + rule.window);
         if records.windows.len() > 2 * records.after_tidying + 64 {
             records.windows.retain(|_, window| window.hits.back().is_some_and(|last| !expired(&last)));
             records.after_tidying = records.windows.len();
         }
         let window = records.windows.entry((owner, hit.target)).or_default();
-        while let Some(&(_, damage, _)) = window.hits.front().filter(expired) {
+        while let Some(&Counted { damage, .. }) = window.hits.front().filter(expired) {
             window.hits.pop_front();
             window.damage = if window.hits.is_empty() { 0.0 } else { window.damage - damage };
         }
-        window.hits.push_back((now, hit.amount, hit.points.unwrap_or(hit.amount)));
+        window.hits.push_back(Counted { time: now, damage: hit.amount, toll: hit.points.unwrap_or(hit.amount), pool });
         window.damage += hit.amount;
         if window.damage <= rule.limit + EPSILON {
             return true;
@@ -103,7 +122,7 @@ impl World {
             hits.pop_back();
             records.blocked.insert(owner);
         }
-        self.combat.refunds.extend(rule.refund.then(|| (hit.target, hits.iter().map(|hit| hit.2).sum())));
+        self.combat.refunds.extend(rule.refund.then(|| (hit.target, taken(hits.make_contiguous(), now))));
         self.combat.flags.push(Flag { owner, target: hit.target, damage });
         !rule.block
     }

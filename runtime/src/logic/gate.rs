@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::color::named;
 use crate::error::invalid;
+use crate::named::named;
 use crate::thing::kind::{Behaviour, Wires};
 use crate::{Id, Result, Signal, Wire, World};
 

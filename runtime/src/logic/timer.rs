@@ -3,9 +3,9 @@
 use smallvec::smallvec;
 
 use super::Edge;
-use crate::color::named;
 use crate::digest::digest;
 use crate::error::{finite, positive};
+use crate::named::named;
 use crate::thing::kind::{Behaviour, Wires};
 use crate::time::later;
 use crate::{EPSILON, EventKind, Id, Result, Signal, Wire, World};

@@ -1,8 +1,8 @@
 //! How a param moves when it is left alone. Its value is worked out from an anchor, so that no error adds up.
 
 use super::Param;
-use crate::color::named;
 use crate::error::{finite, magnitude, period, positive};
+use crate::named::named;
 use crate::time::{later, reached};
 use crate::{EPSILON, Id, Result, World};
 

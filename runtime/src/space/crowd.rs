@@ -127,16 +127,4 @@ impl World {
             });
         }
     }
-
-    /// The living objects of `room`, parts included, whose centres lie in a box. Oldest first.
-    pub fn objects_in(&self, room: Id, min: DVec2, max: DVec2) -> Vec<Id> {
-        let mut found = Vec::new();
-        self.visit_crowd(room, min, max, false, |id, pos| {
-            if pos.truncate().cmpge(min).all() && pos.truncate().cmple(max).all() {
-                found.push(id);
-            }
-        });
-        self.things.sort(&mut found);
-        found
-    }
 }

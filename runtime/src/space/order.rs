@@ -12,6 +12,7 @@ use crate::{EPSILON, Happening, Id, Kind, Object, Result, World};
 
 /// What an object goes to, faces or measures.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Target {
     /// A point of the object's own room.
     Point(DVec3),

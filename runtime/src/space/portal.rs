@@ -7,9 +7,9 @@ use smallvec::smallvec;
 
 use super::Frame;
 use super::pieces::{Footprint, Piece};
-use crate::color::named;
 use crate::digest::digest;
 use crate::error::{finite, invalid, positive, require, vector};
+use crate::named::named;
 use crate::thing::kind::{Behaviour, Holders, Wires};
 use crate::{EPSILON, Happening, Id, Kind, Result, Room, Settings, Wire, World};
 
@@ -79,7 +79,7 @@ impl Side {
 impl Portal {
     /// The portal that opens `side` of a room of size `own` to a neighbour of size `other`, as far as both reach
     /// from their south-west corners.
-    pub fn on_edge(side: Side, own: DVec2, other: DVec2) -> Self {
+    pub(crate) fn on_edge(side: Side, own: DVec2, other: DVec2) -> Self {
         let shared = own.min(other);
         let (x, y, yaw, width) = match side {
             Side::East => (own.x, shared.y / 2.0, PI, shared.y),
@@ -251,7 +251,7 @@ impl World {
     }
 
     /// What carries a point behind `entry` to the same point in front of `exit`.
-    pub fn passage(&self, entry: Id, exit: Id) -> Option<DAffine3> {
+    pub(crate) fn passage(&self, entry: Id, exit: Id) -> Option<DAffine3> {
         let (entry, exit) = (&self.try_node::<Portal>(entry)?.run, &self.try_node::<Portal>(exit)?.run);
         let turn = entry.turn_to(exit);
         Some(DAffine3::from_mat3_translation(turn, exit.pos - turn * entry.pos))

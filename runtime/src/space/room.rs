@@ -172,6 +172,7 @@ impl World {
     }
 
     /// Whether anything is in [`Id::MAIN`], or it has been given walls.
+    #[doc(hidden)]
     pub fn main_in_use(&self) -> bool {
         let holds = |&id: &Id| self.alive(id) && self.room_of(id) == Some(Id::MAIN);
         !self.node::<Room>(Id::MAIN).run.is_open

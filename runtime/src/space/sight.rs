@@ -5,10 +5,10 @@ use smallvec::{SmallVec, smallvec};
 
 use super::Target;
 use super::trace::{Met, Surface};
+use crate::error::MOST_VIEWS;
 use crate::{EPSILON, Id, Portal, World};
 
 pub(crate) const MOST_PORTALS_SEEN: u32 = 16;
-const MOST_VIEWS: usize = 4096;
 /// How many portals `can_see`, `distance` and `bearing` look through.
 const USUAL_PORTALS: u32 = 8;
 

@@ -80,6 +80,7 @@ impl World {
     }
 
     /// Snaps portals again, for when walls have been made or moved since. [`settle`](Self::settle) does it too.
+    #[doc(hidden)]
     pub fn snap_portals(&mut self) {
         self.list(Kind::Room).to_vec().into_iter().for_each(|room| self.snap_portals_of(room));
     }

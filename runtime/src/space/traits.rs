@@ -1,7 +1,7 @@
 //! What an object is, as sensors and scans see it: its layers, its script and its id.
 
-use crate::color::named;
 use crate::error::invalid;
+use crate::named::named;
 use crate::{Id, Object, Result, World};
 
 /// The layers that an object takes up, of seven from the back.

@@ -4,7 +4,7 @@ use std::fmt::Debug;
 
 use smallvec::SmallVec;
 
-use crate::color::named;
+use crate::named::named;
 use crate::{Id, Result, Wire, World};
 
 /// The settings of one kind of thing, as plain data.

@@ -108,16 +108,19 @@ impl World {
 
     /// Leaves it to the caller to [`forget`](Self::forget). Otherwise the world forgets, from time to time, what
     /// went some ticks ago and nothing refers to.
+    #[doc(hidden)]
     pub fn keep_the_gone(&mut self) {
         self.keeps_the_gone = true;
     }
 
     /// Whether so many things have gone that forgetting them pays for the search.
+    #[doc(hidden)]
     pub fn worth_forgetting(&self) -> bool {
         self.things.gone.len() > 2 * self.things.remembered + self.things.living / 2 + 1024
     }
 
     /// The other things that can be read from this one.
+    #[doc(hidden)]
     pub fn references(&self, id: Id) -> impl Iterator<Item = Id> + use<> {
         let mut found: SmallVec<[Option<Id>; 6]> = SmallVec::new();
         if let Some(thing) = self.things.get(id) {
@@ -132,6 +135,7 @@ impl World {
     }
 
     /// The things that have gone, and that neither the living nor those that `keep` picks refer to.
+    #[doc(hidden)]
     pub fn forgettable(&self, keep: impl Fn(Id) -> bool) -> Vec<Id> {
         // A sensor's `leave` and a queued event name things for this long after they go.
         const TICKS_IN_MIND: u64 = 3;
@@ -151,6 +155,7 @@ impl World {
     }
 
     /// Frees what is [`forgettable`](Self::forgettable), and returns those ids, which now name nothing.
+    #[doc(hidden)]
     pub fn forget(&mut self, keep: impl Fn(Id) -> bool) -> Vec<Id> {
         let forgotten = self.forgettable(keep);
         let blank = self.paths.intern("");

@@ -24,7 +24,11 @@ impl Clock {
     pub fn advance(&mut self) {
         self.tick += 1;
         self.before = self.now;
-        self.now = self.origin.1 + (self.tick - self.origin.0) as f64 / self.rate;
+        self.now = self.time_of(self.tick);
+    }
+
+    fn time_of(&self, tick: u64) -> f64 {
+        self.origin.1 + (tick as f64 - self.origin.0 as f64) / self.rate
     }
 
     pub fn set_rate(&mut self, rate: f64) {
@@ -62,6 +66,11 @@ impl World {
     /// The time of that tick, in seconds.
     pub fn time(&self) -> f64 {
         self.clock.now
+    }
+
+    /// The time of this tick or a later one, if the rate stays as it is.
+    pub fn time_of(&self, tick: u64) -> f64 {
+        self.clock.time_of(tick)
     }
 
     /// The first tick at or after a time, if the rate stays as it is.

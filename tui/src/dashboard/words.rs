@@ -42,11 +42,6 @@ pub fn degrees(radians: f64) -> String {
     format!("{}°", number(radians.to_degrees()))
 }
 
-/// `1 hit`, `2 hits`.
-pub fn count(how_many: u64, noun: &str) -> String {
-    format!("{how_many} {noun}{}", if how_many == 1 { "" } else { "s" })
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

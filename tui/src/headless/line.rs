@@ -61,11 +61,11 @@ fn fields(report: &Report) -> Fields {
     let strings = |lines: &[String]| Data::List(lines.iter().map(|line| string(line)).collect());
     let mut fields: Fields = report.path.iter().map(|path| ("path", string(path))).collect();
     match &report.what {
-        What::Start { seed, rate } => {
+        What::Start { seed, rate, .. } => {
             let rate = if rate.fract() == 0.0 { Data::Int(*rate as i64) } else { Data::Float(*rate) };
             fields.extend([("seed", count(*seed)), ("rate", rate)]);
         }
-        What::End { hash, results } => {
+        What::End { hash, results, .. } => {
             let results = results.iter().map(|(name, value)| (string(name), value.clone())).collect();
             fields.extend([("hash", Data::Text(format!("{hash:016x}"))), ("results", Data::Map(results))]);
         }
@@ -75,7 +75,7 @@ fn fields(report: &Report) -> Fields {
             fields.extend(problem(warning));
         }
         What::Error(error) => fields.extend(problem(error)),
-        What::Console { line, result } => {
+        What::Console { line, result, .. } => {
             fields.extend([("lua", string(line)), ("ok", Data::Bool(result.is_ok()))]);
             fields.extend(result.as_ref().map_or_else(problem, |value| vec![("result", string(value))]));
         }

@@ -27,8 +27,8 @@ pub(crate) struct Headless {
     pub speed: Option<f64>,
     /// Whether the run's length is the default, which the user did not ask for.
     pub capped: bool,
-    /// Whether the seed may have been drawn, and no event shows it.
-    pub hides_seed: bool,
+    /// The seed that was drawn in case the script has none, if no event will show it.
+    pub unshown_seed: Option<u64>,
     /// Whether this plays a recording that has no end.
     pub cut_short: bool,
 }
@@ -69,7 +69,7 @@ pub(crate) fn run(mut session: Session, how: &Headless) -> Result<ExitCode, Diag
         Ok(()) if complete => explain_end(&session, how, printer.differs),
         _ => {}
     }
-    if printer.failed && how.hides_seed {
+    if printer.failed && how.unshown_seed == Some(session.host().seed()) {
         stderr::note(&format!("to repeat this run, add --seed {}", session.host().seed()));
     }
     Ok(ExitCode::from(u8::from(printer.failed)))

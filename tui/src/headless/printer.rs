@@ -18,14 +18,14 @@ const LONGEST_WAIT: Duration = Duration::from_millis(100);
 /// How many different errors are shown in full. The events have every one.
 const MOST_SHOWN: usize = 20;
 
-/// The format of a headless run, the tick that it is in, and its rate.
+/// The format of a headless run, and the tick that it is in, with its time.
 static IN_HAND: Mutex<Option<(Format, u64, f64)>> = Mutex::new(None);
 
 /// Ends the events with `why`, for a process that is about to exit in the middle of a tick.
 pub(crate) fn flush_before_exit(why: &Diagnostic) {
     let in_hand = *IN_HAND.lock().unwrap_or_else(PoisonError::into_inner);
-    if let Some((format, tick, rate)) = in_hand {
-        let last = Swap { name: "error", tick, time: tick as f64 / rate, text: why.summary(), fields: problem(why) };
+    if let Some((format, tick, time)) = in_hand {
+        let last = Swap { name: "error", tick, time, text: why.summary(), fields: problem(why) };
         format.swap(&mut pending(), last);
     }
     let _ = write_out(&mut pending());
@@ -80,11 +80,11 @@ impl<'a> Printer<'a> {
     }
 
     pub(super) fn print(&mut self, session: &mut Session) {
-        let (rate, playback) = (session.host().rate(), session.is_playback());
+        let (next, playback) = (session.host().tick() + 1, session.is_playback());
         *IN_HAND.lock().unwrap_or_else(PoisonError::into_inner) =
-            Some((self.how.format, session.host().tick() + 1, rate));
+            Some((self.how.format, next, session.host().world().time_of(next)));
         for event in session.events() {
-            self.event(event, rate, playback);
+            self.event(event, playback);
         }
         let waiting = !pending().is_empty();
         if waiting && (self.how.speed.is_some() || self.flushed.elapsed() > LONGEST_WAIT) {
@@ -105,18 +105,20 @@ impl<'a> Printer<'a> {
         self.flushed = Instant::now();
     }
 
-    fn event(&mut self, event: Event, rate: f64, playback: bool) {
-        let swap = |name, tick, text, fields| Swap { name, tick, time: tick as f64 / rate, text, fields };
+    fn event(&mut self, event: Event, playback: bool) {
+        let swap = |name, tick, time, text, fields| Swap { name, tick, time, text, fields };
         let reload = |mode| vec![("ok", Data::Bool(true)), ("mode", string(mode))];
         let swap = match event {
             Event::Report(report) => return self.report(&report, playback),
-            Event::Rewound { from, to } => swap("rewind", from, format!("to tick {to}"), vec![("to", count(to))]),
-            Event::Restarted { from } => swap("reload", from, "restarted".into(), reload("restart")),
-            Event::Replayed { tick, differs_at } => {
+            Event::Rewound { from, time, to, .. } => {
+                swap("rewind", from, time, format!("to tick {to}"), vec![("to", count(to))])
+            }
+            Event::Restarted { from, time, .. } => swap("reload", from, time, "restarted".into(), reload("restart")),
+            Event::Replayed { tick, time, differs_at, .. } => {
                 let outcome =
                     differs_at.map_or("no tick differs".into(), |at| format!("tick {at} is the first that differs"));
                 let fields = [reload("replay"), vec![("differs_at", differs_at.map_or(Data::Nil, count))]].concat();
-                swap("reload", tick, format!("replayed; {outcome}"), fields)
+                swap("reload", tick, time, format!("replayed; {outcome}"), fields)
             }
             Event::Differs { message, .. } => {
                 self.differs = true;

@@ -104,8 +104,9 @@ fn a_library_call_cannot_be_made_to_take_all_time_or_memory() {
 
 #[test]
 fn endless_recursion_is_an_ordinary_error() {
+    let yard = Yard::with(&[("wild.lua", "local function f() return 1 + f() end f()")]);
+    capped(&yard, "--memory-limit 256M --time-limit 60").exits(1).complains(&["wild.lua:1", "stack overflow"]);
     for body in [
-        "local function f() return 1 + f() end f()",
         "local function f() string.gsub('a', 'a', f) end f()",
         "local function f() coroutine.wrap(f)() end f()",
         "world:prefab('egg', function() world:spawn('egg') end) world:spawn('egg')",

@@ -56,6 +56,14 @@ fn a_drawn_seed_is_shown_and_repeats_the_run() {
 }
 
 #[test]
+fn a_restart_under_another_rate_is_stamped_with_the_old_clock() {
+    let inputs = "- { at: 2, reload: b.lua }";
+    let yard = Yard::with(&[("a.lua", ""), ("b.lua", "world:configure { rate = 60 }"), ("in.yaml", inputs)]);
+    let events = yard.json("run a.lua --for 3 --inputs in.yaml --reload restart").events();
+    assert_eq!(events.iter().find(|event| event["event"] == "reload").unwrap()["time"], 2.0);
+}
+
+#[test]
 fn a_quiet_run_that_fails_tells_its_seed() {
     let yard = Yard::with(&[("a.lua", "world:after(0, function() error(math.random(1e9)) end)")]);
     let failed = yard.call("run a.lua --ticks 1 --quiet").exits(1);

@@ -63,9 +63,9 @@ impl Session {
             }
             Event::Report(_) => None,
             Event::Differs { tick, .. } => Some(format!("differs at {tick}")),
-            Event::Rewound { from, to } => Some(format!("rewound {from} to {to}")),
+            Event::Rewound { from, to, .. } => Some(format!("rewound {from} to {to}")),
             Event::Replayed { differs_at, .. } => Some(format!("replayed {differs_at:?}")),
-            Event::Restarted { from } => Some(format!("restarted at {from}")),
+            Event::Restarted { from, .. } => Some(format!("restarted at {from}")),
         };
         self.events().filter_map(words).collect()
     }

@@ -56,6 +56,7 @@ impl Rules {
     /// A sentence for each row that no hit can get through, such as `fire|C5,>10,*2`, and for each `Z` without rows.
     ///
     /// A row that is named is certainly dead; one that is not may still be.
+    #[doc(hidden)]
     pub fn dead_rows(&self) -> Vec<String> {
         let stopped = self.rows().zip(self.furthest_steps()).filter_map(|(row, passed)| {
             let gate = row.modifiers.get(passed)?;

@@ -100,6 +100,7 @@ impl Rules {
     }
 
     /// How many consumables the armor needs for every `$i` to name one.
+    #[doc(hidden)]
     pub fn consumables_needed(&self) -> usize {
         let needed = |op: &Op| if let Op::Spend(index) = *op { usize::from(index) + 1 } else { 0 };
         self.rows().flat_map(|row| &row.modifiers).map(needed).max().unwrap_or(0)

@@ -78,12 +78,12 @@ pub struct CombatRow {
     pub time: f64,
     pub source: Option<String>,
     pub target: String,
-    pub blow: Blow,
+    pub what: CombatKind,
     pub pool: Option<Pool>,
 }
 
 #[derive(Clone, Debug)]
-pub enum Blow {
+pub enum CombatKind {
     Hit { kind: String, raw: f64, dealt: f64, rules: Vec<String> },
     Death,
     Flag { damage: f64 },

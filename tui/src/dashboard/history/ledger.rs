@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::dashboard::frame::{Blow, CombatRow, Tally, Totals};
+use crate::dashboard::frame::{CombatKind, CombatRow, Tally, Totals};
 
 /// Past this many names in one table, new ones are counted together.
 const MOST_NAMES: usize = 256;
@@ -25,10 +25,10 @@ impl Ledger {
     }
 
     fn enter(&mut self, row: &CombatRow, times: i64) {
-        let (kind, dealt) = match &row.blow {
-            Blow::Hit { kind, dealt, .. } => (kind, dealt),
-            Blow::Death => return self.deaths = self.deaths.saturating_add_signed(times),
-            Blow::Flag { .. } => return,
+        let (kind, dealt) = match &row.what {
+            CombatKind::Hit { kind, dealt, .. } => (kind, dealt),
+            CombatKind::Death => return self.deaths = self.deaths.saturating_add_signed(times),
+            CombatKind::Flag { .. } => return,
         };
         let count = |tally: &mut Tally, damage: f64| {
             tally.hits = tally.hits.saturating_add_signed(times);

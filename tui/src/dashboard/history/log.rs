@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use crate::dashboard::frame::{Anchor, Blow, CombatRow, EventRow, Page, RowKey};
+use crate::dashboard::frame::{Anchor, CombatKind, CombatRow, EventRow, Page, RowKey};
 use crate::dashboard::paging::{self, Filter, related};
 use crate::dashboard::request::Query;
 
@@ -97,10 +97,10 @@ impl Logged for CombatRow {
     }
 
     fn words(&self) -> String {
-        let what = match &self.blow {
-            Blow::Hit { kind, rules, .. } => format!("{kind} {}", rules.join(" ")),
-            Blow::Death => "dies death".to_owned(),
-            Blow::Flag { .. } => "flagged".to_owned(),
+        let what = match &self.what {
+            CombatKind::Hit { kind, rules, .. } => format!("{kind} {}", rules.join(" ")),
+            CombatKind::Death => "dies death".to_owned(),
+            CombatKind::Flag { .. } => "flagged".to_owned(),
         };
         format!("{} {} {what}", self.source.as_deref().unwrap_or_default(), self.target)
     }

@@ -57,10 +57,9 @@ impl History {
         let now = host.time();
         match event {
             Event::Report(report) => return self.report(report, host),
-            Event::Rewound { from, .. } => {
+            Event::Rewound { time, .. } => {
                 self.rewind(host);
-                let from = clock(from as f64 / host.rate());
-                self.announce(now, Tone::Good, "rewound", format!("from {from}"));
+                self.announce(now, Tone::Good, "rewound", format!("from {}", clock(time)));
             }
             Event::Replayed { differs_at, .. } => {
                 (self.combat, self.ledger) = Default::default();
@@ -95,7 +94,7 @@ impl History {
             What::World { event: "wall", .. } if !is_agent(host, &report) => return Upshot::None,
             // Its `press` has said it.
             What::World { event: "rise" | "fall", .. } if is_key(host, &report) => return Upshot::None,
-            What::World { event: "flag" | "death", fields } => (Tone::Warning, particulars(fields)),
+            What::World { event: "flag" | "death", fields, .. } => (Tone::Warning, particulars(fields)),
             What::World { fields, .. } => (Tone::Quiet, particulars(fields)),
             What::Warn(_) => (Tone::Warning, details(&report)),
             What::Error(_) | What::Reload(Err(_)) | What::Console { result: Err(_), .. } => {
@@ -124,7 +123,7 @@ impl History {
                 self.announce(time, Tone::Bad, "reload failed", diagnostic.place().unwrap_or_default());
                 self.problem = Some(Problem { headline: FAILED_RELOAD, diagnostic });
             }
-            What::Console { line, result } => {
+            What::Console { line, result, .. } => {
                 self.exchange(line, result.map(clipped).map_err(|error| clipped(error.summary())));
             }
             What::End { results, .. } => {
@@ -132,7 +131,7 @@ impl History {
                     results.iter().map(|(name, value)| format!("{name} {}", brief(value))).collect();
                 self.announce(time, Tone::Good, "finished", clipped(results.join(", ")));
             }
-            What::World { event: "flag", fields } => self.strike(flag_row(time, &fields)),
+            What::World { event: "flag", fields, .. } => self.strike(flag_row(time, &fields)),
             _ => {}
         }
         Upshot::None

@@ -5,29 +5,29 @@ use std::collections::HashSet;
 use ruleyard_lua::{CombatReport, Data, Event, Host, Report, What};
 use ruleyard_runtime::{Kind, Object, Outcome};
 
-use crate::dashboard::frame::{Blow, CombatRow, Pool};
+use crate::dashboard::frame::{CombatKind, CombatRow, Pool};
 use crate::dashboard::words::number;
 
 pub fn combat_row(time: f64, combat: &CombatReport) -> CombatRow {
     let (entry, hit) = (&combat.entry, &combat.entry.hit);
-    let blow = if entry.outcome == Outcome::Damage {
+    let what = if entry.outcome == Outcome::Damage {
         let kind = hit.damage_type.name().map_or_else(|| format!("type {}", hit.damage_type), str::to_owned);
         let handler = (entry.adjusted != hit.initial).then(|| "handler".to_owned());
         let rules = handler.into_iter().chain(entry.fired.iter().map(ToString::to_string)).collect();
-        Blow::Hit { kind, raw: hit.initial, dealt: hit.amount, rules }
+        CombatKind::Hit { kind, raw: hit.initial, dealt: hit.amount, rules }
     } else {
-        Blow::Death
+        CombatKind::Death
     };
     let pool = combat.pool.map(|(health, max)| Pool { health, max });
-    CombatRow { time, source: combat.source.clone(), target: combat.target.clone(), blow, pool }
+    CombatRow { time, source: combat.source.clone(), target: combat.target.clone(), what, pool }
 }
 
 pub fn flag_row(time: f64, fields: &[(&str, Data)]) -> CombatRow {
     let field = |name: &str| fields.iter().find(|field| field.0 == name).map(|field| &field.1);
     let text =
         |name: &str| field(name).and_then(|data| if let Data::Text(text) = data { Some(text.clone()) } else { None });
-    let blow = Blow::Flag { damage: field("damage").and_then(Data::number).unwrap_or_default() };
-    CombatRow { time, source: text("owner"), target: text("target").unwrap_or_default(), blow, pool: None }
+    let what = CombatKind::Flag { damage: field("damage").and_then(Data::number).unwrap_or_default() };
+    CombatRow { time, source: text("owner"), target: text("target").unwrap_or_default(), what, pool: None }
 }
 
 /// Leaves out the comings and goings of projectiles. Each shot has several, and Combat tells what came of it.
@@ -41,7 +41,9 @@ pub fn without_shots(mut events: Vec<Event>, host: &Host) -> Vec<Event> {
         !of_a_shot
     });
     events.retain(|event| {
-        let Event::Report(Report { what: What::World { event: "collide", fields }, .. }) = event else { return true };
+        let Event::Report(Report { what: What::World { event: "collide", fields, .. }, .. }) = event else {
+            return true;
+        };
         !matches!(&fields[..], [(_, Data::Text(other))] if shots.contains(other))
     });
     events

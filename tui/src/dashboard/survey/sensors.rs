@@ -7,7 +7,8 @@ use ruleyard_runtime::{Id, Kind, Scanner, Sensor, World};
 use super::listing::Subjects;
 use crate::dashboard::frame::{Finding, Sensing, SensorRow};
 use crate::dashboard::history::History;
-use crate::dashboard::words::{count, degrees, number};
+use crate::dashboard::words::{degrees, number};
+use crate::words::counted;
 
 /// Wider than a sparkline gets.
 const MOST_HISTORY: usize = 240;
@@ -70,7 +71,7 @@ fn reach(world: &World, id: Id) -> String {
         (field.arc < PI).then(|| format!("±{}", degrees(field.arc))),
         world.get::<Scanner>(id).map(|scanner| format!("every {} s", number(scanner.every))),
         field.line_of_sight.then(|| "in sight".to_owned()),
-        (field.portals > 0).then(|| count(field.portals.into(), "portal")),
+        (field.portals > 0).then(|| counted(field.portals as usize, "portal")),
     ];
     words.into_iter().flatten().collect::<Vec<_>>().join(", ")
 }

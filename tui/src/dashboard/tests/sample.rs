@@ -92,24 +92,24 @@ fn signals(frame: &mut Frame, name: &str) {
 
 fn logs(frame: &mut Frame, name: &str) {
     let pool = |health| Some(Pool { health, max: 50.0 });
-    let blow = |time, blow, health| CombatRow {
+    let entry = |time, what, health| CombatRow {
         time,
         source: Some(name.into()),
         target: "tank".into(),
-        blow,
+        what,
         pool: pool(health),
     };
-    let hit = |kind: &str, raw, dealt, rules: &[&str]| Blow::Hit {
+    let hit = |kind: &str, raw, dealt, rules: &[&str]| CombatKind::Hit {
         kind: kind.into(),
         raw,
         dealt,
         rules: rules.iter().map(ToString::to_string).collect(),
     };
     frame.combat = page(vec![
-        blow(40.0, hit("repair", -200.0, -200.0, &[]), 10.0),
-        blow(41.0, Blow::Flag { damage: 900.0 }, 10.0),
-        blow(41.9, hit("acid", 100.0, 500.0, &["*2", "F5"]), 5.0),
-        blow(42.0, Blow::Death, 0.0),
+        entry(40.0, hit("repair", -200.0, -200.0, &[]), 10.0),
+        entry(41.0, CombatKind::Flag { damage: 900.0 }, 10.0),
+        entry(41.9, hit("acid", 100.0, 500.0, &["*2", "F5"]), 5.0),
+        entry(42.0, CombatKind::Death, 0.0),
     ]);
     let tally = |name: &str, damage, pool| vec![Tally { name: name.into(), hits: 2, damage, pool }];
     frame.totals = Totals {

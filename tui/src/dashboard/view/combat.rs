@@ -6,12 +6,13 @@ use ratatui::text::Line;
 
 use super::table::{self, Column};
 use super::{Screen, list, text};
-use crate::dashboard::frame::{Blow, CombatRow, Tally, Tone};
+use crate::dashboard::frame::{CombatKind, CombatRow, Tally, Tone};
 use crate::dashboard::layout::{take_bottom, take_right, take_top};
 use crate::dashboard::pane::Pane;
 use crate::dashboard::theme::Theme;
-use crate::dashboard::words::{count, number};
+use crate::dashboard::words::number;
 use crate::events::clock;
+use crate::words::counted;
 
 pub fn draw(screen: &mut Screen, mut area: Rect) -> String {
     let (totals, theme) = (&screen.frame.totals, screen.theme);
@@ -44,13 +45,18 @@ pub fn draw(screen: &mut Screen, mut area: Rect) -> String {
     if totals.hits == 0 {
         return String::new();
     }
-    format!("{} · {} damage · {}", count(totals.hits, "hit"), number(totals.damage), count(totals.deaths, "death"))
+    format!(
+        "{} · {} damage · {}",
+        counted(totals.hits as usize, "hit"),
+        number(totals.damage),
+        counted(totals.deaths as usize, "death")
+    )
 }
 
 fn cells(row: &CombatRow, bar: usize, theme: Theme) -> [Line<'static>; 9] {
     let none = Line::default;
-    let (what, raw, dealt, rules) = match &row.blow {
-        Blow::Hit { kind, raw, dealt, rules } => {
+    let (what, raw, dealt, rules) = match &row.what {
+        CombatKind::Hit { kind, raw, dealt, rules } => {
             let tone = match dealt {
                 ..0.0 => Tone::Good,
                 0.0 => Tone::Quiet,
@@ -66,8 +72,8 @@ fn cells(row: &CombatRow, bar: usize, theme: Theme) -> [Line<'static>; 9] {
                 (text::plain(kind), text::plain(number(*raw)), result, rules)
             }
         }
-        Blow::Death => (text::line("† dies", theme.tone(Tone::Bad).bold()), none(), none(), none()),
-        Blow::Flag { damage } => {
+        CombatKind::Death => (text::line("† dies", theme.tone(Tone::Bad).bold()), none(), none(), none()),
+        CombatKind::Flag { damage } => {
             (text::line("⚑ flagged", theme.tone(Tone::Warning).bold()), text::plain(number(*damage)), none(), none())
         }
     };
