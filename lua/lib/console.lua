@@ -20,19 +20,18 @@ local function variables_under(roots)
 end
 
 ---@param env table The script's globals.
----@param roots fun(): table[] Called only if a name is no global, since the search reads the whole heap.
+---@param roots fun(): table[] Called only to write, or for a name that is no global: it is slow to search.
 ---@return table
 function console.scope(env, roots)
   local variables
   local function variable(name)
-    if rawget(env, name) ~= nil then return nil end
     variables = variables or variables_under(roots())
     return variables[name]
   end
   return setmetatable({}, {
     __metatable = "console",
     __index = function(_, name)
-      local found = variable(name)
+      local found = rawget(env, name) == nil and variable(name)
       if not found then return env[name] end
       return (select(2, debug.getupvalue(found.holder, found.index)))
     end,

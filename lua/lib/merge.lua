@@ -211,13 +211,17 @@ function merge.apply(new, old, links, outcome, applying)
     if link.old and link.old ~= link.live then successors[link.old] = link.live end
   end
   local found = pairing.find(new, old, links, matched)
-  local function live(value) return handles[value] or new.tables[value] and found.old[value] or value end
+  local function live(value)
+    return handles[value] or found.vectors[value] or new.tables[value] and found.old[value] or value
+  end
   local merging, baseline = { new = new, old = old, pairs = found, outcome = outcome, live = live }, survey.empty()
 
   for _, fn in ipairs(new.function_list) do
     local before, definition = found.old[fn], new.functions[fn]
     if before then
       successors[before] = fn
+      order.inherit(fn, before)
+      text.inherit(fn, before)
       local rewritten = applying and definition.name and definition.hash ~= old.functions[before].hash
       if rewritten then outcome.changed[#outcome.changed + 1] = "the code of " .. definition.name end
     end

@@ -11,15 +11,10 @@ native.globals = {}
 ---@type table<string, function>
 native.math = {}
 
----A number that is greater for a table, closure, coroutine or upvalue made later; 0 for anything else.
+---A number that is greater for a table, closure, coroutine, userdata or upvalue made later; 0 for anything else.
 ---@param value any
 ---@return integer
 function native.age(value) end
-
----What orders a handle or a vector among its like.
----@param value any
----@return integer|string
-function native.rank(value) end
 
 ---`"handle"` or `"vec"`, for those.
 ---@param value any

@@ -11,7 +11,15 @@ local order = {}
 ---@type table<function, string>
 order.builtin_names = {}
 
-local CLASS = { number = 1, boolean = 2, string = 3, vec = 4, builtin = 5, handle = 6, other = 6 }
+local CLASS = { number = 1, boolean = 2, string = 3, builtin = 4, other = 5 }
+
+---A function that a save has put in the place of another keeps its place among keys.
+---@type table<function, integer>
+local inherited = setmetatable({}, { __mode = "k" })
+
+---@param heir function
+---@param old function
+function order.inherit(heir, old) inherited[heir] = inherited[old] or age(old) end
 
 ---The class of a key, and what orders it within that.
 ---@param key any
@@ -20,10 +28,9 @@ local function classify(key)
   local kind = type(key)
   if kind == "string" or kind == "number" then return CLASS[kind], key end
   if kind == "boolean" then return CLASS.boolean, key and 1 or 0 end
-  if kind == "userdata" and native.type(key) then return CLASS[native.type(key)], native.rank(key) end
   local name = order.builtin_names[key]
   if name then return CLASS.builtin, name end
-  return CLASS.other, age(key)
+  return CLASS.other, inherited[key] or age(key)
 end
 
 ---@param keys any[]
@@ -58,14 +65,15 @@ function order.keys(t, also)
 end
 
 local NO_KEYS, LEADS_ON = {}, { table = true, ["function"] = true }
+local HAS_IDENTITY = { table = true, ["function"] = true, userdata = true }
 
----The keys of a table that are, or that hold, a table or a function; in order. Most tables have none.
+---The keys of a table that are no plain value, or that hold a table or a function; in order. Most tables have none.
 ---@param t table
 ---@return any[]
 function order.branches(t)
   local found
   for key, value in raw_next, t do
-    if LEADS_ON[type(value)] or LEADS_ON[type(key)] then
+    if LEADS_ON[type(value)] or HAS_IDENTITY[type(key)] then
       found = found or {}
       found[key] = true
     end

@@ -1,5 +1,6 @@
 -- Reload, step two: which new table, function and variable stands for which old one.
 
+local native = require "lib.native"
 local order = require "lib.order"
 local text = require "lib.text"
 
@@ -15,6 +16,7 @@ local pairing = {}
 
 ---@class ruleyard.Pairs
 ---@field old table<any, any> For a new table, function or cell, the old one.
+---@field vectors table<any, any> For a new vector that is a key, the old one.
 ---@field taken table<any, boolean> The old ones that are spoken for.
 ---@field names table<table, any> What to call each new table: see `name_of`.
 ---@field list table[] The new tables that are paired, in a fixed order.
@@ -49,6 +51,17 @@ end
 ---@return string
 function pairing.cell_key(cell) return cell.file .. ":" .. cell.name end
 
+---What a key that a declaration made must share with its counterpart; nil for any other key.
+---@param key any
+---@param survey ruleyard.Survey
+---@return string?
+local function sort_of_key(key, survey)
+  if type(key) == "userdata" then
+    return native.type(key) == "vec" and string.pack("ddd", key.x, key.y, key.z) or nil
+  end
+  return survey.tables[key] and "table" or survey.functions[key] and "function " .. (survey.functions[key].name or "")
+end
+
 ---Walks the two surveys side by side, from their roots.
 ---@param new ruleyard.Survey
 ---@param old ruleyard.Survey
@@ -56,9 +69,10 @@ function pairing.cell_key(cell) return cell.file .. ":" .. cell.name end
 ---@param matched table<any, any> The old handle for each new one.
 ---@return ruleyard.Pairs
 function pairing.find(new, old, links, matched)
-  local found = { old = {}, taken = {}, names = {}, list = {} }
+  local found = { old = {}, vectors = {}, taken = {}, names = {}, list = {} }
   local olds, taken = found.old, found.taken
   local open, done, doubts, votes, odd_keys = {}, 0, {}, {}, {}
+  local oddly_keyed = {}
 
   local function join(a, b, name)
     if olds[a] or taken[b] then return end
@@ -103,7 +117,8 @@ function pairing.find(new, old, links, matched)
   local function meet_fields(a, b)
     local ours, theirs, name = new.tables[a], old.tables[b], found.names[a]
     for _, key in ipairs(order.branches(ours)) do
-      if new.tables[key] or new.functions[key] then
+      if sort_of_key(key, new) then
+        if oddly_keyed[#oddly_keyed] ~= a then oddly_keyed[#oddly_keyed + 1] = a end
         odd_keys[#odd_keys + 1] = { key, ours[key], theirs, name }
       else
         meet(ours[key], rawget(theirs, matched[key] or key), name, key)
@@ -120,13 +135,35 @@ function pairing.find(new, old, links, matched)
         if type(a) == "function" then meet_upvalues(a, olds[a]) else meet_fields(a, olds[a]) end
       end
       for _, entry in ipairs(odd_keys) do
-        if olds[entry[1]] then meet(entry[2], rawget(entry[3], olds[entry[1]]), entry[4], "…") end
+        local old_key = olds[entry[1]] or found.vectors[entry[1]]
+        if old_key then meet(entry[2], rawget(entry[3], old_key), entry[4], "…") end
       end
       local round = doubts
       doubts, votes = {}, {}
       order.sort(round, function(a, b) return a.count > b.count or (a.count == b.count and a.uses < b.uses) end)
       for _, doubt in ipairs(round) do join(doubt[1], doubt[2], doubt[3]) end
     until done == #open
+  end
+
+  -- A key that no other route reaches is known only by its place among its like.
+  local function join_lone_keys(a)
+    local spare, keys = {}, order.branches(old.tables[olds[a]])
+    for place = #keys, 1, -1 do
+      local sort = not taken[keys[place]] and sort_of_key(keys[place], old)
+      if sort then
+        spare[sort] = spare[sort] or {}
+        table.insert(spare[sort], keys[place])
+      end
+    end
+    for _, key in ipairs(order.branches(new.tables[a])) do
+      local alike = not olds[key] and not found.vectors[key] and spare[sort_of_key(key, new) or spare]
+      local other = alike and table.remove(alike)
+      if other and type(key) == "userdata" then
+        found.vectors[key], taken[other] = other, true
+      elseif other then
+        join(key, other, { found.names[a], "(key)" })
+      end
+    end
   end
 
   if new.realm and old.realm then
@@ -163,6 +200,12 @@ function pairing.find(new, old, links, matched)
     if new_functions[key] and old_functions[key] then join(fn, old_functions[key]) end
   end
   follow()
+  local joined = 0
+  while joined < #oddly_keyed do
+    for place = joined + 1, #oddly_keyed do join_lone_keys(oddly_keyed[place]) end
+    joined = #oddly_keyed
+    follow()
+  end
   return found
 end
 

@@ -18,6 +18,11 @@ local function number_of(value)
   return raw_format("0x%08x", numbers[value])
 end
 
+---Has a function that a save has put in the place of another show as that did.
+---@param heir function
+---@param old function
+function text.inherit(heir, old) numbers[heir] = numbers[old] or numbers[heir] end
+
 ---@param value any
 ---@return boolean
 local function describes_itself(value)

@@ -25,6 +25,8 @@ struct Shared {
     limit: usize,
     refused: Cell<bool>,
     born: Cell<u64>,
+    /// How far into its block lies the memory of a userdata with one user value, as all of mlua's have.
+    userdata_offset: Cell<usize>,
     /// The coroutine that is running, which its resumer keeps alive.
     running: Cell<*mut ffi::lua_State>,
     budget: Arc<Budget>,
@@ -94,9 +96,9 @@ unsafe fn shared_of<'a>(state: *mut ffi::lua_State) -> &'a Shared {
     }
 }
 
-/// `age(value)`, for a table, a closure, a coroutine or what `debug.upvalueid` gave. Anything else is 0.
+/// `age(value)`, for a table, a closure, a coroutine, a userdata or what `debug.upvalueid` gave. Anything else is 0.
 unsafe extern "C-unwind" fn age(state: *mut ffi::lua_State) -> c_int {
-    // SAFETY: for these types the pointer is the start of a block from `allocate`. Scripts can make no light userdata.
+    // SAFETY: for these types the pointer leads to the start of a block from `allocate`. Scripts make no userdata.
     unsafe {
         let block = match ffi::lua_type(state, 1) {
             ffi::LUA_TFUNCTION if ffi::lua_iscfunction(state, 1) == 1 && ffi::lua_upvalueid(state, 1, 1).is_null() => {
@@ -104,6 +106,12 @@ unsafe extern "C-unwind" fn age(state: *mut ffi::lua_State) -> c_int {
             }
             ffi::LUA_TTABLE | ffi::LUA_TFUNCTION | ffi::LUA_TLIGHTUSERDATA => ffi::lua_topointer(state, 1),
             ffi::LUA_TTHREAD => ffi::lua_getextraspace(ffi::lua_tothread(state, 1)),
+            ffi::LUA_TUSERDATA
+                if ffi::lua_getiuservalue(state, 1, 1) != ffi::LUA_TNONE
+                    && ffi::lua_getiuservalue(state, 1, 2) == ffi::LUA_TNONE =>
+            {
+                ffi::lua_topointer(state, 1).sub(shared_of(state).userdata_offset.get())
+            }
             _ => ptr::null(),
         };
         ffi::lua_pushinteger(state, if block.is_null() { 0 } else { block.sub(HEADER).cast::<i64>().read() });
@@ -196,6 +204,7 @@ impl Vm {
             limit: memory.saturating_add(OWN_MEMORY).min(usize::MAX / 4),
             refused,
             born,
+            userdata_offset: Cell::new(0),
             running,
             budget,
         });
@@ -209,6 +218,9 @@ impl Vm {
         let vm = Self { state, shared };
         // SAFETY: the stack is empty, and `OWN_MEMORY` leaves room for this.
         unsafe {
+            let before = vm.shared.used.get();
+            ffi::lua_newuserdata(state, 0);
+            vm.shared.userdata_offset.set(vm.shared.used.get() - before - HEADER);
             ffi::luaL_requiref(state, c"_G".as_ptr(), ffi::luaopen_base, 1);
             ffi::lua_settop(state, 0);
         }
@@ -236,12 +248,6 @@ impl Vm {
     pub fn refusals(&self) -> impl Fn() -> bool + 'static {
         let shared = self.shared.clone();
         move || shared.refused.take()
-    }
-
-    /// Gives an age between those of all that has been made and all that will be.
-    pub fn ages(&self) -> impl Fn() -> u64 + 'static {
-        let shared = self.shared.clone();
-        move || shared.born.replace(shared.born.get() + 1)
     }
 
     /// Runs `work` against a fresh allowance of time.

@@ -93,7 +93,9 @@ pub(crate) fn half_angle(value: f64) -> Result<()> {
     if (0.0..=std::f64::consts::PI + crate::EPSILON).contains(&value) {
         return Ok(());
     }
-    let degrees = if (4.0..=180.0).contains(&value) { value } else { 90.0 };
-    let help = format!("it is half the angle, in radians from 0 to math.pi: for degrees, write math.rad({degrees})");
+    let degrees = if (4.0..=180.0).contains(&value) && value.fract() == 0.0 { value } else { 90.0 };
+    let help = format!(
+        "it is half the angle, in radians from 0 to math.pi, which is all round: for degrees, write math.rad({degrees})"
+    );
     require(false, "arc", value, &help)
 }

@@ -1,7 +1,7 @@
 //! Hashes of a whole world, for telling whether two runs agree.
 
 use crate::digest::digest;
-use crate::{Frame, Id, Kind, Signal, World};
+use crate::{Id, Kind, Signal, World};
 
 impl World {
     /// Adds something of the caller's own, such as a line of a log, to the [`hash`](Self::hash).
@@ -22,20 +22,28 @@ impl World {
         digest!(sum, self.clock.tick, self.noted)
     }
 
-    /// A hash of what play has come to: places, health, signals and notes. Two worlds with different settings agree
-    /// in it until that makes something happen differently.
+    /// Like [`hash`](Self::hash), less the settings and deadlines that show only through what they cause. Two worlds
+    /// that differ in a sensor's range agree in this until it detects something else.
     #[doc(hidden)]
     pub fn outcome_hash(&self) -> u64 {
-        let living = |kind| self.list(kind).iter().copied().filter(|&id| self.alive(id));
-        let objects = living(Kind::Object).map(|id| {
-            let (forward, health) = (self.frame(id).map(Frame::forward), self.pool(id).map(|pool| pool.0));
-            digest!(self.things[id].key, self.pos(id), self.vel(id), self.key(self.room_of(id)), forward, health)
-        });
-        let signals = Kind::ALL.iter().filter(|kind| kind.is_signal()).flat_map(|&kind| living(kind)).map(|id| {
-            let signal = self.signal(id);
-            if signal == Signal::OFF { 0 } else { digest!(self.things[id].key, signal.active, signal.value) }
-        });
-        digest!(objects.chain(signals).fold(0, u64::wrapping_add), self.clock.tick, self.noted)
+        let outcome = |kind: Kind, id: Id| {
+            let (key, signal) = (self.things[id].key, self.signal(id));
+            match kind {
+                Kind::Room | Kind::Wall | Kind::Portal | Kind::Object | Kind::Tag => {
+                    (kind.hooks().digest)(self, id, key)
+                }
+                Kind::Armor => {
+                    let points =
+                        digest!(key, self.object_of(id).and_then(|object| self.pool(object)).map(|pool| pool.0));
+                    self.consumables_left(id).iter().fold(points, |state, left| digest!(state, *left))
+                }
+                _ if signal == Signal::OFF => 0,
+                _ => digest!(key, signal.active, signal.value),
+            }
+        };
+        let living = Kind::ALL.iter().flat_map(|&kind| self.list(kind).iter().map(move |&id| (kind, id)));
+        let outcomes = living.filter(|&(_, id)| self.alive(id)).map(|(kind, id)| outcome(kind, id));
+        digest!(outcomes.fold(0, u64::wrapping_add), self.clock.tick, self.noted)
     }
 
     /// What stands for a thing in a hash.

@@ -9,24 +9,19 @@ use crate::engine::{Binder, Engine, Result, Trouble, fail, place};
 use crate::{Data, Diagnostic};
 
 /// What a script holds for a thing. There is one for each, so they work as table keys.
-pub(crate) struct Handle {
-    pub id: Id,
-    /// Its place among tables and functions in the order of `pairs`.
-    pub age: u64,
-}
+pub(crate) struct Handle(pub Id);
 
 pub(super) fn register(lua: &Lua, binder: &Binder) -> mlua::Result<()> {
     let [reader, writer, namer] = [(); 3].map(|()| binder.clone());
     lua.register_userdata_type::<Handle>(|handle| {
         handle.add_meta_method(MetaMethod::Index, move |lua, this, key: Value| {
-            reader.with(|engine| engine.read_member(lua, this.id, &key))
+            reader.with(|engine| engine.read_member(lua, this.0, &key))
         });
         handle.add_meta_method(MetaMethod::NewIndex, move |lua, this, (key, value): (Value, Value)| {
-            writer.with(|engine| engine.write_member(lua, this.id, &key, &value))
+            writer.with(|engine| engine.write_member(lua, this.0, &key, &value))
         });
-        handle.add_meta_method(MetaMethod::ToString, move |_, this, ()| {
-            namer.with(|engine| Ok(engine.describe(this.id)))
-        });
+        handle
+            .add_meta_method(MetaMethod::ToString, move |_, this, ()| namer.with(|engine| Ok(engine.describe(this.0))));
     })
 }
 

@@ -6,7 +6,7 @@ use mlua::{Function, IntoLua, Lua, Table, Value};
 
 use super::values::id_of;
 use super::vector::Vector;
-use super::{Handle, common, globals, handle, math};
+use super::{common, globals, handle, math};
 use crate::engine::{Binder, Context, Engine, Result, Wish, fail};
 
 pub(crate) fn natives(lua: &Lua, binder: &Binder) -> mlua::Result<Table> {
@@ -31,10 +31,6 @@ pub(crate) fn natives(lua: &Lua, binder: &Binder) -> mlua::Result<Table> {
         "deadline" => |engine, _, (timeout, name): (Value, String)| deadline(engine, &timeout, &name),
         "module" => |engine, lua, (name, env): (Value, Table)| module(engine, lua, &name, env),
         "type" => |_, _, value: Value| Ok(value.as_userdata().and_then(|data| id_of(&value).map(|_| "handle").or(data.is::<Vector>().then_some("vec")))),
-        "rank" => |_, lua, value: Value| Ok(match value.as_userdata().and_then(|data| data.borrow::<Handle>().ok()) {
-            Some(handle) => handle.age.into_lua(lua)?,
-            None => value.to_string()?.into_lua(lua)?,
-        }),
         "definition" => |engine, _, (source, first, last): (String, u32, u32)| {
             let (sources, file) = (&engine.stage.borrow().sources, source.trim_start_matches('@'));
             Ok((sources.function_name(file, first).map(str::to_owned), sources.function_hash(file, first as usize, last as usize) as i64))

@@ -1,10 +1,10 @@
 //! `world:tiled`: from Tiled's levels to rooms, portals and objects.
 
-use std::f64::consts::FRAC_PI_2;
+use std::f64::consts::{FRAC_PI_2, PI};
 use std::sync::Arc;
 
 use mlua::{Table, Value};
-use ruleyard_runtime::{DVec2, DVec3, Id, Kind, Map, Outline};
+use ruleyard_runtime::{DVec2, DVec3, Id, Kind, Map, Outline, Room};
 
 use super::values::from_data;
 use super::{Call, Val, room};
@@ -85,6 +85,19 @@ fn make_room(call: &Call, level: &Level) -> Result<Id> {
     room::make_room(call.engine, call.lua, making).map(|(id, _)| id)
 }
 
+/// Which way a portal would rather face, for when two walls are as near: into the room, and across its own length.
+fn facing(call: &Call, room: Id, placed: &Placed) -> f64 {
+    let (across, along) = placed.size;
+    let drawn = placed.yaw + if across > along { FRAC_PI_2 } else { 0.0 };
+    let Some(Room { map, size, .. }) = call.world().get(room).filter(|_| placed.yaw == 0.0) else { return drawn };
+    let walled = map.map(|map| map.bounds()).filter(|(min, max)| min.cmplt(*max).all());
+    let Some((min, max)) = walled.or(size.map(|size| (DVec2::ZERO, size))) else { return drawn };
+    let pos = point(placed.pos);
+    let sides = [(pos.x - min.x, 0.0), (max.x - pos.x, PI), (pos.y - min.y, FRAC_PI_2), (max.y - pos.y, -FRAC_PI_2)];
+    let sides = &sides[if across > along { 2 } else { 0 }..if across < along { 2 } else { 4 }];
+    sides.iter().min_by(|a, b| a.0.total_cmp(&b.0)).map_or(drawn, |side| side.1)
+}
+
 fn make_portal(call: &Call, room: Id, placed: &Placed) -> Result<Id> {
     let (across, along) = placed.size;
     let name = Some(&placed.name).filter(|name| !name.is_empty()).map(|name| name.as_str().into());
@@ -96,7 +109,7 @@ fn make_portal(call: &Call, room: Id, placed: &Placed) -> Result<Id> {
         ..Making::new(Kind::Portal, room)
     }
     .with("pos", point(placed.pos))
-    .with("yaw", placed.yaw + if across > along { FRAC_PI_2 } else { 0.0 })
+    .with("yaw", facing(call, room, placed))
     .with("snap", true);
     if across.max(along) > 0.0 {
         making = making.with("width", across.max(along));

@@ -28,7 +28,7 @@ fn entries(table: &Table) -> mlua::Result<Entries> {
 }
 
 pub(crate) fn id_of(value: &Value) -> Option<ruleyard_runtime::Id> {
-    value.as_userdata()?.borrow::<Handle>().ok().map(|handle| handle.id)
+    value.as_userdata()?.borrow::<Handle>().ok().map(|handle| handle.0)
 }
 
 impl Engine {

@@ -7,7 +7,6 @@ use ruleyard_runtime::{Id, Kind};
 
 use super::{Declaration, Engine, Record, Result, Trouble, fail, place};
 use crate::api::{Options, Val, spec};
-use crate::{Diagnostic, What};
 
 /// A thing to make.
 pub(crate) struct Making {
@@ -94,7 +93,7 @@ impl Engine {
         if self.setup.reloadable {
             self.remember(lua, id, making, recorded);
         }
-        self.mind_growth(lua, id);
+        self.mind_growth();
         Ok((id, handle))
     }
 
@@ -149,27 +148,6 @@ impl Engine {
             (record.cancelled, record.blocked) = (!world.alive(record.id), world.blocked_owner(record.id));
         }
         ran.map(|()| declaration)
-    }
-
-    /// Warns at each tenfold growth during play.
-    fn mind_growth(&self, lua: &Lua, id: Id) {
-        let population = self.world.borrow().population();
-        if population <= self.crowded_at.get() || self.declaring.borrow().loading || self.declaring.borrow().rehearsing
-        {
-            return;
-        }
-        let passed = self.crowded_at.replace(self.crowded_at.get().saturating_mul(10));
-        let world = self.world.borrow();
-        let newest = world.name(self.declaring.borrow().instance().or(world.object_of(id)).unwrap_or(id)).to_owned();
-        let warning = Diagnostic::new(format!("more than {passed} things are alive; the newest is a \"{newest}\""));
-        let warning = warning.help("give it a `lifetime`, or destroy it when it is done");
-        self.report(
-            None,
-            What::Warn(match Self::caller(lua) {
-                Some((file, line)) => self.place(warning, &file, line),
-                None => warning,
-            }),
-        );
     }
 }
 

@@ -5,6 +5,7 @@
 mod declare;
 mod dispatch;
 mod forget;
+mod growth;
 mod library;
 mod load;
 mod names;
@@ -35,6 +36,7 @@ use crate::vm::Vm;
 use crate::watchdog::Budget;
 use crate::{Data, Diagnostic, Fault, Files, Report, Setup, What};
 use dispatch::Calls;
+use growth::Growth;
 use library::Library;
 use record::Declaring;
 use sources::Sources;
@@ -93,12 +95,10 @@ pub(crate) struct Engine {
     pub halted: RefCell<Option<Diagnostic>>,
     pub budget: Arc<Budget>,
     pub methods: RefCell<FxHashMap<*const Member, Function>>,
-    /// The population at which growth is next warned of.
-    pub crowded_at: Cell<usize>,
+    growth: Cell<Growth>,
     pub weak: Weak<Self>,
     logged_bytes: Cell<usize>,
     memory_refused: Box<dyn Fn() -> bool>,
-    next_age: Box<dyn Fn() -> u64>,
 }
 
 impl Stage {
@@ -168,11 +168,10 @@ impl Engine {
             halted: RefCell::default(),
             budget,
             methods: RefCell::default(),
-            crowded_at: Cell::new(usize::MAX),
+            growth: Cell::default(),
             weak: weak.clone(),
             logged_bytes: Cell::new(0),
             memory_refused: Box::new(vm.refusals()),
-            next_age: Box::new(vm.ages()),
         });
         binder.0.replace(engine.weak.clone());
         Ok(engine)
@@ -192,7 +191,7 @@ impl Engine {
 
     /// Gives a thing that has just been made its handle.
     pub fn enrol(&self, lua: &Lua, id: Id) -> mlua::Result<Value> {
-        let handle = Value::UserData(lua.create_any_userdata(Handle { id, age: (self.next_age)() })?);
+        let handle = Value::UserData(lua.create_any_userdata(Handle(id))?);
         self.stage.borrow().shelves.handles.raw_set(place(id), &handle)?;
         Ok(handle)
     }

@@ -131,12 +131,7 @@ impl Host {
             setup.reloadable.then(|| self.vm.timed(|| Baseline::first(engine, lua, declaration))).transpose()?;
         self.place_first_agent()?;
         engine.world.borrow_mut().settle();
-        let population = engine.world.borrow().population();
-        engine.crowded_at.set(
-            std::iter::successors(Some(10_000), |count| Some(count * 10))
-                .find(|&count| count > population)
-                .unwrap_or(usize::MAX),
-        );
+        engine.accept_population();
         let (seed, rate) = (self.seed(), self.rate());
         engine.report(None, What::Start { seed, rate });
         for what in logs {
@@ -247,6 +242,7 @@ impl Host {
         let reloaded = result.is_ok();
         self.engine.report(None, What::Reload(result));
         if reloaded {
+            self.engine.accept_population();
             self.announce(EventKind::Reload);
         }
     }

@@ -1,9 +1,9 @@
 //! Applying to one live thing the options that were declared differently.
 
-use ruleyard_runtime::Kind;
+use ruleyard_runtime::{DVec3, EPSILON, Kind, Room};
 
 use super::things::Merger;
-use crate::api::{Options, Val, spec};
+use crate::api::{Convert, Options, Val, spec};
 use crate::engine::{Record, Result};
 
 /// The writes that take a thing from one declaration to another.
@@ -46,6 +46,19 @@ fn imply_max_health(record: &Record, options: &mut Options) {
     {
         options.fill(Kind::Object, "max_health", health);
     }
+}
+
+/// Maps are drawn from the top, so rows added below move every declared place north. That is no edit of an object,
+/// which keeps its live place on the map. Returns that place.
+fn carried_by_map(merger: &Merger, record: &Record, old: &Record) -> Option<DVec3> {
+    if merger.growth.is_empty() || record.kind != Kind::Object {
+        return None;
+    }
+    let declared = |record: &Record| DVec3::from_val(record.options.get(Kind::Object, "pos")?).ok();
+    let Val::Thing(room) = *record.options.get(Kind::Object, "room")? else { return None };
+    let (world, shift) = (merger.engine.world.borrow(), DVec3::Y * *merger.growth.get(&room)?);
+    let live = world.pos(record.id)? + if world.room_of(record.id) == Some(room) { shift } else { DVec3::ZERO };
+    (declared(old)? + shift).abs_diff_eq(declared(record)?, EPSILON).then_some(live)
 }
 
 /// Says what an edit changes.
@@ -98,10 +111,19 @@ pub(super) fn apply(
     let (id, spec, engine) = (record.id, spec(record.kind), merger.engine);
     let none = Options::default();
     let mut edits = differences(record.kind, old.map(|old| &old.options).or(given).unwrap_or(&none), &record.options);
+    let height = || engine.world.borrow().get::<Room>(id).and_then(|room| room.extent()).map(|size| size.y);
+    let height_before = height();
     if let Some(old) = old {
+        let carried = carried_by_map(merger, record, old);
+        if carried.is_some() {
+            edits.remove(Kind::Object, "pos");
+        }
         edits.0.iter().for_each(|(place, value)| tell(merger, record, old, *place, value));
         imply_max_health(record, &mut edits);
         edits.0.iter().for_each(|(place, _)| tell_loss(merger, record, old, *place));
+        if let Some(pos) = carried {
+            edits.fill(Kind::Object, "pos", pos.into());
+        }
         if record.kind == Kind::Object && edits.get(Kind::Object, "room").is_some() {
             super::rescue::declared_place(record).0.into_iter().for_each(|(place, value)| edits.put(place, value));
         }
@@ -133,6 +155,7 @@ pub(super) fn apply(
             }
         }
     }
+    merger.growth.extend(height().zip(height_before).filter(|(now, was)| now != was).map(|(now, was)| (id, now - was)));
     if old.is_some_and(|old| old.code != record.code) {
         let restarts = record.kind == Kind::Task;
         if restarts {

@@ -14,7 +14,7 @@ use std::sync::Arc;
 
 use mlua::{Function, Lua, Table, Value};
 use ruleyard_runtime::Id;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::api::Handle;
 use crate::engine::{Declaration, Engine, Record, Result, Stage, place};
@@ -82,7 +82,7 @@ impl Declared {
         let handles: Table = self.stock.raw_get("handles")?;
         for (place, &id) in (1..).zip(live) {
             if let Value::UserData(handle) = handles.raw_get(place)? {
-                handle.borrow_mut::<Handle>()?.id = id;
+                handle.borrow_mut::<Handle>()?.0 = id;
             }
         }
         Ok(())
@@ -174,7 +174,7 @@ impl Baseline {
         let prefabs = scratch.prefabs.keys().cloned().collect();
         let rewritten = self.rewritten_prefabs(engine, scratch)?;
         engine.stage.borrow_mut().take_files(scratch)?;
-        let mut merger = Merger { engine, lua, changes: &mut changes };
+        let mut merger = Merger { engine, lua, changes: &mut changes, growth: FxHashMap::default() };
         let before =
             Before { live: self.records.iter().map(|record| record.id).collect(), records: self.records.clone() };
         let (after, survey) = declared.merge(&mut merger, &before, &self.survey, &outcome)?;

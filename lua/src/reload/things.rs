@@ -35,6 +35,8 @@ pub(super) struct Merger<'a> {
     pub engine: &'a Engine,
     pub lua: &'a Lua,
     pub changes: &'a mut Changes,
+    /// By how much each edited room's north side has moved.
+    pub growth: FxHashMap<Id, f64>,
 }
 
 impl Merger<'_> {

@@ -14,6 +14,8 @@ pub(super) struct Playback {
     original: Option<Box<Session>>,
     /// The entry and the tick that follow the last recorded swap. The user cannot wind back past them.
     since_swap: (usize, u64),
+    /// The first tick at which the two had other settings, which may never come to matter.
+    settings_differ_at: Option<u64>,
     agreed_at: Option<u64>,
     timed_out_at: Option<u64>,
     differs: bool,
@@ -37,6 +39,7 @@ impl Playback {
             with,
             original,
             since_swap: (0, 0),
+            settings_differ_at: None,
             agreed_at: None,
             timed_out_at: None,
             differs: false,
@@ -86,12 +89,7 @@ impl Playback {
 
     pub(super) fn check_end(&mut self, tick: u64, hash: u64) -> Option<Event> {
         match self.recording.entries[self.next..] {
-            [Entry { when, deed: Deed::End(recorded) }] if when.tick() == tick => match self.original.take() {
-                Some(_) if hash != recorded => {
-                    self.differ(tick, ", its end: only in settings, or in a `finish` handler")
-                }
-                _ => self.check(tick, hash == recorded),
-            },
+            [Entry { when, deed: Deed::End(recorded) }] if when.tick() == tick => self.check(tick, hash == recorded),
             _ => None,
         }
     }
@@ -173,8 +171,16 @@ impl Session {
         let Some(playback) = &mut self.playback else { return };
         let tick = self.host.tick();
         if let Some(original) = playback.original.as_ref().map(|original| original.host()) {
-            let same = original.world().outcome_hash() == self.host.world().outcome_hash();
+            if playback.settings_differ_at.is_none() && original.hash() != self.host.hash() {
+                playback.settings_differ_at = Some(tick);
+            }
+            let same = playback.settings_differ_at.is_none()
+                || original.world().outcome_hash() == self.host.world().outcome_hash();
             self.events.extend(playback.check(tick, same));
+        }
+        if let Some(since) = playback.settings_differ_at.filter(|_| playback.is_over(tick)) {
+            self.events
+                .extend(playback.differ(since, ", but only in settings or deadlines: nothing happens differently"));
         }
         if self.host.finished() && !playback.is_over(tick) {
             self.events.extend(playback.differ(tick, ", where it finishes and the recorded run went on"));

@@ -192,3 +192,36 @@ fn every_kind_of_value_that_an_edit_replaces_is_listed_and_no_other() {
     assert_eq!(run.edit("'p', { health = 50", "'p', { health = 60").dropped, ["p max_health was 500"]);
     assert!(run.edit("rate = 1", "rate = 2").dropped[0].contains("rate = 7"));
 }
+
+#[test]
+fn rows_added_below_a_map_carry_the_player_from_where_they_stood() {
+    let mut run =
+        Run::new(r"local r = world:room('r', { map = 'P...\n....' }); r:object('me', { pos = r:find('P')[1] })");
+    run.ask("world:get('me').pos = { 3, 1 }");
+    assert_eq!(run.edit("....'", r"....\n....\n....'").dropped, [""; 0]);
+    assert_eq!(run.ask("world:get('me').x, world:get('me').y"), run.ask("3.0, 3.0"));
+}
+
+#[test]
+fn a_tiled_portal_between_two_walls_as_near_faces_into_the_room() {
+    let script = "world:tiled('m.tmj')";
+    let gaps = "1,1,0,1,1, 1,0,0,0,1, 0,0,0,0,0, 1,0,0,0,1, 1,1,0,1,1";
+    let margin = "0,0,0,0,0, 0,1,1,1,0, 0,1,0,1,0, 0,1,1,1,0, 0,0,0,0,0";
+    for (tiles, out) in [(gaps, 2), (margin, 1)] {
+        let portals =
+            [("e", 2 + out, 2), ("w", 2 - out, 2), ("n", 2, 2 - out), ("s", 2, 2 + out)].map(|(name, x, y)| {
+                format!(r#"{{"id":1{x}{y},"name":"{name}","type":"portal","x":{x},"y":{y},"width":1,"height":1}}"#)
+            });
+        let map = format!(
+            r#"{{"orientation":"orthogonal","width":5,"height":5,"tilewidth":1,"tileheight":1,
+            "tilesets":[{{"firstgid":1,"name":"t","tilecount":1}}],"layers":[
+            {{"type":"tilelayer","name":"walls","width":5,"height":5,"data":[{tiles}]}},
+            {{"type":"objectgroup","objects":[{}]}}]}}"#,
+            portals.join(",")
+        );
+        let mut run = Run::with(&[("main.lua", script), ("m.tmj", &map)]);
+        for (name, degrees) in [("e", "180"), ("w", "0"), ("n", "-90"), ("s", "90")] {
+            assert_eq!(run.ask(&format!("math.floor(math.deg(world:get('m/{name}').yaw) + 0.5)")), degrees, "{tiles}");
+        }
+    }
+}

@@ -219,3 +219,25 @@ fn a_task_runs_on_through_edits_beside_its_code_and_sees_an_edited_constant() {
     assert_eq!(run.logged(), "1, 2, 3, 4, 50");
     assert!(run.try_edit("local after", "gain").unwrap_err().message.contains("const"));
 }
+
+#[test]
+fn unchanged_text_changes_no_kind_of_key() {
+    assert_saves_change_nothing(
+        "local quests, left, listeners = {}, {}, {}
+        for i = 1, 3 do quests[{ number = i }], left[vec(i // 2, 0)] = true, { n = 9 + i } end
+        local function first() log('first', first) end
+        listeners[first] = 1
+        world:prefab('seeker', function(self)
+          local seen = { [{ 'a' }] = 0, [vec(1, 1)] = 0 }
+          self:every(0.5, function() for key, n in pairs(seen) do seen[key] = n + 1; log(key, n) end end)
+        end)
+        world:on('start', function() listeners[function() log('second') end] = 2; world:spawn('seeker') end)
+        world:every(0.5, function()
+          local quest = next(quests)
+          if quest then quests[quest] = nil; log(quest.number) end
+          for place, count in pairs(left) do count.n = count.n - 1; log(place, count.n) end
+          for listener in pairs(listeners) do listener() end
+        end)",
+        3,
+    );
+}

@@ -185,3 +185,10 @@ test("what dies can still scan, and its entry in the log has places", function()
   assert.same({ "bystander", "OBJECT_DEATH", 2 }, { found[1].name, entry.event, entry.target_pos.y })
   assert.same({ true }, { wait_until(function() return true end) })
 end)
+
+test("equal vectors are different keys, and go from the oldest", function()
+  local trail, order = {}, {}
+  for i = 1, 9 do trail[vec(1, 2)] = i end
+  for _, i in pairs(trail) do order[#order + 1] = i end
+  assert.same({ 1, 2, 3, 4, 5, 6, 7, 8, 9 }, order)
+end)

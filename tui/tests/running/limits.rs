@@ -170,8 +170,11 @@ fn a_hall_of_mirrors_has_a_limit_of_views() {
 
 #[test]
 fn a_runaway_spawner_is_warned_of_by_its_prefab() {
-    let script =
-        "world:prefab('rabbit')\nworld:every(0.1, function() for _ = 1, 1100 do world:spawn('rabbit') end end)";
+    let script = "world:prefab('rabbit'); world:prefab('bullet', { lifetime = 0.05 })
+        world:every(0.1, function()
+          for _ = 1, 950 do world:spawn('rabbit') end
+          for _ = 1, 1100 do world:spawn('bullet') end
+        end)";
     let done = capped(&Yard::with(&[("wild.lua", script)]), "--only warn --time-limit 60").exits(0);
     assert_eq!(done.out.matches("rabbit").count(), 1, "{}", done.out);
 }

@@ -44,7 +44,11 @@ fn an_edited_setting_differs_from_when_it_first_matters() {
     session.finish();
     let against = |script: &str| differences(&mut played(&session.recording(), Some(script)));
     assert_eq!(against(&script(1).replace("range = 4", "range = 5")), ["differs at 50"]);
-    assert_eq!(against(&script(2)), ["differs at 100"]);
+    assert_eq!(against(&script(2)), ["differs at 0"]);
+    assert_eq!(
+        against(&(script(2) + "; world:after(1, function() world:get('door').radius = 2 end)")),
+        ["differs at 30"]
+    );
 }
 
 #[test]
