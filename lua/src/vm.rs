@@ -1,8 +1,9 @@
-//! The Lua state, and the only `unsafe` code in Ruleyard. It does four things that mlua cannot.
+//! The Lua state, and the only `unsafe` code in Ruleyard. It does five things that mlua cannot.
 //!
 //! - Its allocator numbers each block, so that tables and functions can be ordered by age and not by address.
 //! - It opens `debug` for our own library, which reload needs to join upvalues. Scripts never see it.
 //! - It starts a call on a used coroutine, so that a handler which does not wait costs little more than a plain call.
+//! - It finds a handle's methods and fields by a table, without passing their names to Rust.
 //! - It stops a script that runs too long, without the cost of a hook that is always armed. As in Lua's own
 //!   interpreter, a signal handler arms the hook, since `lua_sethook` may be called from one and not from a thread.
 #![allow(unsafe_code)]
@@ -137,6 +138,37 @@ unsafe extern "C-unwind" fn switching(state: *mut ffi::lua_State) -> c_int {
     }
 }
 
+/// `indexer(by_number, by_name)` makes an `__index` for userdata whose user value is a table. A function in that table
+/// is the answer, a number goes to `by_number(userdata, number)`, and any other key to `by_name(userdata, key)`.
+unsafe extern "C-unwind" fn indexer(state: *mut ffi::lua_State) -> c_int {
+    unsafe extern "C-unwind" fn index(state: *mut ffi::lua_State) -> c_int {
+        // SAFETY: each type is checked, a C function has room for twenty values, and this frame has nothing to drop.
+        unsafe {
+            ffi::luaL_checktype(state, 1, ffi::LUA_TUSERDATA);
+            ffi::lua_settop(state, 2);
+            let mut known = ffi::LUA_TNIL;
+            if ffi::lua_getiuservalue(state, 1, 1) == ffi::LUA_TTABLE {
+                ffi::lua_pushvalue(state, 2);
+                known = ffi::lua_rawget(state, 3);
+            }
+            if known != ffi::LUA_TFUNCTION {
+                let (reader, key) = if known == ffi::LUA_TNUMBER { (1, 4) } else { (2, 2) };
+                ffi::lua_pushvalue(state, ffi::lua_upvalueindex(reader));
+                ffi::lua_pushvalue(state, 1);
+                ffi::lua_pushvalue(state, key);
+                ffi::lua_call(state, 2, 1);
+            }
+        }
+        1
+    }
+    // SAFETY: the stack has the two upvalues.
+    unsafe {
+        ffi::lua_settop(state, 2);
+        ffi::lua_pushcclosure(state, index, 2);
+    }
+    1
+}
+
 /// Fails at every instruction once time is up, so that no `pcall` can carry on.
 unsafe extern "C-unwind" fn stop(state: *mut ffi::lua_State, _: *mut ffi::lua_Debug) {
     // SAFETY: a hook may raise an error, and this frame has nothing to drop.
@@ -242,6 +274,12 @@ impl Vm {
         unsafe {
             Ok([("age", self.lua().create_c_function(age)?), ("switching", self.lua().create_c_function(switching)?)])
         }
+    }
+
+    /// See [`indexer`].
+    pub fn indexer(&self, by_number: Function, by_name: Function) -> mlua::Result<Function> {
+        // SAFETY: see the function.
+        unsafe { self.lua().create_c_function(indexer) }?.call((by_number, by_name))
     }
 
     /// Whether memory has been refused since this was last asked.

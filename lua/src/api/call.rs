@@ -50,10 +50,8 @@ impl Engine {
         // Lua's order differs from run to run, so of several faults the first by name is told.
         let mut faults: Vec<(String, Diagnostic)> = Vec::new();
         table.for_each(|key: Value, value: Value| {
-            let member = key
-                .as_string()
-                .and_then(|name| spec.members.get(&*name.as_bytes()))
-                .filter(|member| spec.takes(member));
+            let member =
+                key.as_string().and_then(|name| spec.find(&name.as_bytes())).filter(|member| spec.takes(member));
             match (member, value) {
                 (Some(&super::Member { option: Some(place), name, .. }), value) => {
                     if making.options.at(place).is_some() {

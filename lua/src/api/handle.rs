@@ -1,22 +1,28 @@
 //! Handles: reading their fields, writing them, and finding their methods.
 
-use mlua::{Function, Lua, MetaMethod, UserDataMethods, Value};
+use mlua::{Either, Function, Lua, MetaMethod, UserDataFields, UserDataMethods, UserDataRef, Value};
 use ruleyard_runtime::{Id, Kind};
 
-use super::values::{from_data, id_of};
+use super::values::from_data;
 use super::{Call, Member, Options, Spec, Val, spec};
 use crate::engine::{Binder, Engine, Result, Trouble, fail, place};
+use crate::vm::Vm;
 use crate::{Data, Diagnostic};
 
 /// What a script holds for a thing. There is one for each, so they work as table keys.
 pub(crate) struct Handle(pub Id);
 
-pub(super) fn register(lua: &Lua, binder: &Binder) -> mlua::Result<()> {
-    let [reader, writer, namer] = [(); 3].map(|()| binder.clone());
+pub(super) fn register(vm: &Vm, binder: &Binder) -> mlua::Result<()> {
+    let (lua, [writer, namer]) = (vm.lua(), [(); 2].map(|()| binder.clone()));
+    let by_number = binder.function(lua, |engine, lua, (this, number): (UserDataRef<Handle>, usize)| {
+        let spec = engine.spec_of(this.0)?;
+        engine.read_field(lua, this.0, spec, &spec.members[number])
+    })?;
+    let by_name = binder
+        .function(lua, |engine, lua, (this, key): (UserDataRef<Handle>, Value)| engine.look_up(lua, this.0, &key))?;
+    let index = vm.indexer(by_number, by_name)?;
     lua.register_userdata_type::<Handle>(|handle| {
-        handle.add_meta_method(MetaMethod::Index, move |lua, this, key: Value| {
-            reader.with(|engine| engine.read_member(lua, this.0, &key))
-        });
+        handle.add_meta_field(MetaMethod::Index, index);
         handle.add_meta_method(MetaMethod::NewIndex, move |lua, this, (key, value): (Value, Value)| {
             writer.with(|engine| engine.write_member(lua, this.0, &key, &value))
         });
@@ -26,17 +32,20 @@ pub(super) fn register(lua: &Lua, binder: &Binder) -> mlua::Result<()> {
 }
 
 impl Engine {
+    fn spec_of(&self, id: Id) -> Result<&'static Spec> {
+        Ok(spec(self.world.borrow().kind(id).ok_or(ruleyard_runtime::Error::NoSuch("thing"))?))
+    }
+
     fn member(&self, id: Id, key: &Value) -> Result<(&'static Spec, &'static Member)> {
-        let spec = spec(self.world.borrow().kind(id).ok_or(ruleyard_runtime::Error::NoSuch("thing"))?);
-        if let Some(member) = key.as_string().and_then(|name| spec.members.get(&*name.as_bytes())) {
+        let spec = self.spec_of(id)?;
+        if let Some(member) = key.as_string().and_then(|name| spec.find(&name.as_bytes())) {
             return Ok((spec, member));
         }
         let name = key.as_string().map_or_else(|| key.type_name().to_owned(), mlua::String::to_string_lossy);
         let mut problem = Diagnostic::new(format!("{} has no field `{name}`", self.describe(id)))
-            .suggest(&name, spec.names.iter().copied());
+            .suggest(&name, spec.names_where(|_| true));
         let near = problem.help.as_ref().filter(|help| help.starts_with("did you"));
-        let is_maker =
-            |kind| super::spec(kind).members.get(name.as_bytes()).is_some_and(|member| member.method.is_some());
+        let is_maker = |kind| super::spec(kind).find(name.as_bytes()).is_some_and(|member| member.method.is_some());
         let owners =
             [(Kind::Object, "an object: obj"), (Kind::Room, "a room: room"), (Kind::World, "the world: world")];
         if let Some((_, owner)) = owners.into_iter().find(|&(kind, _)| is_maker(kind)) {
@@ -48,11 +57,20 @@ impl Engine {
         Err(problem.into())
     }
 
-    fn read_member(&self, lua: &Lua, id: Id, key: &Value) -> Result<Value> {
+    /// Reads a member by its name, and notes it so that the next read need not.
+    fn look_up(&self, lua: &Lua, id: Id, key: &Value) -> Result<Value> {
         let (spec, member) = self.member(id, key)?;
-        if member.method.is_some() {
-            return Ok(Value::Function(self.method(lua, member)?));
+        let known = &self.known[spec.kind as usize];
+        if member.method.is_none() {
+            known.raw_set(key, member.number)?;
+            return self.read_field(lua, id, spec, member);
         }
+        let method = self.method(lua, member.name)?;
+        known.raw_set(key, &method)?;
+        Ok(Value::Function(method))
+    }
+
+    fn read_field(&self, lua: &Lua, id: Id, spec: &Spec, member: &Member) -> Result<Value> {
         let value = spec.read(&self.world.borrow(), id, member);
         if let Some(value) = value {
             return Ok(self.value(lua, &value, true)?);
@@ -110,27 +128,17 @@ impl Engine {
         }
     }
 
-    /// A method's function is made when it is first used. It runs the method of the kind that it is called on.
-    fn method(&self, lua: &Lua, member: &'static Member) -> mlua::Result<Function> {
-        if let Some(method) = self.methods.borrow().get(&std::ptr::from_ref(member)) {
-            return Ok(method.clone());
-        }
-        let name = member.name;
-        let by_kind: Vec<_> = Kind::ALL.iter().map(|&kind| spec(kind).members.get(name.as_bytes())?.method).collect();
-        let method = self.binder().function(
-            lua,
-            move |engine, lua, (this, a, b, c, d): (Value, Value, Value, Value, Value)| {
-                let found = id_of(&this).and_then(|id| {
-                    let kind = engine.world.borrow().kind(id)?;
-                    Some((id, kind, by_kind[kind as usize]?))
-                });
-                let Some((id, kind, method)) = found else { return Err(engine.dot_for_colon(lua, name, None)) };
-                method(&Call { engine, lua, id, kind, name, arguments: [a, b, c, d] })
-                    .map_err(|trouble| engine.dot_for_colon(lua, name, Some(trouble)))
-            },
-        )?;
-        self.methods.borrow_mut().insert(member, method.clone());
-        Ok(method)
+    /// A function that runs the method of this name, of the kind that it is called on.
+    fn method(&self, lua: &Lua, name: &'static str) -> mlua::Result<Function> {
+        type Arguments = (Either<UserDataRef<Handle>, Value>, Value, Value, Value, Value);
+        let by_kind: Vec<_> = Kind::ALL.iter().map(|&kind| spec(kind).find(name.as_bytes())?.method).collect();
+        self.binder().function(lua, move |engine, lua, (this, a, b, c, d): Arguments| {
+            let misused = || engine.dot_for_colon(lua, name, None);
+            let id = this.left().ok_or_else(misused)?.0;
+            let kind = engine.spec_of(id)?.kind;
+            by_kind[kind as usize].ok_or_else(misused)?(&Call { engine, lua, id, kind, name, arguments: [a, b, c, d] })
+                .map_err(|trouble| engine.dot_for_colon(lua, name, Some(trouble)))
+        })
     }
 
     /// The error for a method that failed: `trouble`, unless its line shows that it was called with a dot.

@@ -8,9 +8,11 @@ use super::values::id_of;
 use super::vector::Vector;
 use super::{common, globals, handle, math};
 use crate::engine::{Binder, Context, Engine, Result, Wish, fail};
+use crate::vm::Vm;
 
-pub(crate) fn natives(lua: &Lua, binder: &Binder) -> mlua::Result<Table> {
-    handle::register(lua, binder)?;
+pub(crate) fn natives(vm: &Vm, binder: &Binder) -> mlua::Result<Table> {
+    let lua = vm.lua();
+    handle::register(vm, binder)?;
     super::hit::register(lua, binder)?;
     let native = lua.create_table()?;
     native.raw_set("globals", globals::table(lua, binder)?)?;

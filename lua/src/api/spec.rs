@@ -138,6 +138,8 @@ pub(crate) type Method = fn(&Call) -> Result<Value>;
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Member {
     pub name: &'static str,
+    /// Its place among the members of its kind.
+    pub number: usize,
     pub option: Option<usize>,
     /// It is read in place of the option, if there is one.
     pub field: Option<Getter>,
@@ -204,9 +206,9 @@ impl<K: Settings> Typed for Vec<Opt<K>> {
 pub(crate) struct Spec {
     pub kind: Kind,
     pub options: Vec<Traits>,
-    pub members: FxHashMap<&'static [u8], Member>,
-    /// The names in `members`, in the order given.
-    pub names: Vec<&'static str>,
+    /// In the order given.
+    pub members: Vec<Member>,
+    numbers: FxHashMap<&'static [u8], usize>,
     pub events: Vec<EventKind>,
     /// Whether it has `data`.
     pub has_data: bool,
@@ -218,12 +220,12 @@ pub(crate) struct Spec {
 impl Spec {
     pub fn new<K: Settings>(options: Vec<Opt<K>>) -> Self {
         let traits: Vec<Traits> = options.iter().map(|option| option.traits).collect();
-        let (members, names, events) = Default::default();
+        let (members, numbers, events) = Default::default();
         let mut spec = Self {
             kind: K::KIND,
             options: traits.clone(),
             members,
-            names,
+            numbers,
             events,
             has_data: false,
             code: None,
@@ -232,17 +234,22 @@ impl Spec {
         for (place, option) in traits.iter().enumerate().filter(|(_, option)| !option.hidden) {
             spec.member(option.name).option = Some(place);
         }
-        if let Some(color) = spec.members.get(&b"color"[..]).copied() {
-            spec.members.insert(b"colour", color);
+        if let Some(color) = spec.numbers.get(&b"color"[..]).copied() {
+            spec.numbers.insert(b"colour", color);
         }
         spec
     }
 
     fn member(&mut self, name: &'static str) -> &mut Member {
-        self.members.entry(name.as_bytes()).or_insert_with(|| {
-            self.names.push(name);
-            Member { name, ..Member::default() }
-        })
+        let number = *self.numbers.entry(name.as_bytes()).or_insert_with(|| {
+            self.members.push(Member { name, number: self.members.len(), ..Member::default() });
+            self.members.len() - 1
+        });
+        &mut self.members[number]
+    }
+
+    pub fn find(&self, name: &[u8]) -> Option<&Member> {
+        self.numbers.get(name).map(|&number| &self.members[number])
     }
 
     pub fn field(mut self, name: &'static str, get: Getter) -> Self {
@@ -289,7 +296,7 @@ impl Spec {
     }
 
     pub fn names_where(&self, wanted: impl Fn(&Member) -> bool) -> Vec<&'static str> {
-        self.names.iter().copied().filter(|name| wanted(&self.members[name.as_bytes()])).collect()
+        self.members.iter().filter(|member| wanted(member)).map(|member| member.name).collect()
     }
 
     /// The value of an option or a field.

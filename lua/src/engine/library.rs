@@ -25,6 +25,7 @@ pub(crate) struct Library {
     pub age: Function,
     pub xpcall: Function,
     pub capture: Function,
+    pub set_user_value: Function,
     /// The coroutines that run handlers, which scripts must not resume.
     pub workers: Table,
 }
@@ -67,6 +68,7 @@ impl Library {
             age: native.raw_get("age")?,
             xpcall: lua.globals().raw_get("xpcall")?,
             capture: native.raw_get("capture")?,
+            set_user_value: lua.globals().raw_get::<Table>("debug")?.raw_get("setuservalue")?,
             workers: require(lua, &loaded, "lib.tasks")?.raw_get("workers")?,
             loaded,
         })

@@ -21,7 +21,7 @@ use std::rc::{Rc, Weak};
 use std::sync::Arc;
 
 use mlua::{Function, Lua, Table, Value};
-use ruleyard_runtime::{Id, Random, World};
+use ruleyard_runtime::{Id, Kind, Random, World};
 use rustc_hash::FxHashMap;
 
 pub(crate) use declare::Making;
@@ -31,7 +31,7 @@ pub(crate) use sources::hash_text;
 pub(crate) use spawn::{Instance, Spawning};
 pub(crate) use trouble::{Result, Trouble, fail};
 
-use crate::api::{self, Handle, Member, Options};
+use crate::api::{self, Handle, Options};
 use crate::vm::Vm;
 use crate::watchdog::Budget;
 use crate::{Data, Diagnostic, Fault, Files, Report, Setup, What};
@@ -94,7 +94,8 @@ pub(crate) struct Engine {
     /// The limit that the work under way has passed.
     pub halted: RefCell<Option<Diagnostic>>,
     pub budget: Arc<Budget>,
-    pub methods: RefCell<FxHashMap<*const Member, Function>>,
+    /// For each kind, what its handles have been asked for: each method, and the number of each field.
+    pub known: Vec<Table>,
     growth: Cell<Growth>,
     pub weak: Weak<Self>,
     logged_bytes: Cell<usize>,
@@ -152,10 +153,11 @@ impl Binder {
 impl Engine {
     pub fn new(vm: &Vm, setup: Setup, budget: Arc<Budget>) -> mlua::Result<Rc<Self>> {
         let (lua, binder) = (vm.lua(), Binder(Rc::default()));
-        let native = api::natives(lua, &binder)?;
+        let native = api::natives(vm, &binder)?;
         vm.natives()?.into_iter().try_for_each(|(name, function)| native.raw_set(name, function))?;
         let (library, stage, calls) =
             (Library::open(lua, &native)?, Stage::new(lua, setup.files.clone(), 0)?, Calls::new(lua)?);
+        let known = Kind::ALL.iter().map(|_| lua.create_table()).collect::<mlua::Result<_>>()?;
         let engine = Rc::new_cyclic(|weak| Self {
             setup,
             world: RefCell::new(World::new(0)),
@@ -167,7 +169,7 @@ impl Engine {
             reports: RefCell::default(),
             halted: RefCell::default(),
             budget,
-            methods: RefCell::default(),
+            known,
             growth: Cell::default(),
             weak: weak.clone(),
             logged_bytes: Cell::new(0),
@@ -192,6 +194,8 @@ impl Engine {
     /// Gives a thing that has just been made its handle.
     pub fn enrol(&self, lua: &Lua, id: Id) -> mlua::Result<Value> {
         let handle = Value::UserData(lua.create_any_userdata(Handle(id))?);
+        let kind = self.world.borrow().kind(id).unwrap_or(Kind::World);
+        self.library.set_user_value.call::<()>((&handle, &self.known[kind as usize]))?;
         self.stage.borrow().shelves.handles.raw_set(place(id), &handle)?;
         Ok(handle)
     }

@@ -23,12 +23,8 @@ impl Host {
         const SHOWN_ELSEWHERE: [&str; 9] = ["name", "kind", "path", "alive", "object", "x", "y", "z", "forward"];
         let world = self.world();
         let Some(spec) = world.kind(id).map(spec) else { return Vec::new() };
-        let mut members: Vec<_> = spec
-            .names
-            .iter()
-            .filter(|name| !SHOWN_ELSEWHERE.contains(name))
-            .map(|name| &spec.members[name.as_bytes()])
-            .collect();
+        let mut members: Vec<_> =
+            spec.members.iter().filter(|member| !SHOWN_ELSEWHERE.contains(&member.name)).collect();
         members.sort_by_key(|member| !matches!(member.name, "active" | "value" | "count" | "state" | "band"));
         let mut values: Vec<_> =
             members.into_iter().filter_map(|member| Some((member.name, spec.read(&world, id, member)?))).collect();
