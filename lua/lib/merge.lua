@@ -101,10 +101,11 @@ end
 ---@param t table The new table.
 ---@param now table What it declares, in live values.
 local function merge_table(merging, t, now)
-  local target, name, outcome = merging.pairs.old[t], merging.pairs.names[t], merging.outcome
-  local meta = merging.live(merging.new.metas[t])
+  local target, meta = merging.pairs.old[t], merging.new.metas[t]
+  meta = meta and merging.live(meta)
   if not rawequal(meta, merging.old.metas[target]) then debug.setmetatable(target, meta) end
   if identical(now, merging.old.tables[target]) then return end
+  local name, outcome = merging.pairs.names[t], merging.outcome
   local successors, was = outcome.successors, {}
   for key, value in next, merging.old.tables[target] do was[merge.latest(key, successors)] = value end
   local whole = 0
@@ -132,9 +133,13 @@ end
 local function merge_tables(merging, baseline, applying)
   local new, live, olds = merging.new, merging.live, merging.pairs.old
   for t, copy in next, new.tables do
-    local now, target = {}, live(t)
-    for key, value in next, copy do now[live(key)] = live(value) end
-    baseline.tables[target], baseline.metas[target], baseline.uses[target] = now, live(new.metas[t]), new.uses[t]
+    local now, target, meta = copy, olds[t] or t, new.metas[t]
+    if not new.flat[t] then
+      now = {}
+      for key, value in next, copy do now[live(key)] = live(value) end
+    end
+    baseline.tables[target], baseline.uses[target] = now, new.uses[t]
+    if meta then baseline.metas[target] = live(meta) end
     if not olds[t] then
       for key in next, t do rawset(t, key, nil) end
       for key, value in next, now do rawset(t, key, value) end
@@ -200,17 +205,13 @@ end
 ---Makes `new` the successor of `old`, and returns the next baseline: what `new` declared, in live values.
 ---@param new ruleyard.Survey
 ---@param old ruleyard.Survey
----@param links ruleyard.Link[]
+---@param ties ruleyard.Ties
 ---@param outcome ruleyard.Outcome
 ---@param applying boolean False to learn only which live values `new` stands for.
 ---@return ruleyard.Survey
-function merge.apply(new, old, links, outcome, applying)
-  local matched, handles, successors = {}, {}, outcome.successors
-  for _, link in ipairs(links) do
-    matched[link.new], handles[link.new] = link.old, link.live
-    if link.old and link.old ~= link.live then successors[link.old] = link.live end
-  end
-  local found = pairing.find(new, old, links, matched)
+function merge.apply(new, old, ties, outcome, applying)
+  local links, handles, successors = ties.links, ties.live, outcome.successors
+  local found = pairing.find(new, old, ties)
   local function live(value)
     return handles[value] or found.vectors[value] or new.tables[value] and found.old[value] or value
   end

@@ -8,11 +8,17 @@ local type, rawget, get_upvalue, upvalue_id = type, rawget, debug.getupvalue, de
 
 local pairing = {}
 
----A thing of the new declaration, as three handles.
+---A thing of the new declaration that has code or data, as three handles.
 ---@class ruleyard.Link
 ---@field new any Its own.
 ---@field old any That of the thing that it matched, if any.
 ---@field live any That of the thing that stands for it from now on.
+
+---How the things of the new declaration stand to those of the old.
+---@class ruleyard.Ties
+---@field live table<any, any> For each new handle, the one that stands for it from now on.
+---@field replaced table<any, any> For a new handle, the one that it matched, if that is not the live one.
+---@field links ruleyard.Link[]
 
 ---@class ruleyard.Pairs
 ---@field old table<any, any> For a new table, function or cell, the old one.
@@ -65,10 +71,9 @@ end
 ---Walks the two surveys side by side, from their roots.
 ---@param new ruleyard.Survey
 ---@param old ruleyard.Survey
----@param links ruleyard.Link[]
----@param matched table<any, any> The old handle for each new one.
+---@param ties ruleyard.Ties
 ---@return ruleyard.Pairs
-function pairing.find(new, old, links, matched)
+function pairing.find(new, old, ties)
   local found = { old = {}, vectors = {}, taken = {}, names = {}, list = {} }
   local olds, taken = found.old, found.taken
   local open, done, doubts, votes, odd_keys = {}, 0, {}, {}, {}
@@ -76,7 +81,8 @@ function pairing.find(new, old, links, matched)
 
   local function join(a, b, name)
     if olds[a] or taken[b] then return end
-    olds[a], taken[b], found.names[a], open[#open + 1] = b, true, name, a
+    olds[a], taken[b], found.names[a] = b, true, name
+    if not new.flat[a] or new.metas[a] then open[#open + 1] = a end
     if new.tables[a] then found.list[#found.list + 1] = a end
   end
 
@@ -121,7 +127,7 @@ function pairing.find(new, old, links, matched)
         if oddly_keyed[#oddly_keyed] ~= a then oddly_keyed[#oddly_keyed + 1] = a end
         odd_keys[#odd_keys + 1] = { key, ours[key], theirs, name }
       else
-        meet(ours[key], rawget(theirs, matched[key] or key), name, key)
+        meet(ours[key], rawget(theirs, ties.replaced[key] or ties.live[key] or key), name, key)
       end
     end
     if new.metas[a] then meet(new.metas[a], old.metas[b], name, "(metatable)") end
@@ -171,7 +177,7 @@ function pairing.find(new, old, links, matched)
       join(new.realm[root], old.realm[root], root == "env" and "" or root)
     end
   end
-  for _, link in ipairs(links) do
+  for _, link in ipairs(ties.links) do
     local code, old_code = new.code[link.new], old.code[link.old]
     if code and old_code and new.functions[code] and old.functions[old_code] then
       meet(code, old_code)

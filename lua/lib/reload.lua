@@ -51,11 +51,12 @@ function reload.outcome() return { successors = {}, changed = {}, dropped = {} }
 ---@return ruleyard.Survey
 function reload.baseline_of(rerun, shelves, places, outcome)
   local handles, code, data = gather(shelves, places)
-  local links = {}
+  local ties = { live = {}, replaced = {}, links = {} }
   for i, handle in ipairs(rerun.handles) do
-    if handles[i] then links[#links + 1] = { new = handle, old = handles[i], live = handles[i] } end
+    local live = handles[i]
+    if live then ties.live[handle], ties.links[#ties.links + 1] = live, { new = handle, old = live, live = live } end
   end
-  return merge.apply(rerun.survey, survey.live(code, data), links, outcome, false)
+  return merge.apply(rerun.survey, survey.live(code, data), ties, outcome, false)
 end
 
 ---`data` is made when it is first read, so one side may have none. Pairing needs a table on both.
@@ -82,15 +83,20 @@ end
 ---@param outcome ruleyard.Outcome
 ---@return ruleyard.Survey
 function reload.merge(new, old, shelves, old_places, live_places, outcome)
-  local links, places = {}, {}
+  local links, places, declared = {}, {}, new.survey
+  local ties = { live = {}, replaced = {}, links = links }
   for i, handle in ipairs(new.handles) do
-    local link = { new = handle, old = shelves.handles[old_places[i]], live = shelves.handles[live_places[i]] }
-    if link.live then
-      links[#links + 1], places[#links + 1] = link, live_places[i]
-      even_out_data(new.survey, old, link, shelves.data[live_places[i]])
+    local before, live = shelves.handles[old_places[i]], shelves.handles[live_places[i]]
+    if live then
+      ties.live[handle] = live
+      if before and not rawequal(before, live) then ties.replaced[handle], outcome.successors[before] = before, live end
+      if declared.data[handle] or declared.code[handle] or old.data[before] or old.code[before] then
+        links[#links + 1], places[#links + 1] = { new = handle, old = before, live = live }, live_places[i]
+        even_out_data(declared, old, links[#links], shelves.data[live_places[i]])
+      end
     end
   end
-  local baseline = merge.apply(new.survey, old, links, outcome, true)
+  local baseline = merge.apply(declared, old, ties, outcome, true)
   for i, link in ipairs(links) do
     local place, code, data = places[i], baseline.code[link.live], baseline.data[link.live]
     if code or old.code[link.old] then shelves.code[place] = code end

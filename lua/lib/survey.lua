@@ -8,6 +8,8 @@ local get_metatable, get_upvalue, upvalue_id = debug.getmetatable, debug.getupva
 
 local survey = {}
 
+local PLAIN = { string = true, number = true, boolean = true }
+
 ---A local variable, reached as an upvalue.
 ---@class ruleyard.Cell
 ---@field id any
@@ -25,6 +27,7 @@ local survey = {}
 ---What a declaration left, as it left it.
 ---@class ruleyard.Survey
 ---@field tables table<table, table> A shallow copy of each table.
+---@field flat table<table, boolean> The tables with only strings, numbers and booleans in them, as most have.
 ---@field metas table<table, table>
 ---@field uses table<table, integer> How many places hold each table.
 ---@field functions table<function, ruleyard.Definition>
@@ -38,7 +41,7 @@ local survey = {}
 ---@return ruleyard.Survey
 function survey.empty()
   return {
-    tables = {}, metas = {}, uses = {}, functions = {}, function_list = {},
+    tables = {}, flat = {}, metas = {}, uses = {}, functions = {}, function_list = {},
     cells = {}, cell_list = {}, code = {}, data = {},
   }
 end
@@ -105,11 +108,15 @@ function survey.take(born, handles, code, data, realm)
     if type(value) == "function" then
       survey_function(found, value, born, meet)
     else
-      local copy = {}
-      for key, item in next, value do copy[key] = item end
-      for _, key in ipairs(order.branches(copy)) do
-        meet(key)
-        meet(copy[key])
+      local copy, flat = {}, true
+      for key, item in next, value do copy[key], flat = item, flat and PLAIN[type(key)] and PLAIN[type(item)] end
+      if flat then
+        found.flat[value] = true
+      else
+        for _, key in ipairs(order.branches(copy)) do
+          meet(key)
+          meet(copy[key])
+        end
       end
       found.tables[value] = copy
       local meta = get_metatable(value)
