@@ -99,3 +99,13 @@ fn the_tutorial_lists_every_bundled_scenario() {
         assert!(tutorial.contains(&format!("/{0}/{0}.lua)", scenario.name)), "{} is missing", scenario.name);
     }
 }
+
+#[test]
+fn the_balanced_duel_is_as_the_manual_says() {
+    let manual = fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/sweeps.md")).unwrap();
+    let yard = Yard::with(&[]);
+    yard.call("new duel --from tank-duel").exits(0);
+    let summary = yard.call("sweep duel/duel.lua --vary red.damage=100 --seeds 200 --out rows.csv").exits(0).out;
+    let row = summary.lines().skip_while(|line| *line != "winner").nth(2).unwrap();
+    assert!(manual.lines().any(|line| line.split_whitespace().eq(row.split_whitespace())), "{summary}");
+}
