@@ -99,9 +99,12 @@ fn quitting_fails_only_with_an_error_that_no_save_has_followed() {
 }
 
 #[test]
-fn a_pause_shows_how_to_resume_however_many_keys_the_scenario_has() {
+fn a_stop_shows_how_to_go_on_however_many_keys_the_scenario_has() {
     let source = "for key in ('abcdefgh'):gmatch '.' do world:key(key, print, 'do thing ' .. key) end";
     Rig::sized(source, 80, 24).press("space").sees(&["space resume", "q quit"]);
+    Rig::sized(&format!("{source} world:after(0, function() world:finish {{}} end)"), 80, 24)
+        .run(2)
+        .sees(&["R restart"]);
 }
 
 #[test]

@@ -13,7 +13,7 @@ use crate::dashboard::model::{Mode, Model, Target};
 use crate::dashboard::pane::Pane;
 use crate::dashboard::prompt::Prompt;
 
-/// The columns that the scenario's keys must leave: for help and quitting, and while paused for resuming.
+/// The columns that the scenario's keys must leave: for help and quitting, and while time stands for resuming or restarting.
 const LEAST_OWN_HINTS: usize = 18;
 const RESUME_HINT: usize = 14;
 
@@ -53,8 +53,8 @@ pub fn scenario_keys(keys: &[BoundKey]) -> Vec<(String, &str, &[BoundKey])> {
 fn suggestions(model: &Model) -> Vec<Action> {
     let status = &model.frame.status;
     let mut actions = vec![Action::Quit, Action::Help];
-    if model.pace.paused && !status.ended {
-        actions.push(Action::Pause);
+    if model.pace.paused || status.ended {
+        actions.push(if status.ended { Action::Restart } else { Action::Pause });
     }
     if !model.frame.keys.is_empty() && (!model.playing || model.scenario_takes("space")) {
         actions.push(Action::Escape);
@@ -99,7 +99,8 @@ fn hints(screen: &mut Screen, mut area: Rect) {
     let (model, theme) = (screen.model, screen.theme);
     let mut own = Line::default();
     let groups = if model.playing { scenario_keys(&model.frame.keys) } else { Vec::new() };
-    let room = usize::from(area.width).saturating_sub(LEAST_OWN_HINTS + usize::from(model.pace.paused) * RESUME_HINT);
+    let stands = model.pace.paused || model.frame.status.ended;
+    let room = usize::from(area.width).saturating_sub(LEAST_OWN_HINTS + usize::from(stands) * RESUME_HINT);
     // Labels go from the right until the keys fit. The help has them all.
     let width = |labelled: usize| -> usize {
         let label = |at: usize| if at < labelled { groups[at].1.width() + 1 } else { 0 };
