@@ -183,3 +183,25 @@ fn cells_of(rows: &[String], mark: char) -> impl Iterator<Item = IVec2> {
         (0..).zip(row.chars()).filter(move |&(_, drawn)| drawn == mark).map(move |(x, _)| IVec2::new(x, y))
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::Map;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::with_cases(2000) })]
+
+        #[test]
+        fn any_text_is_refused_or_keeps_each_wall_and_reads_back(text in "([#. \t\né界\u{a0}]|\r\n){0,30}") {
+            let Ok(map) = Map::from_text(&text) else { return Ok(()) };
+            let walls: Vec<_> = map.find('#').collect();
+            prop_assert_eq!(walls.len(), text.matches('#').count());
+            prop_assert!(walls.iter().all(|wall| map.solid(wall.x as i32, wall.y as i32)));
+            let again = Map::from_text(&map.text().unwrap()).unwrap();
+            prop_assert_eq!(again.find('#').collect::<Vec<_>>(), walls);
+        }
+    }
+}
