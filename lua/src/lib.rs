@@ -42,5 +42,5 @@ pub use {
     data::push_json_line,
     diagnostic::printable,
     duration::parse_duration,
-    files::same_place,
+    files::{LARGEST_FILE, same_place},
 };

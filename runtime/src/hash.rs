@@ -11,22 +11,20 @@ impl World {
 
     /// A hash of the state of every living thing, and of what was [noted](Self::note).
     pub fn hash(&self) -> u64 {
-        let mut sum = 0_u64;
-        for &kind in Kind::ALL.iter().filter(|&&kind| !matches!(kind, Kind::Subscription | Kind::Readout)) {
-            let digest = kind.hooks().digest;
-            for &id in self.list(kind).iter().filter(|&&id| self.alive(id)) {
-                let signal = self.signal(id);
-                sum = sum.wrapping_add(digest(self, id, digest!(self.things[id].key, signal.active, signal.value)));
+        self.hash_by(|kind, id| {
+            if matches!(kind, Kind::Subscription | Kind::Readout) {
+                return 0;
             }
-        }
-        digest!(sum, self.clock.tick, self.noted)
+            let signal = self.signal(id);
+            (kind.hooks().digest)(self, id, digest!(self.things[id].key, signal.active, signal.value))
+        })
     }
 
     /// Like [`hash`](Self::hash), less the settings and deadlines that show only through what they cause. Two worlds
     /// that differ in a sensor's range agree in this until it detects something else.
     #[doc(hidden)]
     pub fn outcome_hash(&self) -> u64 {
-        let outcome = |kind: Kind, id: Id| {
+        self.hash_by(|kind, id| {
             let (key, signal) = (self.things[id].key, self.signal(id));
             match kind {
                 Kind::Room | Kind::Wall | Kind::Portal | Kind::Object | Kind::Tag => {
@@ -40,10 +38,18 @@ impl World {
                 _ if signal == Signal::OFF => 0,
                 _ => digest!(key, signal.active, signal.value),
             }
-        };
-        let living = Kind::ALL.iter().flat_map(|&kind| self.list(kind).iter().map(move |&id| (kind, id)));
-        let outcomes = living.filter(|&(_, id)| self.alive(id)).map(|(kind, id)| outcome(kind, id));
-        digest!(outcomes.fold(0, u64::wrapping_add), self.clock.tick, self.noted)
+        })
+    }
+
+    /// A sum, so that the order of things does not count.
+    fn hash_by(&self, of_thing: impl Fn(Kind, Id) -> u64) -> u64 {
+        let mut sum = 0_u64;
+        for &kind in Kind::ALL {
+            for &id in self.list(kind).iter().filter(|&&id| self.alive(id)) {
+                sum = sum.wrapping_add(of_thing(kind, id));
+            }
+        }
+        digest!(sum, self.clock.tick, self.noted)
     }
 
     /// What stands for a thing in a hash.

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
-use ruleyard_lua::{Diagnostic, Files, same_place};
+use ruleyard_lua::{Diagnostic, Files, LARGEST_FILE, same_place};
 
 /// Refuses `path` if the run reads it, or if it exists and `force` is off. `files` must have been loaded.
 pub(crate) fn check(path: &Path, force: bool, files: &Files, also_read: &[&Path]) -> Result<(), Diagnostic> {
@@ -29,10 +29,8 @@ pub(crate) struct Replaced(Vec<(PathBuf, Vec<u8>)>);
 
 impl Replaced {
     pub(crate) fn keep<'a>(paths: impl IntoIterator<Item = &'a PathBuf>, force: bool) -> Self {
-        /// No scenario can read a larger file.
-        const LARGEST: u64 = 64 << 20;
         let readable =
-            |path: &&PathBuf| force && fs::metadata(path).is_ok_and(|it| it.is_file() && it.len() <= LARGEST);
+            |path: &&PathBuf| force && fs::metadata(path).is_ok_and(|it| it.is_file() && it.len() <= LARGEST_FILE);
         Self(paths.into_iter().filter(readable).filter_map(|path| Some((path.clone(), fs::read(path).ok()?))).collect())
     }
 

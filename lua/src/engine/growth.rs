@@ -15,12 +15,6 @@ pub(super) struct Growth {
     declared_until: u64,
 }
 
-impl Default for Growth {
-    fn default() -> Self {
-        Self { crowded_at: usize::MAX, declared_until: 0 }
-    }
-}
-
 fn living(world: &World) -> impl Iterator<Item = Id> {
     Kind::ALL.iter().flat_map(|&kind| world.list(kind)).copied().filter(|&id| world.alive(id))
 }
@@ -28,25 +22,25 @@ fn living(world: &World) -> impl Iterator<Item = Id> {
 impl Engine {
     /// Takes what a load or a save has declared for no growth.
     pub fn accept_population(&self) {
-        let (world, mut growth) = (self.world.borrow(), self.growth.get());
-        if growth.crowded_at == usize::MAX {
+        let world = self.world.borrow();
+        let mut growth = self.growth.get().unwrap_or_else(|| {
             let newest = Kind::ALL.iter().filter_map(|&kind| world.list(kind).last()).map(|&id| world.age(id)).max();
-            growth = Growth { crowded_at: 10_000, declared_until: newest.unwrap_or(0) };
-        }
+            Growth { crowded_at: 10_000, declared_until: newest.unwrap_or(0) }
+        });
         while growth.crowded_at < world.population() {
             growth.crowded_at *= 10;
         }
-        self.growth.set(growth);
+        self.growth.set(Some(growth));
     }
 
     /// Warns at each tenfold growth during play.
     pub(super) fn mind_growth(&self) {
-        let (world, growth) = (self.world.borrow(), self.growth.get());
-        let Growth { crowded_at, declared_until } = growth;
+        let Some(Growth { crowded_at, declared_until }) = self.growth.get() else { return };
+        let world = self.world.borrow();
         if world.population() <= crowded_at || self.declaring.borrow().loading || self.declaring.borrow().rehearsing {
             return;
         }
-        self.growth.set(Growth { crowded_at: crowded_at * 10, ..growth });
+        self.growth.set(Some(Growth { crowded_at: crowded_at * 10, declared_until }));
         let is_new = |&id: &Id| world.age(id) > declared_until;
         let (stage, mut counts) = (self.stage.borrow(), BTreeMap::<&str, usize>::new());
         for id in living(&world).filter(is_new) {

@@ -96,7 +96,8 @@ pub(crate) struct Engine {
     pub budget: Arc<Budget>,
     /// For each kind, what its handles have been asked for: each method, and the number of each field.
     pub known: Vec<Table>,
-    growth: Cell<Growth>,
+    /// `None` until the first load has ended.
+    growth: Cell<Option<Growth>>,
     pub weak: Weak<Self>,
     logged_bytes: Cell<usize>,
     memory_refused: Box<dyn Fn() -> bool>,

@@ -15,7 +15,7 @@ use disk::Disk;
 pub(crate) use disk::{Stamp, read_named, read_named_log};
 
 /// The largest file that is read, in bytes.
-const LARGEST_FILE: u64 = 64 << 20;
+pub const LARGEST_FILE: u64 = 64 << 20;
 /// Everything read is kept outside Lua's memory limit, so it has bounds of its own.
 const MOST_READS: usize = 10_000;
 const MOST_KEPT_BYTES: usize = 1 << 30;

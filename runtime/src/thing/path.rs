@@ -100,15 +100,19 @@ impl World {
         (self.things[id].key, self.things[id].suffix) = (key, suffix);
     }
 
+    fn was_made_as_part(&self, id: Id) -> bool {
+        self.things[id].kind() == Kind::Object && self.things[id].scope != Id::WORLD
+    }
+
     /// Lets a part be found when nothing is left along its path.
     pub(crate) fn note_stray(&mut self, id: Id) {
-        if self.things[id].scope != Id::WORLD {
+        if self.was_made_as_part(id) {
             self.paths.strays.insert(self.path(id), id);
         }
     }
 
     pub(crate) fn release_path(&mut self, id: Id) {
-        if !self.paths.strays.is_empty() && self.things[id].kind() == Kind::Object {
+        if !self.paths.strays.is_empty() && self.was_made_as_part(id) {
             let path = self.path(id);
             if self.paths.strays.get(&path) == Some(&id) {
                 self.paths.strays.remove(&path);

@@ -27,7 +27,9 @@ fn no_output_replaces_a_file_unasked_or_an_input_at_all() {
             assert_eq!(yard.read(name), text);
         }
         yard.write("old.log", "precious");
-        yard.call(&format!("{run} {flag} old.log")).exits(2).complains(&["exists already"]);
+        // Not every command that takes --log-file has --force.
+        let fix = if flag == "--log-file" { "a new name" } else { "--force" };
+        yard.call(&format!("{run} {flag} old.log")).exits(2).complains(&["exists already", fix]);
         assert_eq!(yard.read("old.log"), "precious");
         yard.call(&format!("{run} {flag} old.log --force")).exits(0);
         assert!(!yard.read("old.log").contains("precious"));

@@ -13,8 +13,9 @@ use crate::dashboard::model::{Mode, Model, Target};
 use crate::dashboard::pane::Pane;
 use crate::dashboard::prompt::Prompt;
 
-/// The columns that the scenario's keys must leave: for help and quitting, and while time stands for resuming or restarting.
+/// The columns that the scenario's keys must leave, for help and quitting.
 const LEAST_OWN_HINTS: usize = 18;
+/// And those for resuming or restarting, while time stands.
 const RESUME_HINT: usize = 14;
 
 pub fn draw(screen: &mut Screen, area: Rect) {
@@ -49,12 +50,17 @@ pub fn scenario_keys(keys: &[BoundKey]) -> Vec<(String, &str, &[BoundKey])> {
     groups.collect()
 }
 
+fn time_stands(model: &Model) -> bool {
+    model.pace.paused || model.frame.status.ended
+}
+
 /// The dashboard's actions that are worth a mention, the most needed first.
 fn suggestions(model: &Model) -> Vec<Action> {
     let status = &model.frame.status;
     let mut actions = vec![Action::Quit, Action::Help];
-    if model.pace.paused || status.ended {
-        actions.push(if status.ended { Action::Restart } else { Action::Pause });
+    let stop_or_go = if status.ended { Action::Restart } else { Action::Pause };
+    if time_stands(model) {
+        actions.push(stop_or_go);
     }
     if !model.frame.keys.is_empty() && (!model.playing || model.scenario_takes("space")) {
         actions.push(Action::Escape);
@@ -62,7 +68,7 @@ fn suggestions(model: &Model) -> Vec<Action> {
     if status.work.is_some() || model.frame.problem.is_some() {
         actions.push(Action::Dismiss);
     }
-    actions.push(if status.ended { Action::Restart } else { Action::Pause });
+    actions.push(stop_or_go);
     if model.zoomed {
         actions.push(Action::Zoom);
     }
@@ -99,8 +105,7 @@ fn hints(screen: &mut Screen, mut area: Rect) {
     let (model, theme) = (screen.model, screen.theme);
     let mut own = Line::default();
     let groups = if model.playing { scenario_keys(&model.frame.keys) } else { Vec::new() };
-    let stands = model.pace.paused || model.frame.status.ended;
-    let room = usize::from(area.width).saturating_sub(LEAST_OWN_HINTS + usize::from(stands) * RESUME_HINT);
+    let room = usize::from(area.width).saturating_sub(LEAST_OWN_HINTS + usize::from(time_stands(model)) * RESUME_HINT);
     // Labels go from the right until the keys fit. The help has them all.
     let width = |labelled: usize| -> usize {
         let label = |at: usize| if at < labelled { groups[at].1.width() + 1 } else { 0 };
