@@ -5,42 +5,33 @@
 //! reloading on save, and rewinding.
 
 mod api;
-mod data;
-mod definitions;
 mod diagnostic;
-mod duration;
 mod engine;
-mod files;
+mod formats;
 #[cfg(test)]
 mod fuzzing;
 mod host;
-mod inputs;
-mod recording;
-mod reload;
 mod session;
-mod tiled;
-mod tuning;
 mod vm;
-mod watch;
 mod watchdog;
 
-pub use data::Data;
-pub use definitions::DEFINITIONS;
+pub use api::definitions::DEFINITIONS;
 pub use diagnostic::{Diagnostic, Fault};
-pub use files::Files;
+pub use formats::data::Data;
+pub use formats::files::Files;
+pub use formats::tuning::Overrides;
+pub use host::reload::Changes;
 pub use host::{CombatReport, Field, Host, Input, Interest, Limits, Report, Setup, What};
-pub use inputs::Inputs;
-pub use recording::Recording;
-pub use reload::Changes;
+pub use session::inputs::Inputs;
+pub use session::recording::Recording;
+pub use session::watch::Watcher;
 pub use session::{Event, Length, Plan, Progress, ReloadMode, Session};
-pub use tuning::Overrides;
-pub use watch::Watcher;
 // For the binary alone.
 #[doc(hidden)]
 pub use {
     api::{KindWords, vocabulary},
-    data::push_json_line,
     diagnostic::printable,
-    duration::parse_duration,
-    files::{LARGEST_FILE, same_place},
+    formats::data::push_json_line,
+    formats::duration::parse_duration,
+    formats::files::{LARGEST_FILE, same_place},
 };

@@ -7,7 +7,7 @@ use ruleyard_runtime::{Id, Kind};
 use smallvec::SmallVec;
 
 use super::{Convert, Fields, Fix, Val, spec};
-use crate::Diagnostic;
+use crate::diagnostic::Diagnostic;
 use crate::engine::{Engine, Making, Result, Trouble, fail};
 
 pub(crate) struct Call<'a> {

@@ -6,7 +6,7 @@ use mlua::Value;
 use ruleyard_runtime::{EventKind, Id, Kind, Subscription};
 
 use super::{Call, Spec, Val, opt, spec, time};
-use crate::Diagnostic;
+use crate::diagnostic::Diagnostic;
 use crate::engine::{Engine, Making, Result};
 
 pub(super) fn event_of(engine: &Engine, subject: Id, name: &str) -> Result<EventKind> {

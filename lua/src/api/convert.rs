@@ -7,7 +7,7 @@ use ruleyard_runtime::{
 };
 
 use super::Val;
-use crate::Diagnostic;
+use crate::diagnostic::Diagnostic;
 
 /// How to put a wrong value right.
 pub(crate) type Fix = String;

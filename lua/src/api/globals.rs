@@ -9,7 +9,7 @@ use super::values::from_data;
 use super::vector::{self, Vector};
 use super::{Val, key_name};
 use crate::engine::{Binder, Context, Engine, Making, Result, fail};
-use crate::{data, tuning};
+use crate::formats::{data, tuning};
 
 pub(super) fn table(lua: &Lua, binder: &Binder) -> mlua::Result<Table> {
     let globals = lua.create_table_from(Mask::NAMED.map(|(name, flag)| (name, flag.0)))?;

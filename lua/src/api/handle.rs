@@ -5,9 +5,10 @@ use ruleyard_runtime::{Id, Kind};
 
 use super::values::from_data;
 use super::{Call, Member, Options, Spec, Val, spec};
+use crate::diagnostic::Diagnostic;
 use crate::engine::{Binder, Engine, Result, Trouble, fail, place};
+use crate::formats::data::Data;
 use crate::vm::Vm;
-use crate::{Data, Diagnostic};
 
 /// What a script holds for a thing. There is one for each, so they work as table keys.
 pub(crate) struct Handle(pub Id);

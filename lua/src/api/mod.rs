@@ -4,6 +4,7 @@ mod armor;
 mod call;
 mod common;
 mod convert;
+pub(crate) mod definitions;
 mod events;
 mod globals;
 mod handle;

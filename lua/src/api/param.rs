@@ -6,7 +6,7 @@ use mlua::Value;
 use ruleyard_runtime::{Decay, EventKind, Kind, Law, Param, ParamState, Within};
 
 use super::{Call, Convert, Fields, Fix, Opt, Spec, Traits, Val, common, opt, record};
-use crate::Diagnostic;
+use crate::diagnostic::Diagnostic;
 use crate::engine::{Making, Result};
 
 pub(super) fn params() -> Spec {

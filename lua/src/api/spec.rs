@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::{Call, Fix, Val, spec};
-use crate::Diagnostic;
+use crate::diagnostic::Diagnostic;
 use crate::engine::Result;
 
 /// What an option is, whatever its kind.

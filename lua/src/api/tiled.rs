@@ -8,9 +8,10 @@ use ruleyard_runtime::{DVec2, DVec3, Id, Kind, Map, Outline, Room};
 
 use super::values::from_data;
 use super::{Call, Val, room};
+use crate::diagnostic::Diagnostic;
 use crate::engine::{Making, Result, Spawning, Trouble, hash_text};
-use crate::tiled::{self, Level, Placed};
-use crate::{Data, Diagnostic};
+use crate::formats::data::Data;
+use crate::formats::tiled::{self, Level, Placed};
 
 pub(super) fn load(call: &Call) -> Result<Value> {
     let (engine, path) = (call.engine, call.get::<Arc<str>>(0, "path")?);

@@ -6,7 +6,7 @@ use mlua::Value;
 use ruleyard_runtime::{EventKind, Key, Kind, Readout, Schedule, Task};
 
 use super::{Call, Spec, common, opt};
-use crate::Diagnostic;
+use crate::diagnostic::Diagnostic;
 use crate::engine::{Making, Result};
 
 /// `after`, `every` and `task`.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use ruleyard_runtime::{DVec3, Id, Map, Outline, Wire, World};
 
-use crate::Data;
+use crate::formats::data::Data;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) enum Val {

@@ -6,9 +6,8 @@ use mlua::{Lua, Table, Value};
 
 use super::vector::Vector;
 use super::{Handle, Val};
-use crate::Data;
-use crate::data::{DEEPEST, MOST_VALUES};
 use crate::engine::{Engine, Result, fail};
+use crate::formats::data::{DEEPEST, Data, MOST_VALUES};
 
 /// The entries of a table: those of a list in order, or else by key.
 enum Entries {

@@ -91,8 +91,11 @@ impl UserData for Vector {
         });
         methods.add_meta_method(MetaMethod::Unm, |_, this, _: Value| Ok(Self(DVec3::ZERO - this.0)));
         methods.add_meta_method(MetaMethod::ToString, |_, this, ()| {
-            let [x, y, z] =
-                this.0.to_array().map(|part| format!("{part:.13e}").parse().unwrap_or(part)).map(crate::Data::Float);
+            let [x, y, z] = this
+                .0
+                .to_array()
+                .map(|part| format!("{part:.13e}").parse().unwrap_or(part))
+                .map(crate::formats::data::Data::Float);
             Ok(format!("vec({x}, {y}, {z})"))
         });
         methods.add_meta_method(MetaMethod::Index, |_, this, key: Value| match key.as_integer() {

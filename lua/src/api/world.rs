@@ -6,8 +6,8 @@ use mlua::Value;
 use ruleyard_runtime::{Config, EventKind, Id, Kind, Moderation};
 
 use super::{Call, Convert, Fields, Fix, Spec, Val, common, opt, prefab, record, room, tiled, time};
-use crate::Data;
 use crate::engine::{Making, Result, fail};
+use crate::formats::data::Data;
 
 pub(super) fn spec() -> Spec {
     use EventKind::{Click, Combat, Finish, Flag, Reload, Start, Tick};

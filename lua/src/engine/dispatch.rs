@@ -8,8 +8,9 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::{Engine, Result, Trouble, fail, place};
+use crate::diagnostic::Diagnostic;
+use crate::host::What;
 use crate::vm::{Callee, Vm, Worker};
-use crate::{Diagnostic, What};
 
 /// What the running code may do about time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

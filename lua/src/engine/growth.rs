@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use ruleyard_runtime::{Id, Kind, World};
 
 use super::Engine;
-use crate::{Diagnostic, What};
+use crate::diagnostic::Diagnostic;
+use crate::host::What;
 
 #[derive(Clone, Copy)]
 pub(super) struct Growth {

@@ -3,9 +3,11 @@
 use mlua::{ChunkMode, Function, Lua, Table};
 use ruleyard_runtime::{Id, Kind, Random, World};
 
-use super::tokens::without_constants;
 use super::{Declaration, Engine, Record, Result, Stage};
-use crate::{Diagnostic, Files, tuning};
+use crate::diagnostic::Diagnostic;
+use crate::formats::files::Files;
+use crate::formats::lexer::without_constants;
+use crate::formats::tuning;
 
 impl Engine {
     /// Compiles one of the scenario's files, or gives `None` if there is none.

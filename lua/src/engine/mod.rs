@@ -12,7 +12,6 @@ mod names;
 mod record;
 mod sources;
 mod spawn;
-mod tokens;
 mod trouble;
 
 use std::cell::{Cell, RefCell};
@@ -32,9 +31,12 @@ pub(crate) use spawn::{Instance, Spawning};
 pub(crate) use trouble::{Result, Trouble, fail};
 
 use crate::api::{self, Handle, Options};
+use crate::diagnostic::{Diagnostic, Fault};
+use crate::formats::data::Data;
+use crate::formats::files::Files;
+use crate::host::{Report, Setup, What};
 use crate::vm::Vm;
 use crate::watchdog::Budget;
-use crate::{Data, Diagnostic, Fault, Files, Report, Setup, What};
 use dispatch::Calls;
 use growth::Growth;
 use library::Library;

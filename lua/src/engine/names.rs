@@ -6,8 +6,8 @@ use mlua::Lua;
 use ruleyard_runtime::{Id, Kind};
 
 use super::{Engine, Result};
-use crate::Diagnostic;
 use crate::api::{Options, Val};
+use crate::diagnostic::Diagnostic;
 
 /// A name that can be checked only once all is declared.
 pub(super) struct Loose {

@@ -6,8 +6,8 @@ use ruleyard_runtime::{Id, Kind, Random};
 use rustc_hash::FxHashMap;
 
 use super::names::Loose;
-use crate::What;
 use crate::api::Options;
+use crate::host::What;
 
 /// One thing, as it was declared.
 #[derive(Clone, Debug)]

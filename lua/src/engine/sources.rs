@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHasher};
 
-use super::tokens;
+use crate::formats::lexer;
 
 #[derive(Clone, Debug)]
 struct Source {
@@ -27,7 +27,7 @@ pub(crate) fn hash_text(text: &str) -> u64 {
 /// Lua knows a function only by its lines, so those that share both have one hash between them.
 fn hash_functions(text: &str) -> FxHashMap<(usize, usize), u64> {
     let mut by_lines = FxHashMap::default();
-    for function in tokens::functions(&tokens::tokens(text)) {
+    for function in lexer::functions(&lexer::tokens(text)) {
         let hash: &mut u64 = by_lines.entry((function[0].line, function[function.len() - 1].line)).or_default();
         let mut hasher = FxHasher::default();
         hash.hash(&mut hasher);

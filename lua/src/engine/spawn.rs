@@ -7,8 +7,8 @@ use mlua::{Function, Lua, Table, Value};
 use ruleyard_runtime::{DMat3, DVec3, Emitter, Frame, Id, Kind, Object, Random};
 
 use super::{Declaration, Engine, Making, Record, Result, place};
-use crate::Diagnostic;
 use crate::api::{Options, spec};
+use crate::diagnostic::Diagnostic;
 
 /// All that is needed to spawn an object, or to run its prefab again.
 #[derive(Clone, Debug)]

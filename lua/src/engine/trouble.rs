@@ -3,7 +3,7 @@
 use mlua::{Lua, Value};
 
 use super::Engine;
-use crate::{Diagnostic, Fault};
+use crate::diagnostic::{Diagnostic, Fault};
 
 /// A [`Diagnostic`] that `?` can make from any of the errors that bindings meet.
 #[derive(Debug)]

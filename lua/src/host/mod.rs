@@ -2,9 +2,10 @@
 
 mod console;
 mod inspect;
+mod lint;
+pub(crate) mod reload;
 mod report;
 mod setup;
-mod slips;
 mod start;
 mod steps;
 mod testing;
@@ -20,11 +21,12 @@ pub use inspect::Field;
 pub use report::{CombatReport, Interest, Report, What};
 pub use setup::{Limits, Setup};
 
+use crate::diagnostic::Diagnostic;
 use crate::engine::{Engine, Result, Trouble};
-use crate::reload::Baseline;
+use crate::formats::files::Files;
+use crate::host::reload::Baseline;
 use crate::vm::Vm;
 use crate::watchdog::Budget;
-use crate::{Diagnostic, Files};
 
 /// Something from outside the run.
 #[derive(Clone)]

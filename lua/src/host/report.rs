@@ -3,7 +3,10 @@
 use ruleyard_runtime::{CombatEntry, EventKind, Happening, Id, World};
 
 use crate::api::{self, Val};
-use crate::{Changes, Data, Diagnostic, data};
+use crate::diagnostic::Diagnostic;
+use crate::formats::data;
+use crate::formats::data::Data;
+use crate::host::reload::Changes;
 
 /// One event of a run.
 #[derive(Clone, Debug)]

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::{Diagnostic, Fault, Files, Overrides};
+use crate::diagnostic::{Diagnostic, Fault};
+use crate::formats::files::Files;
+use crate::formats::tuning::Overrides;
 
 /// What a script may use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

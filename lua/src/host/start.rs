@@ -3,7 +3,7 @@
 use ruleyard_runtime::{DVec3, Id, Kind, Object};
 
 use super::{Host, Setup};
-use crate::Diagnostic;
+use crate::diagnostic::Diagnostic;
 use crate::engine::{Result, Trouble};
 
 impl Host {
@@ -12,7 +12,7 @@ impl Host {
         if start_room.is_none() && start_at.is_none() {
             return Ok(());
         }
-        let wrong_call = |trouble: Trouble| Trouble::from(trouble.0.fault(crate::Fault::Usage));
+        let wrong_call = |trouble: Trouble| Trouble::from(trouble.0.fault(crate::diagnostic::Fault::Usage));
         let room = start_room
             .as_ref()
             .map(|name| self.engine.find_or_suggest(Id::WORLD, name, Kind::Room))

@@ -6,8 +6,8 @@ use smallvec::SmallVec;
 
 use super::report::entry_data;
 use super::{Host, What};
-use crate::Diagnostic;
 use crate::api::{self, HeldHit, from_data};
+use crate::diagnostic::Diagnostic;
 use crate::engine::{Context, Result, place};
 use crate::vm::Callee;
 

@@ -1,7 +1,7 @@
 //! Running a scenario's own tests, between its ticks.
 
 use super::Host;
-use crate::Diagnostic;
+use crate::diagnostic::Diagnostic;
 use crate::engine::{Context, Trouble, Wish};
 use crate::vm::Callee;
 

@@ -5,8 +5,9 @@ use std::io::Write;
 use serde::Serialize;
 
 use super::cannot_write;
-use crate::data::push_json_line;
-use crate::{CombatReport, Data, Diagnostic, Interest, Report};
+use crate::diagnostic::Diagnostic;
+use crate::formats::data::{Data, push_json_line};
+use crate::host::{CombatReport, Interest, Report};
 
 const EVENT: &str = "combat";
 

@@ -2,9 +2,9 @@
 
 use super::Session;
 use super::rebuild::Asker;
-use crate::inputs::{Action, Timed};
-use crate::recording::{Load, When};
-use crate::{Host, Inputs};
+use crate::host::Host;
+use crate::session::inputs::{Action, Inputs, Timed};
+use crate::session::recording::{Load, When};
 
 pub(super) struct Feed {
     inputs: Inputs,

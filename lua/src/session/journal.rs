@@ -3,8 +3,9 @@
 use std::io::{self, Write};
 
 use super::cannot_write;
-use crate::recording::{Deed, Entry, Writer};
-use crate::{Diagnostic, Input, Setup};
+use crate::diagnostic::Diagnostic;
+use crate::host::{Input, Setup};
+use crate::session::recording::{Deed, Entry, Writer};
 
 pub(super) struct Journal {
     /// The first world's.

@@ -2,27 +2,33 @@
 
 mod combat_log;
 mod feed;
+mod input_log;
+pub(crate) mod inputs;
 mod journal;
 mod plan;
 mod playback;
 mod rebuild;
-mod swap;
-mod take;
+pub(crate) mod recording;
+mod rewind;
+pub(crate) mod watch;
 
 use std::io::{self, Write};
 
 use crossbeam_channel::Receiver;
 
-use crate::recording::{Deed, Entry, When};
-use crate::{Diagnostic, Fault, Files, Host, Input, Interest, Report, Watcher, What};
+use crate::diagnostic::{Diagnostic, Fault};
+use crate::formats::files::Files;
+use crate::host::{Host, Input, Interest, Report, What};
+use crate::session::recording::{Deed, Entry, When};
+use crate::session::watch::Watcher;
 use combat_log::CombatLog;
 use feed::Feed;
+use input_log::Take;
 use journal::Journal;
 pub use plan::{Length, Plan, ReloadMode};
 use playback::Playback;
 pub use rebuild::Progress;
 use rebuild::Rebuild;
-use take::Take;
 
 /// What a session tells its driver.
 #[derive(Debug)]
@@ -272,7 +278,7 @@ impl Session {
         if !self.ended {
             self.note(when, Deed::Input(Box::new(input.clone())));
         }
-        take::deliver(&mut self.host, when, input);
+        input_log::deliver(&mut self.host, when, input);
     }
 
     fn note(&mut self, when: When, deed: Deed) {

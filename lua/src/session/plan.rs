@@ -3,8 +3,11 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::recording::Deed;
-use crate::{Diagnostic, Files, Host, Input, Inputs, Recording, Setup};
+use crate::diagnostic::Diagnostic;
+use crate::formats::files::Files;
+use crate::host::{Host, Input, Setup};
+use crate::session::inputs::Inputs;
+use crate::session::recording::{Deed, Recording};
 
 /// What a save does to a running world.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

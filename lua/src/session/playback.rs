@@ -2,8 +2,9 @@
 
 use super::rebuild::{Asker, Goal};
 use super::{Event, Plan, ReloadMode, Session};
-use crate::recording::{Deed, Entry, Load, When};
-use crate::{Files, Input, Interest, Recording, Setup};
+use crate::formats::files::Files;
+use crate::host::{Input, Interest, Setup};
+use crate::session::recording::{Deed, Entry, Load, Recording, When};
 
 pub(super) struct Playback {
     recording: Recording,

@@ -2,9 +2,10 @@
 
 use std::time::{Duration, Instant};
 
-use super::take::{Rerun, Take};
-use crate::recording::When;
-use crate::{Diagnostic, Setup};
+use super::input_log::{Rerun, Take};
+use crate::diagnostic::Diagnostic;
+use crate::host::Setup;
+use crate::session::recording::When;
 
 /// How long one call may build, where the caller gives no budget.
 pub(super) const SLICE: Duration = Duration::from_millis(20);

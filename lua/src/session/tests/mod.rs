@@ -5,7 +5,9 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::*;
-use crate::{Inputs, Recording, Setup};
+use crate::host::Setup;
+use crate::session::inputs::Inputs;
+use crate::session::recording::Recording;
 
 /// Logs its score each second. The key `a` adds a random amount, so that the order of draws shows.
 const GAME: &str = r#"
@@ -49,7 +51,7 @@ impl Session {
 
     /// As if the script had been saved with `text`.
     fn save(&mut self, mode: ReloadMode, text: &str) {
-        self.load(mode, crate::recording::Load { files: script(text), seed: None }, rebuild::Asker::User);
+        self.load(mode, crate::session::recording::Load { files: script(text), seed: None }, rebuild::Asker::User);
         self.collect();
     }
 

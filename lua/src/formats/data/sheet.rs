@@ -1,0 +1,115 @@
+//! CSV as spreadsheets and people write it: a list of records, keyed by the header.
+
+use std::collections::HashSet;
+
+use super::cells::{self, Marks};
+use super::{Data, Reading};
+use crate::diagnostic::Diagnostic;
+
+/// In order of preference: a comma also turns up inside the numbers of a file that uses another.
+const DELIMITERS: [u8; 4] = [b'\t', b';', b',', b'|'];
+/// How many rows are looked at to find the delimiter and the header.
+const SAMPLE: usize = 50;
+
+struct Row {
+    line: u32,
+    cells: csv::StringRecord,
+}
+
+impl Row {
+    fn filled(&self) -> usize {
+        self.cells.iter().filter(|cell| !cell.is_empty()).count()
+    }
+}
+
+pub(super) fn parse(text: &str) -> Result<Data, Diagnostic> {
+    let declared = match text.lines().next().unwrap_or_default().trim_matches('"').as_bytes() {
+        [b's' | b'S', b'e' | b'E', b'p' | b'P', b'=', delimiter] => Some(*delimiter),
+        _ => None,
+    };
+    let delimiter = declared.unwrap_or_else(|| find_delimiter(text));
+    check_quotes(text, delimiter)?;
+    let all = || rows(text, delimiter).skip(usize::from(declared.is_some()));
+    let titles = count_titles(&all().take(SAMPLE).collect::<Vec<_>>());
+    let Some(header) = all().nth(titles) else { return Ok(Data::List(Vec::new())) };
+    let mut seen = HashSet::new();
+    if let Some(name) = header.cells.iter().find(|name| !name.is_empty() && !seen.insert(*name)) {
+        let repeated = Diagnostic::new(format!("two columns are named `{name}`")).help("rename one of them");
+        return Err(repeated.at_line(header.line, text));
+    }
+
+    let body = || all().skip(titles + 1).filter(|row| row.cells != header.cells);
+    let mut marks = Marks::new(delimiter);
+    body().for_each(|row| row.cells.iter().for_each(|cell| marks.learn(cell)));
+    let reading = Reading::default();
+    let records = body().map(|row| record(&row, &header, marks, &reading).map_err(|why| why.at_line(row.line, text)));
+    records.collect::<Result<_, _>>().map(Data::List)
+}
+
+fn record(row: &Row, header: &Row, marks: Marks, reading: &Reading) -> Result<Data, Diagnostic> {
+    let mut pairs = Vec::new();
+    for (column, cell) in row.cells.iter().enumerate().filter(|(_, cell)| !cell.is_empty()) {
+        let name = header.cells.get(column).filter(|name| !name.is_empty()).ok_or_else(|| {
+            Diagnostic::new(format!("`{cell}` is in column {}, which has no name on line {}", column + 1, header.line))
+                .help("name the column, or put quotes round a value that holds the separator")
+        })?;
+        reading.count(name.len() + cell.len())?;
+        pairs.push((Data::Text(name.to_owned()), cells::value(cell, marks)?));
+    }
+    reading.count(0)?;
+    Ok(Data::Map(pairs))
+}
+
+/// The rows that have anything in them.
+fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = Row> {
+    let mut reader = csv::ReaderBuilder::new();
+    reader.delimiter(delimiter).has_headers(false).flexible(true).trim(csv::Trim::All);
+    // Text in memory can fail neither to be read nor to be UTF-8.
+    let records = reader.from_reader(text.as_bytes()).into_records().flatten();
+    let rows = records.map(|cells| {
+        // A record's position is that of the blank lines before it.
+        let (line, start) = cells.position().map_or((1, 0), |place| (place.line(), place.byte() as usize));
+        let blank = text.as_bytes()[start..].iter().take_while(|&&byte| byte == b'\n').count();
+        Row { line: line as u32 + blank as u32, cells }
+    });
+    rows.filter(|row| row.filled() > 0)
+}
+
+/// The delimiter that splits the most rows, the header among them, to one width.
+fn find_delimiter(text: &str) -> u8 {
+    let agreeing = |delimiter: u8| {
+        let sample: Vec<Row> = rows(text, delimiter).take(SAMPLE).collect();
+        let table = &sample[count_titles(&sample)..];
+        let width = table.first().filter(|header| header.filled() > 1).map(|header| header.cells.len());
+        table.iter().filter(|row| Some(row.cells.len()) == width).count()
+    };
+    let best = DELIMITERS.into_iter().rev().map(|delimiter| (agreeing(delimiter), delimiter)).max_by_key(|pair| pair.0);
+    best.filter(|(rows, _)| *rows > 0).map_or(b',', |(_, delimiter)| delimiter)
+}
+
+/// How many rows stand above the header: comments, and lone cells over a table whose header is all words.
+fn count_titles(sample: &[Row]) -> usize {
+    let comment = |row: &Row| row.cells.get(0).is_some_and(|first| first.starts_with("# "));
+    let titles = sample.iter().take_while(|row| row.filled() == 1 || comment(row)).count();
+    let words = |row: &Row| row.cells.iter().all(|cell| !cell.starts_with(|c: char| c.is_ascii_digit()));
+    match &sample[titles..] {
+        [header, first, ..] if words(header) && first.filled() > 1 => titles,
+        _ => sample.iter().take_while(|row| comment(row)).count(),
+    }
+}
+
+/// The reader would take everything after an unclosed quote as one cell, and lose those rows without a word.
+fn check_quotes(text: &str, delimiter: u8) -> Result<(), Diagnostic> {
+    let (mut line, mut opened_on, mut may_open) = (1, None, true);
+    for byte in text.bytes() {
+        if byte == b'"' && (may_open || opened_on.is_some()) {
+            // Straight after a closing quote, another one reopens: that is how a quote is escaped.
+            (opened_on, may_open) = (opened_on.xor(Some(line)), true);
+        } else {
+            may_open = byte == delimiter || byte == b'\n';
+            line += u32::from(byte == b'\n');
+        }
+    }
+    let unclosed = || Diagnostic::new("this quote is never closed").help("write a quote inside a value as `\"\"`");
+    opened_on.map_or(Ok(()), |line| Err(unclosed().at_line(line, text)))
+}

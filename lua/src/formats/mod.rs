@@ -1,0 +1,8 @@
+//! The files that a scenario is made of, and the plain data in them. Nothing here knows of a Lua state.
+
+pub(crate) mod data;
+pub(crate) mod duration;
+pub(crate) mod files;
+pub(crate) mod lexer;
+pub(crate) mod tiled;
+pub(crate) mod tuning;

@@ -1,0 +1,139 @@
+//! A map: its layers, and which of them are walls.
+
+use std::collections::BTreeSet;
+
+use super::document::{Body, Node, quoted};
+use super::object::{self, Frame};
+use super::reader::{Reader, folder_of};
+use super::tileset::{ID_BITS, Tilesets};
+use super::{Level, Result, properties, tile_data};
+use crate::diagnostic::Diagnostic;
+
+const WALL_WORDS: [&str; 3] = ["wall", "collision", "block"];
+const LAYER_TAGS: [&str; 3] = ["layer", "objectgroup", "group"];
+/// Leaves whoever uses a cell room to count its neighbours in an `i32`.
+const FARTHEST_CELL: f64 = (1 << 30) as f64;
+
+/// The choice of what is solid, over all the maps of a load.
+pub(super) struct Walls<'a> {
+    listed: Option<&'a [String]>,
+    is_prefab: &'a dyn Fn(&str) -> bool,
+    layers_seen: BTreeSet<String>,
+}
+
+impl<'a> Walls<'a> {
+    pub fn new(listed: Option<&'a [String]>, is_prefab: &'a dyn Fn(&str) -> bool) -> Self {
+        Self { listed, is_prefab, layers_seen: BTreeSet::new() }
+    }
+
+    fn include(&mut self, layer: &str) -> bool {
+        self.layers_seen.insert(layer.to_owned());
+        match self.listed {
+            Some(listed) => listed.iter().any(|name| name == layer),
+            None => WALL_WORDS.iter().any(|word| layer.to_lowercase().contains(word)),
+        }
+    }
+
+    /// Refuses a listed name that no layer has, which would otherwise leave a level open without a word.
+    pub fn check_all_found(&self, path: &str) -> Result<()> {
+        match self.listed.unwrap_or_default().iter().find(|name| !self.layers_seen.contains(*name)) {
+            Some(name) => Err(Diagnostic::new(format!("`walls` lists {}, but {path} has no such layer", quoted(name)))
+                .suggest(name, self.layers_seen.iter().map(String::as_str))),
+            None => Ok(()),
+        }
+    }
+}
+
+pub(super) fn read(reader: &mut Reader, map: Node, walls: &mut Walls) -> Result<Level> {
+    let orientation = map.text("orientation")?.unwrap_or("orthogonal");
+    if orientation != "orthogonal" {
+        let error = map.error(format_args!("is {}, and only orthogonal maps can be rooms", quoted(orientation)));
+        return Err(error.help("in Tiled, set Orientation to Orthogonal under Map Properties"));
+    }
+    let positive = |key| match map.needs(key, Node::integer)? {
+        0_u32 => Err(map.wrong(key, "1 or more")),
+        number => Ok(number),
+    };
+    let size = if map.flag("infinite")? { None } else { Some((positive("width")?, positive("height")?)) };
+    let tile = (positive("tilewidth")?.into(), positive("tileheight")?.into());
+    let file = map.file();
+    let name = &file[folder_of(file).len()..];
+    let level = Level {
+        name: name.rsplit_once('.').map_or(name, |(stem, _)| stem).to_owned(),
+        file: file.to_owned(),
+        size: size.map(|(width, height)| (width.into(), height.into())),
+        properties: properties::to_data(properties::read(map)?),
+        solid: Vec::new(),
+        shapes: Vec::new(),
+        objects: Vec::new(),
+    };
+    let tilesets = Tilesets::read(reader, map.children(&["tileset"], "tilesets")?)?;
+    let mut layers = Layers { reader, walls, tilesets, size, level };
+    layers.read(map, Frame { tile, rows: size.map_or(0.0, |(_, rows)| rows.into()), offset: (0.0, 0.0) }, false)?;
+    let mut level = layers.level;
+    level.solid.sort_unstable();
+    level.solid.dedup();
+    Ok(level)
+}
+
+/// A map, while its layers are added.
+struct Layers<'a, 'files, 'walls> {
+    reader: &'a mut Reader<'files>,
+    walls: &'a mut Walls<'walls>,
+    tilesets: Tilesets,
+    size: Option<(u32, u32)>,
+    level: Level,
+}
+
+impl Layers<'_, '_, '_> {
+    /// Adds the layers of a map or a group, hidden ones too. Those of a group that is walls are all walls.
+    fn read(&mut self, parent: Node, outer: Frame, all_walls: bool) -> Result<()> {
+        for layer in parent.children(&LAYER_TAGS, "layers")? {
+            let (x, y) = (layer.number("offsetx")?.unwrap_or(0.0), layer.number("offsety")?.unwrap_or(0.0));
+            let frame = Frame { offset: (outer.offset.0 + x, outer.offset.1 + y), ..outer };
+            let is_walls = self.walls.include(layer.text("name")?.unwrap_or_default()) || all_walls;
+            let kind = match layer.body {
+                Body::Xml(xml) => xml.tag_name().name(),
+                Body::Json(_) => layer.needs("type", Node::text)?,
+            };
+            match kind {
+                "layer" | "tilelayer" => self.tiles(layer, frame, is_walls)?,
+                "objectgroup" => self.objects(layer, frame, is_walls)?,
+                "group" => self.read(layer, frame, is_walls)?,
+                "imagelayer" => {}
+                _ => return Err(layer.wrong("type", "tilelayer, objectgroup, imagelayer or group")),
+            }
+        }
+        Ok(())
+    }
+
+    fn tiles(&mut self, layer: Node, frame: Frame, is_walls: bool) -> Result<()> {
+        let by_property = self.walls.listed.is_none();
+        let is_solid =
+            |gid: u32| gid & ID_BITS != 0 && (is_walls || (by_property && self.tilesets.tile(gid).is_solid()));
+        // Solid cells lie on the room's grid, so an offset moves them by whole tiles.
+        let shift = ((frame.offset.0 / frame.tile.0).round(), (frame.offset.1 / frame.tile.1).round());
+        for block in tile_data::blocks(self.reader, layer, self.size)? {
+            for (index, _) in block.gids.iter().enumerate().filter(|&(_, &gid)| is_solid(gid)) {
+                let x = shift.0 + f64::from(block.left) + (index % block.width) as f64;
+                let y = frame.rows - 1.0 - (shift.1 + f64::from(block.top) + (index / block.width) as f64);
+                if x.abs().max(y.abs()) > FARTHEST_CELL {
+                    return Err(layer.error("has a solid tile over a billion tiles from the origin"));
+                }
+                self.level.solid.push((x as i32, y as i32));
+            }
+        }
+        Ok(())
+    }
+
+    fn objects(&mut self, layer: Node, frame: Frame, is_walls: bool) -> Result<()> {
+        for node in layer.children(&["object"], "objects")? {
+            let (object, shape) = object::read(self.reader, node, &self.tilesets, frame)?;
+            match shape.filter(|_| is_walls && !object.is_portal() && !(self.walls.is_prefab)(&object.class)) {
+                Some(shape) => self.level.shapes.push(shape),
+                None => self.level.objects.push(object),
+            }
+        }
+        Ok(())
+    }
+}

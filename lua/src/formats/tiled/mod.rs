@@ -1,0 +1,96 @@
+//! Tiled's maps and worlds as plain room data: metres, with y to the north.
+//!
+//! Every kind of file comes as XML or as JSON, mixed freely. [`document`] hides the difference, so that the rest
+//! reads each thing once.
+
+mod document;
+mod map;
+mod object;
+mod outline;
+mod properties;
+mod reader;
+#[cfg(test)]
+mod tests;
+mod tile_data;
+mod tileset;
+mod world;
+mod xml;
+
+use crate::diagnostic::Diagnostic;
+use crate::formats::data::Data;
+use crate::formats::files::Files;
+use document::{Document, Kind};
+use map::Walls;
+use reader::Reader;
+
+type Result<T> = std::result::Result<T, Diagnostic>;
+type Point = (f64, f64);
+
+/// One map.
+#[derive(Debug, PartialEq)]
+pub(crate) struct Level {
+    /// The file's name, without folder or extension.
+    pub name: String,
+    pub file: String,
+    /// `None` for an infinite map.
+    pub size: Option<(f64, f64)>,
+    pub properties: Data,
+    /// The south-west corners of the solid cells, sorted, each once.
+    pub solid: Vec<(i32, i32)>,
+    pub shapes: Vec<Shape>,
+    pub objects: Vec<Placed>,
+}
+
+/// The outline of a wall. A closed one is solid inside.
+#[derive(Debug, PartialEq)]
+pub(crate) struct Shape {
+    pub points: Vec<Point>,
+    pub closed: bool,
+}
+
+/// An object on a map, with what it inherits from its template and its tile.
+#[derive(Debug, PartialEq)]
+pub(crate) struct Placed {
+    pub id: u32,
+    pub name: String,
+    pub class: String,
+    /// The centre of its bounding box.
+    pub pos: Point,
+    /// Its extent before it is turned.
+    pub size: (f64, f64),
+    pub yaw: f64,
+    pub properties: Data,
+}
+
+impl Placed {
+    pub fn is_portal(&self) -> bool {
+        self.class.eq_ignore_ascii_case("portal")
+    }
+}
+
+/// Reads a map, or the maps of a world.
+///
+/// `walls` names the solid layers, in place of the default. On those, portals and objects whose class `is_prefab`
+/// stay objects.
+pub(crate) fn load(
+    files: &Files,
+    path: &str,
+    walls: Option<&[String]>,
+    is_prefab: &dyn Fn(&str) -> bool,
+) -> Result<Vec<Level>> {
+    let mut reader = Reader::new(files);
+    let mut walls = Walls::new(walls, is_prefab);
+    let text = files.read(path)?.ok_or_else(|| reader::missing(Kind::Map, path))?;
+    let document = Document::parse(path, &text)?;
+    let levels = if document.kind() == Some(Kind::World) {
+        let world = document.root(Kind::World)?;
+        let maps = world::maps(files, world)?;
+        let read =
+            |file: &String| reader.open(world, file, Kind::Map, |reader, map| map::read(reader, map, &mut walls));
+        maps.iter().map(read).collect::<Result<_>>()?
+    } else {
+        vec![map::read(&mut reader, document.root(Kind::Map)?, &mut walls)?]
+    };
+    walls.check_all_found(path)?;
+    Ok(levels)
+}

@@ -1,0 +1,151 @@
+//! Reads YAML into the defaults, which say what each key and value must be.
+
+use std::fmt;
+
+use serde::de::{DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
+
+use super::scalar;
+use crate::diagnostic::Diagnostic;
+use crate::formats::data::yaml::Scalar;
+use crate::formats::data::{Data, Reading, Tree};
+
+/// Lays one value over `target`: a table key by key, and a list or a scalar whole.
+pub(super) struct Overlay<'a> {
+    target: &'a mut Data,
+    path: &'a str,
+    reading: &'a Reading,
+}
+
+impl<'a> Overlay<'a> {
+    pub(super) fn new(target: &'a mut Data, path: &'a str, reading: &'a Reading) -> Self {
+        Self { target, path, reading }
+    }
+}
+
+impl<'de> DeserializeSeed<'de> for Overlay<'_> {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'de>>(self, parser: D) -> Result<(), D::Error> {
+        *self.target = match &*self.target {
+            Data::Map(pairs) if !pairs.is_empty() || self.path.is_empty() => return parser.deserialize_map(self),
+            Data::List(_) if self.path.is_empty() => return parser.deserialize_map(self),
+            Data::List(items) if !items.is_empty() => return parser.deserialize_seq(self),
+            // An empty table says nothing about what it may hold.
+            Data::List(_) | Data::Map(_) => match Tree::new(self.reading).deserialize(parser)? {
+                Data::Nil => return Ok(()),
+                table @ (Data::List(_) | Data::Map(_)) => table,
+                other => {
+                    let why = Diagnostic::new(format!("`{}` must be a list or a table, not `{other}`", self.path));
+                    return Err(self.reading.stop(why));
+                }
+            },
+            Data::Nil => Tree::new(self.reading).deserialize(parser)?,
+            default => {
+                let convert = |text: &str| scalar::like(default, self.path, text);
+                Scalar { reading: self.reading, expected: "a single value", convert }.deserialize(parser)?
+            }
+        };
+        Ok(())
+    }
+}
+
+impl<'de> Visitor<'de> for Overlay<'_> {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &*self.target {
+            Data::List(_) if !self.path.is_empty() => f.write_str("a list, such as `[1, 2]`"),
+            _ => f.write_str("keys and their values, such as `range: 5`"),
+        }
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
+        let model = model_item(self.target);
+        let mut list = Vec::new();
+        loop {
+            let (mut item, path) = (model.clone(), join(self.path, &(list.len() + 1).to_string()));
+            if items.next_element_seed(Overlay::new(&mut item, &path, self.reading))?.is_none() {
+                *self.target = Data::List(list);
+                return Ok(());
+            }
+            list.push(item);
+        }
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<(), A::Error> {
+        let mut seen: Vec<String> = Vec::new();
+        loop {
+            let table = &mut *self.target;
+            let convert = |key: &str| {
+                // Moving the borrow in lets the closure, which runs once, return part of it.
+                let table = table;
+                if seen.iter().any(|earlier| earlier == key) {
+                    let repeated = Diagnostic::new(format!("the key `{}` is repeated", join(self.path, key)));
+                    return Err(repeated.help("keep one of them"));
+                }
+                seen.push(key.to_owned());
+                Ok((find(table, self.path, key)?, join(self.path, key)))
+            };
+            let key = Scalar { reading: self.reading, expected: "a key", convert };
+            let Some((target, path)) = entries.next_key_seed(key)? else { return Ok(()) };
+            entries.next_value_seed(Overlay::new(target, &path, self.reading))?;
+        }
+    }
+}
+
+/// What types the items of a new list: the default's first, if all its items are one kind of scalar.
+fn model_item(default: &Data) -> Data {
+    let Data::List(items) = default else { return Data::Nil };
+    let all = |kind: fn(&Data) -> bool| items.iter().all(kind);
+    let uniform = all(|item| item.number().is_some())
+        || all(|item| matches!(item, Data::Text(_)))
+        || all(|item| matches!(item, Data::Bool(_)));
+    items.first().filter(|_| uniform).cloned().unwrap_or_default()
+}
+
+/// The value at a dotted `key` inside `table`, which itself lies at `path`. A list's items count from 1.
+pub(super) fn find<'a>(table: &'a mut Data, path: &str, key: &str) -> Result<&'a mut Data, Diagnostic> {
+    let mut known = Vec::new();
+    routes(table, "", &mut Vec::new(), key, &mut known);
+    let Some((_, route)) = known.iter().find(|(name, _)| name == key) else {
+        return Err(unknown(path, key, &known));
+    };
+    Ok(route.iter().fold(table, |value, &index| match value {
+        Data::Map(pairs) => &mut pairs[index].1,
+        Data::List(items) => &mut items[index],
+        scalar => scalar,
+    }))
+}
+
+/// Lists the dotted name of each value on the way to `wanted` and beside it, with the positions that lead there.
+fn routes(value: &Data, name: &str, route: &mut Vec<usize>, wanted: &str, known: &mut Vec<(String, Vec<usize>)>) {
+    let children: Vec<(String, &Data)> = match value {
+        Data::Map(pairs) => pairs.iter().map(|(key, child)| (key.to_string(), child)).collect(),
+        Data::List(items) => items.iter().zip(1..).map(|(child, n): (_, usize)| (n.to_string(), child)).collect(),
+        _ => return,
+    };
+    for (index, (key, child)) in children.into_iter().enumerate() {
+        let name = join(name, &key);
+        route.push(index);
+        if matches!(child, Data::Map(_)) || wanted.starts_with(&name) {
+            routes(child, &name, route, wanted, known);
+        }
+        known.push((name, route.clone()));
+        route.pop();
+    }
+}
+
+fn unknown(path: &str, key: &str, known: &[(String, Vec<usize>)]) -> Diagnostic {
+    let error = Diagnostic::new(format!("the script's tuning has no key `{}`", join(path, key)));
+    let last = |name: &str| name.rsplit('.').next().unwrap_or_default().to_owned();
+    let names = known.iter().map(|(name, _)| name.as_str());
+    // The right key at the wrong depth is a slip of indentation, which spelling would not find.
+    match names.clone().find(|name| last(name) == last(key)) {
+        Some(moved) => error.help(format!("did you mean `{}`?", join(path, moved))),
+        None => error.suggest(key, names),
+    }
+}
+
+fn join(path: &str, key: &str) -> String {
+    if path.is_empty() { key.to_owned() } else { format!("{path}.{key}") }
+}

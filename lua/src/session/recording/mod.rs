@@ -1,0 +1,87 @@
+//! A run in one file: the text that it loaded, what was done to it and when, and hashes to check a replay against.
+
+mod format;
+mod read;
+mod write;
+
+use std::sync::Arc;
+
+use crate::formats::files::Files;
+use crate::host::{Input, Setup};
+pub(crate) use write::Writer;
+
+/// A recording, read whole and found sound.
+#[derive(Clone)]
+pub struct Recording {
+    pub(crate) setup: Setup,
+    pub(crate) entries: Arc<[Entry]>,
+}
+
+impl Recording {
+    /// Whether the run was killed before it could end. It then plays up to its last whole line.
+    pub fn cut_short(&self) -> bool {
+        !matches!(self.entries.last(), Some(Entry { deed: Deed::End(_), .. }))
+    }
+
+    /// The tick at which it stops.
+    pub fn last_tick(&self) -> u64 {
+        match self.entries.last() {
+            Some(Entry { deed: Deed::Rewind(to), .. }) => *to,
+            Some(Entry { deed: Deed::Restart(_), .. }) | None => 0,
+            Some(entry) => entry.when.tick(),
+        }
+    }
+}
+
+/// When something was done to a run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum When {
+    /// As this tick, which is never 0, began.
+    In(u64),
+    /// Between this tick and the next.
+    After(u64),
+}
+
+impl When {
+    pub(crate) fn tick(self) -> u64 {
+        let (Self::In(tick) | Self::After(tick)) = self;
+        tick
+    }
+
+    /// How many ticks had passed by then.
+    pub(crate) fn due(self) -> u64 {
+        match self {
+            Self::In(tick) => tick - 1,
+            Self::After(tick) => tick,
+        }
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Entry {
+    pub when: When,
+    pub deed: Deed,
+}
+
+/// What was done. The large cases are boxed, because nearly every entry of a long run is a hash.
+#[derive(Clone)]
+pub(crate) enum Deed {
+    Input(Box<Input>),
+    /// The tick ran out of time in this one of its calls into the script.
+    TimeOut(u64),
+    Replay(Box<Load>),
+    Restart(Box<Load>),
+    Rewind(u64),
+    Hash(u64),
+    End(u64),
+}
+
+/// What a world was made from. A load that failed has no seed.
+#[derive(Clone)]
+pub(crate) struct Load {
+    pub files: Files,
+    pub seed: Option<u64>,
+}
+
+#[cfg(test)]
+mod tests;
