@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::diagnostic::Diagnostic;
+use crate::formats::syntax::strings::string_literals;
 pub(crate) use decode::is_lua;
 use disk::Disk;
 pub(crate) use disk::{Stamp, read_named, read_named_log};
@@ -230,8 +231,8 @@ pub fn same_place(a: &Path, b: &Path) -> bool {
 /// The strings in `lua` that could name the file at `path`, as data or as a module.
 fn quoted_names(lua: &str, path: &Path) -> Vec<String> {
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-    let pieces = lua.split(['"', '\'']).filter(|piece| piece.contains(&*stem) && !piece.contains('\n'));
-    let names = pieces.flat_map(|piece| [piece.to_owned(), piece.replace('.', "/") + ".lua"]);
+    let literals = string_literals(lua).filter(|text| text.contains(&*stem) && !text.contains('\n'));
+    let names = literals.flat_map(|text| [text.replace('.', "/") + ".lua", text]);
     names.filter(|name| name.contains('.')).collect()
 }
 

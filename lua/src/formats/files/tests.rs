@@ -124,12 +124,13 @@ fn a_file_that_the_script_only_names_may_yet_be_loaded() {
     let (dir, files) = level();
     fs::write(
         dir.path().join("level/main.lua"),
-        "world:after(9, function() data 'waves.csv'; require(\"lib.boss\") end)",
+        "world:after(9, function() data 'waves.csv'; require(\"lib.boss\"); data [[it's.csv]] end) -- 'old.csv'",
     )
     .unwrap();
     files.read("main.lua").unwrap();
     let loads = |name| files.loads(&dir.path().join(name));
     assert_eq!(["level/waves.csv", "level/lib/boss.lua", "waves.csv"].map(loads), [true, true, false]);
+    assert_eq!(["level/it's.csv", "level/old.csv"].map(loads), [true, false]);
 }
 
 #[test]

@@ -2,7 +2,6 @@
 //!
 //! A warning must be worth reading, so none is given where the code could yet make things right in play.
 
-mod bytecode;
 mod code;
 mod sensors;
 #[cfg(test)]
@@ -69,7 +68,8 @@ impl Search<'_> {
     fn globals(&mut self) {
         let Code { globals_read, globals_set, .. } = self.code;
         let with_values = self.host.names_after("").unwrap_or_default();
-        let known: HashSet<_> = with_values.iter().chain(globals_set).map(String::as_str).collect();
+        let known: HashSet<_> =
+            with_values.iter().map(String::as_str).chain(globals_set.iter().map(|name| &**name)).collect();
         for (name, place) in globals_read {
             if known.contains(&**name) || (globals_read.contains_key("_G") && self.code.may_set(name)) {
                 continue;

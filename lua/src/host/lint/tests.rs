@@ -25,6 +25,7 @@ fn a_global_that_nothing_sets() {
     warns("local function early() return late end local late = 1", "only below its declaration");
     passes("function a() total = (total or 0) + math.pi end local b = function(x) return x, _VERSION end");
     passes("_G['made' .. 1] = 1 function a() _G.later = made1 return later end");
+    passes("local function boxed(_ENV) return function() return anything end end");
     passes("local function boxed(_ENV) return anything end -- nothing, 'nor this'");
 }
 
@@ -68,6 +69,7 @@ fn a_tag_that_play_may_make_is_a_match() {
     {
         passes(&format!("{PAIR} b:sensor() function later(x) a:{call} end"));
     }
+    passes(&format!("{PAIR} b:sensor {{ color = 'red' }} function later(x) a:tag(x or {{}}) end"));
     warns(&format!("{PAIR} function later(x) a:tag {{ color = 'red', label = x }} end\nb:sensor()"), "no green tag");
 }
 
