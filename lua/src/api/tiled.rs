@@ -11,7 +11,7 @@ use super::{Call, Val, room};
 use crate::diagnostic::Diagnostic;
 use crate::engine::{Making, Result, Spawning, Trouble, hash_text};
 use crate::formats::data::Data;
-use crate::formats::tiled::{self, Level, Placed};
+use crate::formats::tiled::{self, Level, MapObject};
 
 pub(super) fn load(call: &Call) -> Result<Value> {
     let (engine, path) = (call.engine, call.get::<Arc<str>>(0, "path")?);
@@ -87,7 +87,7 @@ fn make_room(call: &Call, level: &Level) -> Result<Id> {
 }
 
 /// Which way a portal would rather face, for when two walls are as near: into the room, and across its own length.
-fn facing(call: &Call, room: Id, placed: &Placed) -> f64 {
+fn facing(call: &Call, room: Id, placed: &MapObject) -> f64 {
     let (across, along) = placed.size;
     let drawn = placed.yaw + if across > along { FRAC_PI_2 } else { 0.0 };
     let Some(Room { map, size, .. }) = call.world().get(room).filter(|_| placed.yaw == 0.0) else { return drawn };
@@ -99,7 +99,7 @@ fn facing(call: &Call, room: Id, placed: &Placed) -> f64 {
     sides.iter().min_by(|a, b| a.0.total_cmp(&b.0)).map_or(drawn, |side| side.1)
 }
 
-fn make_portal(call: &Call, room: Id, placed: &Placed) -> Result<Id> {
+fn make_portal(call: &Call, room: Id, placed: &MapObject) -> Result<Id> {
     let (across, along) = placed.size;
     let name = Some(&placed.name).filter(|name| !name.is_empty()).map(|name| name.as_str().into());
     let line = Some(placed.id.into());
@@ -125,7 +125,7 @@ fn make_portal(call: &Call, room: Id, placed: &Placed) -> Result<Id> {
 }
 
 /// Tiled's own ids tell objects apart across a save, however they are named and ordered.
-fn make_object(call: &Call, level: &Level, room: Id, placed: &Placed) -> Result<()> {
+fn make_object(call: &Call, level: &Level, room: Id, placed: &MapObject) -> Result<()> {
     let (data, line) =
         (data_of(call, &placed.properties, &placed.class)?, hash_text(&format!("{}:{}", level.file, placed.id)));
     let mut making = Making { line: Some(line), ..Making::new(Kind::Object, Id::WORLD) }

@@ -7,7 +7,7 @@ use mlua::{Lua, Table, Value};
 use super::vector::Vector;
 use super::{Handle, Val};
 use crate::engine::{Engine, Result, fail};
-use crate::formats::data::{DEEPEST, Data, MOST_VALUES};
+use crate::formats::data::{Data, MAX_DEPTH, MAX_VALUES};
 
 /// The entries of a table: those of a list in order, or else by key.
 enum Entries {
@@ -135,9 +135,9 @@ impl Engine {
         if self.budget.is_spent() {
             return Err(self.setup.limits.out_of_time().into());
         }
-        if depth > DEEPEST || *count > MOST_VALUES {
+        if depth > MAX_DEPTH || *count > MAX_VALUES {
             return fail(
-                format!("{whose} passes the limit of {DEEPEST} levels or 16 million values"),
+                format!("{whose} passes the limit of {MAX_DEPTH} levels or 16 million values"),
                 "look for a table that holds itself",
             );
         }

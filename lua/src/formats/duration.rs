@@ -7,15 +7,15 @@ const UNITS: [(&[&str], f64); 4] = [
     (&["h", "hr", "hrs", "hour", "hours"], 3600.0),
 ];
 /// About thirty years, which leaves any count of ticks exact.
-const LONGEST: f64 = 1e9;
+const MAX_SECONDS: f64 = 1e9;
 
 /// The seconds in `30`, `1.5s`, `250ms`, `2m` or `1h30m`. The error says what to write instead.
 pub fn parse_duration(text: &str) -> Result<f64, String> {
     let text = text.trim().to_lowercase();
     match text.parse().ok().or_else(|| with_units(&text)) {
-        Some(seconds) if (0.0..=LONGEST).contains(&seconds) => Ok(seconds.abs()),
+        Some(seconds) if (0.0..=MAX_SECONDS).contains(&seconds) => Ok(seconds.abs()),
         Some(seconds) if seconds < 0.0 => Err("a time cannot be negative".into()),
-        Some(seconds) if seconds > LONGEST => Err(format!("the longest time is {LONGEST} seconds")),
+        Some(seconds) if seconds > MAX_SECONDS => Err(format!("the longest time is {MAX_SECONDS} seconds")),
         _ => Err("write seconds as in 30 or 1.5, or give a unit as in 250ms, 30s, 2m or 1h30m".into()),
     }
 }
@@ -61,7 +61,7 @@ mod tests {
 
         #[test]
         fn any_text_is_refused_or_in_range(text in "[-+0-9.emshinfİé ]{0,10}") {
-            prop_assert!(parse_duration(&text).is_err() || parse_duration(&text).is_ok_and(|s| (0.0..=LONGEST).contains(&s)));
+            prop_assert!(parse_duration(&text).is_err() || parse_duration(&text).is_ok_and(|s| (0.0..=MAX_SECONDS).contains(&s)));
         }
     }
 }

@@ -8,7 +8,7 @@ use serde::de::{DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 
 use crate::diagnostic::Diagnostic;
 use crate::formats::data::yaml::{self, Scalar};
-use crate::formats::data::{Data, Reading, Tree};
+use crate::formats::data::{Data, ParseState, Tree};
 use crate::formats::duration::parse_duration;
 use crate::formats::files::read_named;
 use crate::host::{Host, Input};
@@ -44,9 +44,8 @@ impl Inputs {
     }
 
     pub(crate) fn parse(text: &str, folder: &Path) -> Result<Self, Diagnostic> {
-        let reading = Reading::default();
-        let mut entries =
-            yaml::parse_with(text, &reading, List(Entry { reading: &reading, folder }))?.unwrap_or_default();
+        let state = ParseState::default();
+        let mut entries = yaml::parse_with(text, &state, List(Entry { state: &state, folder }))?.unwrap_or_default();
         entries.sort_by(|a, b| a.at.total_cmp(&b.at));
         Ok(Self { entries: entries.into() })
     }
@@ -89,7 +88,7 @@ impl<'de> Visitor<'de> for List<'_> {
 
 #[derive(Clone, Copy)]
 struct Entry<'a> {
-    reading: &'a Reading,
+    state: &'a ParseState,
     folder: &'a Path,
 }
 
@@ -109,22 +108,22 @@ impl<'de> Visitor<'de> for Entry<'_> {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Timed, A::Error> {
-        let reading = self.reading;
+        let state = self.state;
         let mut fields = Fields::default();
         while let Some(name) =
-            entries.next_key_seed(Scalar { reading, expected: "a name", convert: |name: &str| fields.vacant(name) })?
+            entries.next_key_seed(Scalar { state, expected: "a name", convert: |name: &str| fields.vacant(name) })?
         {
             let value = match name {
-                "click" => entries.next_value_seed(Tree::new(reading))?,
+                "click" => entries.next_value_seed(Tree::new(state))?,
                 _ => entries.next_value_seed(Scalar {
-                    reading,
+                    state,
                     expected: "text",
                     convert: |text: &str| Ok(Data::Text(text.into())),
                 })?,
             };
             fields.0.push((name, value));
         }
-        fields.timed(self.folder).map_err(|why| reading.stop(why))
+        fields.timed(self.folder).map_err(|why| state.stop(why))
     }
 }
 

@@ -91,7 +91,7 @@ impl Plan {
         if let Some(files) = with {
             let tuning = setup.overrides.file.as_ref().and_then(|name| Some((name, setup.files.read(name).ok()??)));
             setup.files = match tuning {
-                Some((name, text)) => files.keeping(name, &text),
+                Some((name, text)) => files.with_kept_text(name, &text),
                 None => files,
             };
         }

@@ -5,20 +5,20 @@ use crate::diagnostic::Diagnostic;
 
 /// What a file's numbers reveal about its decimal mark.
 #[derive(Clone, Copy)]
-pub(super) struct Marks {
+pub(super) struct DecimalMarks {
     /// Where commas separate the cells, a quoted `3,4` is more likely a pair than a number.
     comma_possible: bool,
     point_seen: bool,
     comma_seen: bool,
 }
 
-impl Marks {
+impl DecimalMarks {
     pub(super) fn new(delimiter: u8) -> Self {
         Self { comma_possible: delimiter != b',', point_seen: false, comma_seen: false }
     }
 
     pub(super) fn learn(&mut self, cell: &str) {
-        match readings(cell) {
+        match both_values(cell) {
             (Some(_), None) => self.point_seen = true,
             (None, Some(_)) => self.comma_seen = true,
             _ => {}
@@ -27,12 +27,12 @@ impl Marks {
 }
 
 /// The cell's value with a decimal point, and with a decimal comma.
-fn readings(cell: &str) -> (Option<Data>, Option<Data>) {
+fn both_values(cell: &str) -> (Option<Data>, Option<Data>) {
     (number(cell, '.', ','), number(cell, ',', '.'))
 }
 
-pub(super) fn value(cell: &str, marks: Marks) -> Result<Data, Diagnostic> {
-    Ok(match readings(cell) {
+pub(super) fn value(cell: &str, marks: DecimalMarks) -> Result<Data, Diagnostic> {
+    Ok(match both_values(cell) {
         (None, None) if cell.eq_ignore_ascii_case("true") => Data::Bool(true),
         (None, None) if cell.eq_ignore_ascii_case("false") => Data::Bool(false),
         (None, None) => Data::Text(cell.to_owned()),

@@ -1,8 +1,8 @@
 //! Plain values, and the YAML, JSON and CSV files that hold them.
 
 mod cells;
-mod sheet;
-mod tree;
+mod csv;
+pub(crate) mod tree;
 pub(crate) mod yaml;
 
 use std::fmt;
@@ -13,7 +13,7 @@ use serde::{Serialize, Serializer};
 
 use crate::diagnostic::{Diagnostic, obeyed};
 use crate::formats::files::Files;
-pub(crate) use tree::{DEEPEST, MOST_VALUES, Reading, Tree};
+pub(crate) use tree::{MAX_DEPTH, MAX_VALUES, ParseState, Tree};
 
 /// A value with no behaviour: what a data file holds, or a run's results.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -119,7 +119,7 @@ pub(crate) fn read(files: &Files, name: &str) -> Result<Data, Diagnostic> {
     let parsed = match extension.as_str() {
         "yaml" | "yml" => yaml::parse(&text),
         "json" => parse_json(&text),
-        "csv" | "tsv" => sheet::parse(&text),
+        "csv" | "tsv" => csv::parse(&text),
         _ => {
             return Err(Diagnostic::new(format!("cannot tell what kind of data `{name}` holds"))
                 .help("end its name in .yaml, .yml, .json, .csv or .tsv"));
@@ -164,15 +164,15 @@ pub fn push_json_line(lines: &mut Vec<u8>, value: &impl Serialize) {
 }
 
 pub(crate) fn parse_json(text: &str) -> Result<Data, Diagnostic> {
-    let reading = Reading::default();
+    let state = ParseState::default();
     let mut parser = serde_json::Deserializer::from_str(text);
     // `Tree` counts the depth itself; the parser's own limit is one level short of ours.
     parser.disable_recursion_limit();
-    let parsed = Tree::new(&reading).deserialize(&mut parser).and_then(|data| parser.end().map(|()| data));
+    let parsed = Tree::new(&state).deserialize(&mut parser).and_then(|data| parser.end().map(|()| data));
     parsed.map_err(|error| {
         let syntax = || {
-            let said = error.to_string();
-            let cause = said.split(" at line ").next().unwrap_or_default();
+            let message = error.to_string();
+            let cause = message.split(" at line ").next().unwrap_or_default();
             let invalid = Diagnostic::new(format!("invalid JSON: {cause} at column {}", error.column()));
             let line = text.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
             match line.as_bytes().get(error.column().saturating_sub(1)) {
@@ -182,7 +182,7 @@ pub(crate) fn parse_json(text: &str) -> Result<Data, Diagnostic> {
                 _ => invalid,
             }
         };
-        reading.complaint().unwrap_or_else(syntax).at_line(error.line().max(1) as u32, text)
+        state.take_error().unwrap_or_else(syntax).at_line(error.line().max(1) as u32, text)
     })
 }
 

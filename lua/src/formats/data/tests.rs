@@ -28,7 +28,7 @@ fn the_three_formats_give_the_same_table() {
 }
 
 #[test]
-fn a_sheet_reads_the_same_however_it_was_exported() {
+fn a_csv_file_reads_the_same_however_it_was_exported() {
     for text in [
         "name;hp;speed;boss\r\norc;1200;1,5;TRUE\r\nimp, red;-3;;FALSE\r\n",
         "name;hp;speed;boss\norc;1.200;1,5;TRUE\nimp, red;\u{2212}3;;FALSE",
@@ -42,19 +42,19 @@ fn a_sheet_reads_the_same_however_it_was_exported() {
 }
 
 #[test]
-fn codes_and_pairs_in_a_sheet_stay_text() {
+fn codes_and_pairs_in_a_csv_file_stay_text() {
     let cells = r#"["007","3,4","1.2.3","99999999999999999999","e","1e","-",".","inf"]"#;
     let Data::List(rows) =
         parsed("a.csv", &format!("v\n{}", cells[1..cells.len() - 1].replace("\",\"", "\"\n\""))).unwrap()
     else {
-        panic!("a sheet is a list")
+        panic!("a CSV file is a list")
     };
     let values = rows.iter().map(|row| row.get("v").unwrap().clone()).collect();
     assert_eq!(to_json(&Data::List(values)).unwrap(), cells);
 }
 
 #[test]
-fn a_sheet_that_cannot_be_read_for_sure_names_the_line_and_the_cause() {
+fn a_csv_file_that_cannot_be_read_for_sure_names_the_line_and_the_cause() {
     refused("a.csv", "a;b\n\n\nx;1,234", 4, "could mean 1234 or 1.234");
     refused("a.csv", "a,b\n\"1,5\",\"1,250\"", 2, "could mean 1250 or 1.25");
     refused("a.csv", "```csv\na,b\n1,2\n```", 1, "code fence");
@@ -98,8 +98,8 @@ fn nesting_is_allowed_up_to_the_limit_and_no_further() {
 fn aliases_cannot_multiply_a_file_past_the_limits() {
     let long_text = format!("a: &a {}\nb: [{}]", "x".repeat(100_000), "*a,".repeat(5000));
     refused("a.yaml", &long_text, 1, "MiB of text");
-    let reading = Reading::default();
-    assert_eq!((1..20_000_000).find(|_| reading.count(0).is_err()), Some(16_000_001));
+    let state = ParseState::default();
+    assert_eq!((1..20_000_000).find(|_| state.count(0).is_err()), Some(16_000_001));
 }
 
 #[test]

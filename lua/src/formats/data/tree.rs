@@ -9,75 +9,78 @@ use serde::de::{self, DeserializeSeed, Deserializer, EnumAccess, MapAccess, SeqA
 use super::Data;
 use crate::diagnostic::Diagnostic;
 
-pub(crate) const DEEPEST: usize = 128;
-pub(crate) const MOST_VALUES: usize = 16_000_000;
-const MOST_TEXT: usize = 256 << 20;
+pub(crate) const MAX_DEPTH: usize = 128;
+pub(crate) const MAX_VALUES: usize = 16_000_000;
+const MAX_TEXT_BYTES: usize = 256 << 20;
 
-/// The state of reading one file: how far it has expanded, and what was wrong with it.
+/// The state of parsing one file: how far it has expanded, and what was wrong with it.
 #[derive(Default)]
-pub(crate) struct Reading {
+pub(crate) struct ParseState {
     values: Cell<usize>,
     text: Cell<usize>,
-    /// Serde's errors carry only a string, so the whole diagnostic waits here while the parser adds the place.
-    complaint: Cell<Option<Diagnostic>>,
+    /// Serde's errors carry only a string, so the whole diagnostic is kept here until the parser has given its line.
+    error: Cell<Option<Diagnostic>>,
     /// Whether values are dropped as soon as they are counted.
     measuring: bool,
 }
 
-impl Reading {
+impl ParseState {
     pub(super) fn measuring() -> Self {
         Self { measuring: true, ..Self::default() }
     }
 
-    /// An error that stops the parser, and that is later replaced by `why`.
-    pub(crate) fn stop<E: de::Error>(&self, why: Diagnostic) -> E {
-        let error = E::custom(&why.message);
-        self.complaint.set(Some(why));
-        error
+    /// An error that stops the parser, and that is later replaced by `error`.
+    pub(crate) fn stop<E: de::Error>(&self, error: Diagnostic) -> E {
+        let serde_error = E::custom(&error.message);
+        self.error.set(Some(error));
+        serde_error
     }
 
-    pub(super) fn complaint(&self) -> Option<Diagnostic> {
-        self.complaint.take()
+    pub(super) fn take_error(&self) -> Option<Diagnostic> {
+        self.error.take()
     }
 
     /// Counts one value that holds `text` bytes.
     pub(crate) fn count(&self, text: usize) -> Result<(), Diagnostic> {
         self.values.set(self.values.get() + 1);
         self.text.set(self.text.get() + text);
-        if self.values.get() > MOST_VALUES {
-            let millions = MOST_VALUES / 1_000_000;
+        if self.values.get() > MAX_VALUES {
+            let millions = MAX_VALUES / 1_000_000;
             return Err(Diagnostic::new(format!("this expands past the limit of {millions} million values")));
         }
-        if self.text.get() > MOST_TEXT {
-            return Err(Diagnostic::new(format!("this expands past the limit of {} MiB of text", MOST_TEXT >> 20)));
+        if self.text.get() > MAX_TEXT_BYTES {
+            return Err(Diagnostic::new(format!(
+                "this expands past the limit of {} MiB of text",
+                MAX_TEXT_BYTES >> 20
+            )));
         }
         Ok(())
     }
 }
 
 pub(super) fn too_deep() -> Diagnostic {
-    Diagnostic::new(format!("this is nested deeper than the limit of {DEEPEST} levels"))
+    Diagnostic::new(format!("this is nested deeper than the limit of {MAX_DEPTH} levels"))
 }
 
 /// Reads any value.
 #[derive(Clone, Copy)]
 pub(crate) struct Tree<'a> {
-    reading: &'a Reading,
+    state: &'a ParseState,
     depth: usize,
 }
 
 impl<'a> Tree<'a> {
-    pub(crate) fn new(reading: &'a Reading) -> Self {
-        Self { reading, depth: 0 }
+    pub(crate) fn new(state: &'a ParseState) -> Self {
+        Self { state, depth: 0 }
     }
 
     fn counted<E: de::Error>(self, text: usize, value: Data) -> Result<Data, E> {
-        self.reading.count(text).map(|()| value).map_err(|why| self.reading.stop(why))
+        self.state.count(text).map(|()| value).map_err(|error| self.state.stop(error))
     }
 
     fn inside<E: de::Error>(self) -> Result<Self, E> {
-        if self.depth == DEEPEST {
-            return Err(self.reading.stop(too_deep()));
+        if self.depth == MAX_DEPTH {
+            return Err(self.state.stop(too_deep()));
         }
         Ok(Self { depth: self.depth + 1, ..self })
     }
@@ -136,15 +139,15 @@ impl<'de> Visitor<'de> for Tree<'_> {
 
     fn visit_enum<A: EnumAccess<'de>>(self, tagged: A) -> Result<Data, A::Error> {
         let (tag, _) = tagged.variant::<String>()?;
-        let why = Diagnostic::new(format!("the YAML tag `!{tag}` means nothing here"));
-        Err(self.reading.stop(why.help("put text that starts with `!` in quotes")))
+        let error = Diagnostic::new(format!("the YAML tag `!{tag}` means nothing here"));
+        Err(self.state.stop(error.help("put text that starts with `!` in quotes")))
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Data, A::Error> {
         let inner = self.inside()?;
         let mut list = Vec::new();
         while let Some(item) = items.next_element_seed(inner)? {
-            if !self.reading.measuring {
+            if !self.state.measuring {
                 list.push(item);
             }
         }
@@ -153,11 +156,13 @@ impl<'de> Visitor<'de> for Tree<'_> {
 
     fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Data, A::Error> {
         let inner = self.inside()?;
-        let (mut pairs, mut merged, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
+        let mut pairs = Vec::new();
+        let mut merged = Vec::new();
+        let mut seen = HashSet::new();
         while let Some(key) = entries.next_key_seed(Key { tree: inner, seen: &mut seen })? {
             let value = entries.next_value_seed(inner)?;
             match (&key, value) {
-                _ if self.reading.measuring => {}
+                _ if self.state.measuring => {}
                 (Data::Text(name), value) if name == "<<" && is_mergeable(&value) => flatten(value, &mut merged),
                 (_, value) => pairs.push((key, value)),
             }
@@ -197,11 +202,11 @@ impl Key<'_> {
     fn new_key<E: de::Error>(self, key: Result<Data, E>) -> Result<Data, E> {
         let key = key?;
         if key.number().is_some_and(f64::is_nan) {
-            return Err(self.tree.reading.stop(Diagnostic::new("a key cannot be NaN")));
+            return Err(self.tree.state.stop(Diagnostic::new("a key cannot be NaN")));
         }
         if !self.seen.insert(identity(&key)) {
-            let why = Diagnostic::new(format!("the key `{key}` is repeated")).help("keep one of them");
-            return Err(self.tree.reading.stop(why));
+            let error = Diagnostic::new(format!("the key `{key}` is repeated")).help("keep one of them");
+            return Err(self.tree.state.stop(error));
         }
         Ok(key)
     }

@@ -5,18 +5,18 @@ use std::fmt;
 use serde::de::{self, DeserializeSeed, Deserializer, Visitor};
 
 use super::Data;
-use super::tree::{DEEPEST, Reading, Tree, too_deep};
+use super::tree::{MAX_DEPTH, ParseState, Tree, too_deep};
 use crate::diagnostic::Diagnostic;
 
 pub(super) fn parse(text: &str) -> Result<Data, Diagnostic> {
-    let reading = Reading::default();
-    Ok(parse_with(text, &reading, Tree::new(&reading))?.unwrap_or_default())
+    let state = ParseState::default();
+    Ok(parse_with(text, &state, Tree::new(&state))?.unwrap_or_default())
 }
 
 /// Reads the one document in `text` through `seed`, or gives `None` if it has nothing but comments.
 pub(crate) fn parse_with<'de, S: DeserializeSeed<'de>>(
     text: &'de str,
-    reading: &Reading,
+    state: &ParseState,
     seed: S,
 ) -> Result<Option<S::Value>, Diagnostic> {
     let blank = |line: &str| matches!(line.split('#').next().unwrap_or_default().trim(), "" | "---" | "...");
@@ -26,34 +26,34 @@ pub(crate) fn parse_with<'de, S: DeserializeSeed<'de>>(
     check_brackets(text)?;
     if text.contains('&') && text.contains('*') {
         // Aliases can multiply a small file past any memory, so they are counted before anything is built.
-        let measuring = Reading::measuring();
+        let measuring = ParseState::measuring();
         run(text, &measuring, Tree::new(&measuring))?;
     }
-    run(text, reading, seed).map(Some)
+    run(text, state, seed).map(Some)
 }
 
-fn run<'de, S: DeserializeSeed<'de>>(text: &'de str, reading: &Reading, seed: S) -> Result<S::Value, Diagnostic> {
+fn run<'de, S: DeserializeSeed<'de>>(text: &'de str, state: &ParseState, seed: S) -> Result<S::Value, Diagnostic> {
     seed.deserialize(serde_yaml::Deserializer::from_str(text)).map_err(|error| {
-        let line = error.location().map(|place| place.line() as u32);
-        let why = reading.complaint().unwrap_or_else(|| explain(&error.to_string(), line, text));
+        let line = error.location().map(|location| location.line() as u32);
+        let error = state.take_error().unwrap_or_else(|| explain(&error.to_string(), line, text));
         match line {
-            Some(line) => why.at_line(line.min(text.lines().count() as u32), text),
-            None => why,
+            Some(line) => error.at_line(line.min(text.lines().count() as u32), text),
+            None => error,
         }
     })
 }
 
-fn explain(said: &str, line: Option<u32>, text: &str) -> Diagnostic {
-    if said.starts_with("recursion limit") {
+fn explain(message: &str, line: Option<u32>, text: &str) -> Diagnostic {
+    if message.starts_with("recursion limit") {
         return too_deep();
     }
-    if said.starts_with("repetition limit") {
+    if message.starts_with("repetition limit") {
         return Diagnostic::new("the aliases in this file expand past the limit");
     }
-    if said.contains("more than one document") {
+    if message.contains("more than one document") {
         return Diagnostic::new("this file holds more than one YAML document").help("remove the `---` between them");
     }
-    let invalid = Diagnostic::new(format!("invalid YAML: {said}"));
+    let invalid = Diagnostic::new(format!("invalid YAML: {message}"));
     let source = line.and_then(|line| text.lines().nth(line as usize - 1)).unwrap_or_default();
     if text.contains(":\u{a0}") {
         invalid.help("a `:` is followed by a no-break space; type a plain one")
@@ -61,9 +61,9 @@ fn explain(said: &str, line: Option<u32>, text: &str) -> Diagnostic {
         invalid.help("remove the lines with ```")
     } else if source.chars().take_while(|c| c.is_whitespace()).any(|c| c != ' ') {
         invalid.help("indent with plain spaces, not tabs")
-    } else if said.contains("mapping values are not allowed") {
+    } else if message.contains("mapping values are not allowed") {
         invalid.help("check the indentation, put a space after each `:`, and quote text that holds `: `")
-    } else if said.contains("alias") || said.contains("anchor") {
+    } else if message.contains("alias") || message.contains("anchor") {
         invalid.help("put text that starts with `*` or `&` in quotes")
     } else {
         invalid
@@ -72,12 +72,13 @@ fn explain(said: &str, line: Option<u32>, text: &str) -> Diagnostic {
 
 /// The parser slows with the square of the brackets that are open, and checks the depth only when it is done.
 fn check_brackets(text: &str) -> Result<(), Diagnostic> {
-    // Brackets inside strings and comments are counted too, hence the slack.
-    const MOST_OPEN: usize = 16 * DEEPEST;
-    let (mut open, mut line) = (0_usize, 1);
+    // Brackets inside strings and comments are counted too, so the limit is wider than that of the depth.
+    const MAX_OPEN_BRACKETS: usize = 16 * MAX_DEPTH;
+    let mut open = 0_usize;
+    let mut line = 1;
     for byte in text.bytes() {
         match byte {
-            b'[' | b'{' if open == MOST_OPEN => return Err(too_deep().at_line(line, text)),
+            b'[' | b'{' if open == MAX_OPEN_BRACKETS => return Err(too_deep().at_line(line, text)),
             b'[' | b'{' => open += 1,
             b']' | b'}' => open = open.saturating_sub(1),
             b'\n' => line += 1,
@@ -90,7 +91,7 @@ fn check_brackets(text: &str) -> Result<(), Diagnostic> {
 /// Reads a scalar as it was written, so that `007` and `no` are not yet a number and a boolean.
 /// What `convert` refuses is reported at that scalar's line.
 pub(crate) struct Scalar<'a, F> {
-    pub reading: &'a Reading,
+    pub state: &'a ParseState,
     pub expected: &'a str,
     pub convert: F,
 }
@@ -111,6 +112,6 @@ impl<T, F: FnOnce(&str) -> Result<T, Diagnostic>> Visitor<'_> for Scalar<'_, F> 
     }
 
     fn visit_str<E: de::Error>(self, text: &str) -> Result<T, E> {
-        (self.convert)(text).map_err(|why| self.reading.stop(why))
+        (self.convert)(text).map_err(|error| self.state.stop(error))
     }
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::diagnostic::Diagnostic;
 
-const RESAVE: &str = "save it as UTF-8";
+const SAVE_AS_UTF8: &str = "save it as UTF-8";
 
 pub(crate) fn is_lua(name: &str) -> bool {
     Path::new(name).extension().is_some_and(|extension| extension.eq_ignore_ascii_case("lua"))
@@ -13,7 +13,9 @@ pub(crate) fn is_lua(name: &str) -> bool {
 /// Decodes UTF-8 or marked UTF-16. Any other encoding would be a guess, so it is refused.
 pub(super) fn text(bytes: &[u8], name: &str, lua: bool) -> Result<String, Diagnostic> {
     let decoded = match bytes {
-        [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => Err(Diagnostic::new("this file is UTF-32").help(RESAVE)),
+        [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => {
+            Err(Diagnostic::new("this file is UTF-32").help(SAVE_AS_UTF8))
+        }
         [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes).map(|text| plain(&text, lua)),
         [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes).map(|text| plain(&text, lua)),
         [0x1b, b'L', b'u', b'a' | b'J', ..] => {
@@ -23,7 +25,7 @@ pub(super) fn text(bytes: &[u8], name: &str, lua: bool) -> Result<String, Diagno
             Err(Diagnostic::new("this file is a workbook or a zip archive, not text").help("export it as CSV"))
         }
         [0, 1..=0x7f, ..] | [1..=0x7f, 0, ..] => {
-            Err(Diagnostic::new("this file looks like UTF-16 without a byte-order mark").help(RESAVE))
+            Err(Diagnostic::new("this file looks like UTF-16 without a byte-order mark").help(SAVE_AS_UTF8))
         }
         _ => utf8(bytes).map(|text| plain(text, lua)),
     };
@@ -50,13 +52,13 @@ fn utf8(bytes: &[u8]) -> Result<&str, Diagnostic> {
         let (good, bad) = bytes.split_at(error.valid_up_to());
         let line = good.split(|&byte| byte == b'\n').count() as u32;
         Diagnostic::new(format!("this file is not UTF-8: it has the byte 0x{:02X}, as older code pages do", bad[0]))
-            .help(RESAVE)
+            .help(SAVE_AS_UTF8)
             .at_line(line, &String::from_utf8_lossy(bytes))
     })
 }
 
 fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, Diagnostic> {
-    let damaged = || Diagnostic::new("this file is marked as UTF-16, but is damaged or cut short").help(RESAVE);
+    let damaged = || Diagnostic::new("this file is marked as UTF-16, but is damaged or cut short").help(SAVE_AS_UTF8);
     let (pairs, odd) = bytes.as_chunks::<2>();
     if !odd.is_empty() {
         return Err(damaged());

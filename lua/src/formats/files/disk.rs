@@ -7,7 +7,7 @@ use std::io::{self, ErrorKind, Read};
 use std::path::{self, Component, Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::{Answer, LARGEST_FILE, Request, decode, tidy};
+use super::{Answer, LARGEST_FILE, Request, decode, normalize};
 use crate::diagnostic::{Diagnostic, Fault};
 
 /// Links are followed at each read, never remembered, so that one can be pointed elsewhere while a run goes on.
@@ -18,9 +18,9 @@ pub(super) struct Disk {
     root: PathBuf,
     /// Files that the user named, which may lie outside the root.
     allowed: BTreeMap<String, PathBuf>,
-    /// Texts that stand in for files.
+    /// Texts that are given in place of files on disk.
     pub kept: BTreeMap<String, Arc<str>>,
-    /// Each path that any load from this place has read or looked for.
+    /// Each path that any load of this script has read or looked for.
     visited: Arc<Mutex<BTreeSet<PathBuf>>>,
 }
 
@@ -80,7 +80,7 @@ impl Disk {
         let folder = resolve(&self.folder);
         let shared = folder.components().zip(target.components()).take_while(|(a, b)| a == b).count();
         let up = folder.components().skip(shared).map(|_| Component::ParentDir);
-        let name = tidy(&up.chain(target.components().skip(shared)).collect::<PathBuf>().to_string_lossy());
+        let name = normalize(&up.chain(target.components().skip(shared)).collect::<PathBuf>().to_string_lossy());
         self.allowed.insert(name.clone(), path);
         Ok(name)
     }
@@ -165,20 +165,20 @@ fn existing_file(path: &Path) -> Result<PathBuf, Diagnostic> {
     match fs::metadata(path).and_then(|found| Ok((found, path::absolute(path)?))) {
         Ok((found, absolute)) if found.is_file() => Ok(absolute),
         Ok((found, _)) if found.is_dir() => {
-            Err(beside(Diagnostic::usage(format!("`{shown}` is a folder, not a file")), path, ""))
+            Err(suggest_files(Diagnostic::usage(format!("`{shown}` is a folder, not a file")), path, ""))
         }
         Ok(_) => Err(Diagnostic::usage(format!("`{shown}` is not a regular file"))),
         Err(error) if is_missing(&error) => {
             let name = path.file_name().unwrap_or_default().to_string_lossy();
             let missing = Diagnostic::usage(format!("there is no file `{shown}`"));
-            Err(beside(missing, path.parent().unwrap_or(path), &name))
+            Err(suggest_files(missing, path.parent().unwrap_or(path), &name))
         }
         Err(error) => Err(unreadable(&shown.to_string(), &error).fault(Fault::Usage)),
     }
 }
 
 /// Suggests the files in `folder` that could have been meant by `name`.
-fn beside(error: Diagnostic, folder: &Path, name: &str) -> Diagnostic {
+fn suggest_files(error: Diagnostic, folder: &Path, name: &str) -> Diagnostic {
     let extension = Path::new(name).extension().unwrap_or("lua".as_ref());
     let names = names_in(&Path::new(".").join(folder)).unwrap_or_default();
     let alike = names.iter().filter(|other| Path::new(other).extension() == Some(extension));

@@ -18,8 +18,8 @@ pub(crate) use disk::{Stamp, read_named, read_named_log};
 /// The largest file that is read, in bytes.
 pub const LARGEST_FILE: u64 = 64 << 20;
 /// Everything read is kept outside Lua's memory limit, so it has bounds of its own.
-const MOST_READS: usize = 10_000;
-const MOST_KEPT_BYTES: usize = 1 << 30;
+const MAX_READS: usize = 10_000;
+const MAX_KEPT_BYTES: usize = 1 << 30;
 
 /// The files of one load of a scenario.
 ///
@@ -76,11 +76,11 @@ impl Files {
 
     /// A scenario that touches no disk: the script's name, and the name and text of each file, the script included.
     pub fn in_memory(script: &str, files: impl IntoIterator<Item = (String, String)>) -> Self {
-        Self::answering(script, files.into_iter().map(|(name, text)| stored_text(&name, &text)))
+        Self::from_answers(script, files.into_iter().map(|(name, text)| stored_text(&name, &text)))
     }
 
     /// Files that give these answers, and find nothing else.
-    pub(crate) fn answering(script: &str, answers: impl IntoIterator<Item = (Request, Answer)>) -> Self {
+    pub(crate) fn from_answers(script: &str, answers: impl IntoIterator<Item = (Request, Answer)>) -> Self {
         Self { script: script.into(), disk: None, stored: Arc::new(answers.into_iter().collect()), log: Arc::default() }
     }
 
@@ -89,13 +89,13 @@ impl Files {
         &self.script
     }
 
-    /// The same place with nothing read yet, for a reload. Files on disk are read from there again.
+    /// The same source with nothing read yet, for a reload. Files on disk are read from there again.
     pub fn fresh(&self) -> Self {
         let stored = if self.disk.is_some() { Arc::default() } else { self.stored.clone() };
         Self { stored, log: Arc::default(), ..self.clone() }
     }
 
-    /// The same place with nothing read yet, as if the file `name` held `text`.
+    /// The same source with nothing read yet, as if the file `name` held `text`.
     #[expect(clippy::needless_pass_by_value, reason = "the text is given away")]
     pub(crate) fn with_text(mut self, name: &str, text: String) -> Self {
         let (request, answer) = stored_text(name, &text);
@@ -103,10 +103,10 @@ impl Files {
         Self { log: Arc::default(), ..self }
     }
 
-    /// Like `with_text`, but the text outlasts [`fresh`](Self::fresh), since the disk has nothing to put in its place.
-    pub(crate) fn keeping(mut self, name: &str, text: &str) -> Self {
+    /// Like `with_text`, but the text outlasts [`fresh`](Self::fresh), since it is not on the disk.
+    pub(crate) fn with_kept_text(mut self, name: &str, text: &str) -> Self {
         if let Some(disk) = &mut self.disk {
-            Arc::make_mut(disk).kept.insert(tidy(name), text.into());
+            Arc::make_mut(disk).kept.insert(normalize(name), text.into());
             return self.fresh();
         }
         self.with_text(name, text.to_owned())
@@ -117,7 +117,7 @@ impl Files {
         if let Some(disk) = &mut self.disk {
             return Arc::make_mut(disk).allow(path);
         }
-        let name = tidy(&path.to_string_lossy());
+        let name = normalize(&path.to_string_lossy());
         let text = read_named(path)?;
         Arc::make_mut(&mut self.stored).insert(Request::File(name.clone()), Answer::Text(text.into()));
         Ok(name)
@@ -140,9 +140,10 @@ impl Files {
     /// A number that stands for all that has been read or looked for. It may differ between versions of Ruleyard.
     #[doc(hidden)]
     pub fn digest(&self) -> u64 {
-        let (log, mut hasher) = (self.log(), DefaultHasher::new());
-        for &position in log.index.values() {
-            match &log.reads[position].answer {
+        let log = self.log();
+        let mut hasher = DefaultHasher::new();
+        for &index in log.index.values() {
+            match &log.reads[index].answer {
                 Answer::Text(text) => text.hash(&mut hasher),
                 Answer::Names(names) => names.hash(&mut hasher),
                 Answer::Missing | Answer::Refused(_) => {}
@@ -153,18 +154,18 @@ impl Files {
 
     /// The text of the file `name`, which is relative to the script, or `None` if there is no such file.
     pub(crate) fn read(&self, name: &str) -> Result<Option<Arc<str>>, Diagnostic> {
-        match self.answer(Request::File(tidy(name))) {
+        match self.answer(Request::File(normalize(name))) {
             Answer::Text(text) => Ok(Some(text)),
-            Answer::Refused(why) => Err(*why),
+            Answer::Refused(error) => Err(*error),
             Answer::Missing | Answer::Names(_) => Ok(None),
         }
     }
 
     /// The names of the files in `folder`, sorted.
     pub(crate) fn list(&self, folder: &str) -> Result<Vec<String>, Diagnostic> {
-        match self.answer(Request::Folder(tidy(folder))) {
+        match self.answer(Request::Folder(normalize(folder))) {
             Answer::Names(names) => Ok(names),
-            Answer::Refused(why) => Err(*why),
+            Answer::Refused(error) => Err(*error),
             Answer::Missing | Answer::Text(_) => Ok(Vec::new()),
         }
     }
@@ -188,9 +189,9 @@ impl Files {
         if let Some(&known) = log.index.get(&request) {
             return log.reads[known].answer.clone();
         }
-        if log.reads.len() >= MOST_READS || log.bytes > MOST_KEPT_BYTES {
-            let why = format!("a scenario may read at most {MOST_READS} files, and {} GiB", MOST_KEPT_BYTES >> 30);
-            return Answer::Refused(Box::new(Diagnostic::new(why)));
+        if log.reads.len() >= MAX_READS || log.bytes > MAX_KEPT_BYTES {
+            let message = format!("a scenario may read at most {MAX_READS} files, and {} GiB", MAX_KEPT_BYTES >> 30);
+            return Answer::Refused(Box::new(Diagnostic::new(message)));
         }
         let (answer, origin) = match (self.stored.get(&request), &self.disk, &request) {
             (Some(answer), ..) => (answer.clone(), None),
@@ -200,8 +201,8 @@ impl Files {
         };
         let (Request::File(name) | Request::Folder(name)) = &request;
         log.bytes += name.len() + if let Answer::Text(text) = &answer { text.len() } else { 0 };
-        let position = log.reads.len();
-        log.index.insert(request.clone(), position);
+        let index = log.reads.len();
+        log.index.insert(request.clone(), index);
         log.reads.push(Read { request, answer: answer.clone(), origin });
         answer
     }
@@ -237,13 +238,13 @@ fn quoted_names(lua: &str, path: &Path) -> Vec<String> {
 }
 
 fn stored_text(name: &str, text: &str) -> (Request, Answer) {
-    let name = tidy(name);
+    let name = normalize(name);
     let text = decode::plain(text, decode::is_lua(&name));
     (Request::File(name), Answer::Text(text.into()))
 }
 
 /// One spelling for a name: forward slashes, no `.`, and `..` only at the front.
-pub(crate) fn tidy(name: &str) -> String {
+pub(crate) fn normalize(name: &str) -> String {
     let absolute = name.starts_with(['/', '\\']);
     let mut parts: Vec<&str> = Vec::new();
     for part in name.split(['/', '\\']) {

@@ -104,7 +104,7 @@ fn a_file_past_the_size_limit_is_refused() {
 #[test]
 fn a_script_cannot_ask_for_files_without_end() {
     let files = Files::in_memory("a.lua", []);
-    assert!((0..MOST_READS).all(|n| files.read(&n.to_string()).is_ok()));
+    assert!((0..MAX_READS).all(|n| files.read(&n.to_string()).is_ok()));
     assert!(files.read("one more").unwrap_err().message.contains("at most"));
 }
 

@@ -9,7 +9,7 @@ use super::outline::outline;
 use super::strings::string_literals;
 
 fn texts(source: &str) -> String {
-    Vec::from_iter(tokens(source).map(|token| token.text)).join(" ")
+    tokens(source).map(|token| token.text).collect::<Vec<_>>().join(" ")
 }
 
 fn kinds(source: &str) -> Vec<Kind> {
@@ -37,7 +37,7 @@ fn comments_end_at_their_line_or_their_bracket() {
 #[test]
 fn each_kind_of_line_break_counts_once() {
     let lines = tokens("a\nb\r\nc\n\rd\re\n\n[[\n]] f '\\\r\n\\z\n' g").map(|token| token.line);
-    assert_eq!(Vec::from_iter(lines), [1, 2, 3, 4, 5, 7, 8, 8, 10]);
+    assert_eq!(lines.collect::<Vec<_>>(), [1, 2, 3, 4, 5, 7, 8, 8, 10]);
 }
 
 #[test]
@@ -54,7 +54,7 @@ fn strings_have_their_values() {
         ("[==[\r\na\\n]]\r\rb]==] -- 'c'", "a\\n]]\n\nb"),
         ("[[]]", ""),
     ] {
-        assert_eq!(Vec::from_iter(string_literals(source)), [value], "{source}");
+        assert_eq!(string_literals(source).collect::<Vec<_>>(), [value], "{source}");
     }
     assert_eq!(string_literals(r"'\q' '\256' '\x4' '\x+4' '\u{}' '\u{80000000}' 'open").count(), 0);
 }
@@ -68,7 +68,7 @@ fn only_the_attribute_is_blanked() {
 
 #[test]
 fn a_function_has_the_lines_that_lua_gives_it() {
-    let lines = |source| Vec::from_iter(functions(source).iter().map(|it| (it.first_line, it.last_line)));
+    let lines = |source| functions(source).iter().map(|it| (it.first_line, it.last_line)).collect::<Vec<_>>();
     assert_eq!(lines("f(function() -- end\n if a then b('end', [=[ end\n]=]) end --[[ end\n]] end) do end"), [(1, 4)]);
     assert_eq!(lines("function\na\n() end local function\nb\n() end c = function\n() end"), [(1, 3), (5, 5), (6, 6)]);
     assert_eq!(lines("function a()\nwhile 1 do repeat until function() end end\nend function b()"), [(2, 2), (1, 3)]);
@@ -76,7 +76,7 @@ fn a_function_has_the_lines_that_lua_gives_it() {
 
 #[test]
 fn a_function_has_the_name_of_the_first_on_its_line() {
-    let names = |source| Vec::from_iter(functions(source).iter().map(|it| it.name.unwrap_or("-"))).join(" ");
+    let names = |source| functions(source).iter().map(|it| it.name.unwrap_or("-")).collect::<Vec<_>>().join(" ");
     assert_eq!(
         names("function a() end\nlocal function b() end\nfunction M.c() end\nfunction M:d() end"),
         "a b M.c M:d"
@@ -160,6 +160,6 @@ proptest! {
     fn any_text_survives_being_written_as_a_string(text in any::<String>()) {
         let by_byte: Vec<_> = text.bytes().map(|byte| format!("\\{byte:03}")).collect();
         let source = format!("'{}' \"{}\"", by_byte.concat(), text.escape_default());
-        prop_assert_eq!(Vec::from_iter(string_literals(&source)), [&*text, &*text]);
+        prop_assert_eq!(string_literals(&source).collect::<Vec<_>>(), [&*text, &*text]);
     }
 }

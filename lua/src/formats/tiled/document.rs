@@ -1,4 +1,4 @@
-//! One view of Tiled's two spellings, XML and JSON, with errors that say where.
+//! One view of Tiled's two formats, XML and JSON, with errors that say where.
 
 use std::fmt::Display;
 
@@ -58,7 +58,7 @@ impl<'a> Document<'a> {
             Tree::Json(json) => json,
         };
         // Early versions wrote no `type`.
-        let telling = [
+        let typical_keys = [
             ("layers", Kind::Map),
             ("maps", Kind::World),
             ("patterns", Kind::World),
@@ -66,7 +66,7 @@ impl<'a> Document<'a> {
             ("tilewidth", Kind::Tileset),
         ];
         let declared = if let Some(Data::Text(name)) = json.get("type") { named(name) } else { None };
-        declared.or_else(|| telling.into_iter().find_map(|(key, kind)| json.get(key).and(Some(kind))))
+        declared.or_else(|| typical_keys.into_iter().find_map(|(key, kind)| json.get(key).and(Some(kind))))
     }
 
     /// The top of a file that must be of the `wanted` kind.
@@ -128,7 +128,7 @@ impl<'a> Node<'a> {
         })
     }
 
-    /// The one child of that name, in either spelling. JSON's `false` stands for none.
+    /// The one child of that name, in either format. JSON's `false` stands for none.
     pub fn child(self, name: &'a str) -> Option<Self> {
         let json = self.value(name).filter(|value| **value != Data::Bool(false));
         json.map(|json| self.json(name, json)).or_else(|| self.elements(&[name]).next())
@@ -155,7 +155,7 @@ impl<'a> Node<'a> {
         match (self.body, self.value(key)) {
             (Body::Xml(xml), _) => Ok(xml.attribute(key)),
             (_, Some(Data::Text(text))) => Ok(Some(text)),
-            (_, Some(_)) => Err(self.wrong(key, "text")),
+            (_, Some(_)) => Err(self.invalid(key, "text")),
             (_, None) => Ok(None),
         }
     }
@@ -168,12 +168,12 @@ impl<'a> Node<'a> {
                 text => text.ok().flatten().and_then(|text| text.trim().parse().ok()),
             },
         };
-        number.filter(|&n| in_range(n)).map(Some).ok_or_else(|| self.wrong(key, "a number up to 1e12"))
+        number.filter(|&n| in_range(n)).map(Some).ok_or_else(|| self.invalid(key, "a number up to 1e12"))
     }
 
     pub fn integer<T: TryFrom<i64>>(self, key: &str) -> Result<Option<T>> {
         let whole = |number: f64| T::try_from(number as i64).ok().filter(|_| number.fract() == 0.0);
-        self.number(key)?.map(|n| whole(n).ok_or_else(|| self.wrong(key, "a whole number in range"))).transpose()
+        self.number(key)?.map(|n| whole(n).ok_or_else(|| self.invalid(key, "a whole number in range"))).transpose()
     }
 
     pub fn flag(self, key: &str) -> Result<bool> {
@@ -181,7 +181,7 @@ impl<'a> Node<'a> {
             (Some(Data::Bool(flag)), _) => Ok(*flag),
             (Some(Data::Int(1)), _) | (_, Ok(Some("1" | "true"))) => Ok(true),
             (Some(Data::Int(0)), _) | (_, Ok(None | Some("0" | "false"))) => Ok(false),
-            _ => Err(self.wrong(key, "true or false")),
+            _ => Err(self.invalid(key, "true or false")),
         }
     }
 
@@ -191,27 +191,27 @@ impl<'a> Node<'a> {
     }
 
     /// A field that must be there, read by `read`.
-    pub fn needs<T>(self, key: &str, read: fn(Self, &str) -> Result<Option<T>>) -> Result<T> {
+    pub fn required<T>(self, key: &str, read: fn(Self, &str) -> Result<Option<T>>) -> Result<T> {
         read(self, key)?.ok_or_else(|| self.error(format_args!("has no `{key}`")))
     }
 
     /// An error for a field that is not what is `expected`.
-    pub fn wrong(self, key: &str, expected: &str) -> Diagnostic {
+    pub fn invalid(self, key: &str, expected: &str) -> Diagnostic {
         self.error(format_args!("has `{key}` = {}, where {expected} is needed", self.shown(key).unwrap_or_default()))
     }
 
-    /// An error that reads on from this node's name: `layer "walls" has no …`.
+    /// An error whose message starts with this node's name: `layer "walls" has no …`.
     pub fn error(self, rest: impl Display) -> Diagnostic {
         let name = self.shown("name").filter(|name| name != "\"\"");
         let subject = match name.or_else(|| Some(self.shown("id")?.replace('"', ""))) {
             Some(name) => format!("{} {name}", self.role),
             None => format!("the {}", self.role),
         };
-        self.place(Diagnostic::new(format!("{subject} {rest}")))
+        self.locate(Diagnostic::new(format!("{subject} {rest}")))
     }
 
     /// Puts `error` in this node's file, and on its line if it is XML.
-    pub fn place(self, error: Diagnostic) -> Diagnostic {
+    pub fn locate(self, error: Diagnostic) -> Diagnostic {
         let Document { file, text, .. } = *self.document;
         let Body::Xml(node) = self.body else { return error.in_file(file) };
         let offset = text.len() - text.trim_start().len() + node.range().start;
@@ -222,7 +222,7 @@ impl<'a> Node<'a> {
         match (self.body, self.value(key)) {
             (Body::Xml(xml), _) => xml.attribute(key).map(quoted),
             (_, Some(Data::Text(text))) => Some(quoted(text)),
-            (_, other) => other.map(|value| brief(&value.to_string())),
+            (_, other) => other.map(|value| shorten(&value.to_string())),
         }
     }
 }
@@ -234,10 +234,10 @@ pub(super) fn in_range(number: f64) -> bool {
 
 /// Text from a file, short enough for a message.
 pub(super) fn quoted(text: &str) -> String {
-    format!("\"{}\"", brief(text))
+    format!("\"{}\"", shorten(text))
 }
 
-fn brief(text: &str) -> String {
-    const LONGEST: usize = 40;
-    text.char_indices().nth(LONGEST).map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
+fn shorten(text: &str) -> String {
+    const MAX_CHARS: usize = 40;
+    text.char_indices().nth(MAX_CHARS).map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
 }

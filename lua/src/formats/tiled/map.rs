@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::document::{Body, Node, quoted};
-use super::object::{self, Frame};
+use super::object::{self, Transform};
 use super::reader::{Reader, folder_of};
 use super::tileset::{ID_BITS, Tilesets};
 use super::{Level, Result, properties, tile_data};
@@ -11,8 +11,8 @@ use crate::diagnostic::Diagnostic;
 
 const WALL_WORDS: [&str; 3] = ["wall", "collision", "block"];
 const LAYER_TAGS: [&str; 3] = ["layer", "objectgroup", "group"];
-/// Leaves whoever uses a cell room to count its neighbours in an `i32`.
-const FARTHEST_CELL: f64 = (1 << 30) as f64;
+/// Small enough that the neighbours of a cell also fit in an `i32`.
+const MAX_CELL_COORDINATE: f64 = (1 << 30) as f64;
 
 /// The choice of what is solid, over all the maps of a load.
 pub(super) struct Walls<'a> {
@@ -34,7 +34,7 @@ impl<'a> Walls<'a> {
         }
     }
 
-    /// Refuses a listed name that no layer has, which would otherwise leave a level open without a word.
+    /// Refuses a listed name that no layer has, which would otherwise silently leave a level without walls.
     pub fn check_all_found(&self, path: &str) -> Result<()> {
         match self.listed.unwrap_or_default().iter().find(|name| !self.layers_seen.contains(*name)) {
             Some(name) => Err(Diagnostic::new(format!("`walls` lists {}, but {path} has no such layer", quoted(name)))
@@ -50,8 +50,8 @@ pub(super) fn read(reader: &mut Reader, map: Node, walls: &mut Walls) -> Result<
         let error = map.error(format_args!("is {}, and only orthogonal maps can be rooms", quoted(orientation)));
         return Err(error.help("in Tiled, set Orientation to Orthogonal under Map Properties"));
     }
-    let positive = |key| match map.needs(key, Node::integer)? {
-        0_u32 => Err(map.wrong(key, "1 or more")),
+    let positive = |key| match map.required(key, Node::integer)? {
+        0_u32 => Err(map.invalid(key, "1 or more")),
         number => Ok(number),
     };
     let size = if map.flag("infinite")? { None } else { Some((positive("width")?, positive("height")?)) };
@@ -69,7 +69,7 @@ pub(super) fn read(reader: &mut Reader, map: Node, walls: &mut Walls) -> Result<
     };
     let tilesets = Tilesets::read(reader, map.children(&["tileset"], "tilesets")?)?;
     let mut layers = Layers { reader, walls, tilesets, size, level };
-    layers.read(map, Frame { tile, rows: size.map_or(0.0, |(_, rows)| rows.into()), offset: (0.0, 0.0) }, false)?;
+    layers.read(map, Transform { tile, rows: size.map_or(0.0, |(_, rows)| rows.into()), offset: (0.0, 0.0) }, false)?;
     let mut level = layers.level;
     level.solid.sort_unstable();
     level.solid.dedup();
@@ -87,37 +87,38 @@ struct Layers<'a, 'files, 'walls> {
 
 impl Layers<'_, '_, '_> {
     /// Adds the layers of a map or a group, hidden ones too. Those of a group that is walls are all walls.
-    fn read(&mut self, parent: Node, outer: Frame, all_walls: bool) -> Result<()> {
+    fn read(&mut self, parent: Node, outer: Transform, all_walls: bool) -> Result<()> {
         for layer in parent.children(&LAYER_TAGS, "layers")? {
-            let (x, y) = (layer.number("offsetx")?.unwrap_or(0.0), layer.number("offsety")?.unwrap_or(0.0));
-            let frame = Frame { offset: (outer.offset.0 + x, outer.offset.1 + y), ..outer };
+            let x = layer.number("offsetx")?.unwrap_or(0.0);
+            let y = layer.number("offsety")?.unwrap_or(0.0);
+            let transform = Transform { offset: (outer.offset.0 + x, outer.offset.1 + y), ..outer };
             let is_walls = self.walls.include(layer.text("name")?.unwrap_or_default()) || all_walls;
             let kind = match layer.body {
                 Body::Xml(xml) => xml.tag_name().name(),
-                Body::Json(_) => layer.needs("type", Node::text)?,
+                Body::Json(_) => layer.required("type", Node::text)?,
             };
             match kind {
-                "layer" | "tilelayer" => self.tiles(layer, frame, is_walls)?,
-                "objectgroup" => self.objects(layer, frame, is_walls)?,
-                "group" => self.read(layer, frame, is_walls)?,
+                "layer" | "tilelayer" => self.tiles(layer, transform, is_walls)?,
+                "objectgroup" => self.objects(layer, transform, is_walls)?,
+                "group" => self.read(layer, transform, is_walls)?,
                 "imagelayer" => {}
-                _ => return Err(layer.wrong("type", "tilelayer, objectgroup, imagelayer or group")),
+                _ => return Err(layer.invalid("type", "tilelayer, objectgroup, imagelayer or group")),
             }
         }
         Ok(())
     }
 
-    fn tiles(&mut self, layer: Node, frame: Frame, is_walls: bool) -> Result<()> {
+    fn tiles(&mut self, layer: Node, transform: Transform, is_walls: bool) -> Result<()> {
         let by_property = self.walls.listed.is_none();
         let is_solid =
             |gid: u32| gid & ID_BITS != 0 && (is_walls || (by_property && self.tilesets.tile(gid).is_solid()));
         // Solid cells lie on the room's grid, so an offset moves them by whole tiles.
-        let shift = ((frame.offset.0 / frame.tile.0).round(), (frame.offset.1 / frame.tile.1).round());
+        let shift = ((transform.offset.0 / transform.tile.0).round(), (transform.offset.1 / transform.tile.1).round());
         for block in tile_data::blocks(self.reader, layer, self.size)? {
             for (index, _) in block.gids.iter().enumerate().filter(|&(_, &gid)| is_solid(gid)) {
                 let x = shift.0 + f64::from(block.left) + (index % block.width) as f64;
-                let y = frame.rows - 1.0 - (shift.1 + f64::from(block.top) + (index / block.width) as f64);
-                if x.abs().max(y.abs()) > FARTHEST_CELL {
+                let y = transform.rows - 1.0 - (shift.1 + f64::from(block.top) + (index / block.width) as f64);
+                if x.abs().max(y.abs()) > MAX_CELL_COORDINATE {
                     return Err(layer.error("has a solid tile over a billion tiles from the origin"));
                 }
                 self.level.solid.push((x as i32, y as i32));
@@ -126,9 +127,9 @@ impl Layers<'_, '_, '_> {
         Ok(())
     }
 
-    fn objects(&mut self, layer: Node, frame: Frame, is_walls: bool) -> Result<()> {
+    fn objects(&mut self, layer: Node, transform: Transform, is_walls: bool) -> Result<()> {
         for node in layer.children(&["object"], "objects")? {
-            let (object, shape) = object::read(self.reader, node, &self.tilesets, frame)?;
+            let (object, shape) = object::read(self.reader, node, &self.tilesets, transform)?;
             match shape.filter(|_| is_walls && !object.is_portal() && !(self.walls.is_prefab)(&object.class)) {
                 Some(shape) => self.level.shapes.push(shape),
                 None => self.level.objects.push(object),

@@ -38,7 +38,7 @@ pub(crate) struct Level {
     /// The south-west corners of the solid cells, sorted, each once.
     pub solid: Vec<(i32, i32)>,
     pub shapes: Vec<Shape>,
-    pub objects: Vec<Placed>,
+    pub objects: Vec<MapObject>,
 }
 
 /// The outline of a wall. A closed one is solid inside.
@@ -50,7 +50,7 @@ pub(crate) struct Shape {
 
 /// An object on a map, with what it inherits from its template and its tile.
 #[derive(Debug, PartialEq)]
-pub(crate) struct Placed {
+pub(crate) struct MapObject {
     pub id: u32,
     pub name: String,
     pub class: String,
@@ -62,7 +62,7 @@ pub(crate) struct Placed {
     pub properties: Data,
 }
 
-impl Placed {
+impl MapObject {
     pub fn is_portal(&self) -> bool {
         self.class.eq_ignore_ascii_case("portal")
     }

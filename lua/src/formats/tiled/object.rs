@@ -3,13 +3,13 @@
 use std::rc::Rc;
 
 use super::document::{Kind, Node};
-use super::outline::{self, Form};
+use super::outline::{self, Geometry};
 use super::properties::{self, Properties};
-use super::reader::{Reader, beside};
+use super::reader::{Reader, resolve};
 use super::tileset::{ID_BITS, Tile, Tilesets};
-use super::{Placed, Point, Result, Shape};
+use super::{MapObject, Point, Result, Shape};
 
-/// An object less its place: a template, or an object laid over its template. Lengths are in pixels.
+/// An object without its position: a template, or an object laid over its template. Lengths are in pixels.
 #[derive(Clone, Default)]
 pub(super) struct Object {
     name: String,
@@ -18,14 +18,14 @@ pub(super) struct Object {
     height: Option<f64>,
     /// Degrees, clockwise.
     rotation: f64,
-    form: Option<Form>,
+    geometry: Option<Geometry>,
     tile: Option<Rc<Tile>>,
     properties: Properties,
 }
 
 /// How a layer's pixels become metres.
 #[derive(Clone, Copy)]
-pub(super) struct Frame {
+pub(super) struct Transform {
     pub tile: Point,
     /// The map's height in tiles, or 0 if it is infinite.
     pub rows: f64,
@@ -33,7 +33,7 @@ pub(super) struct Frame {
     pub offset: Point,
 }
 
-impl Frame {
+impl Transform {
     fn metres(self, (x, y): Point) -> Point {
         ((x + self.offset.0) / self.tile.0, self.rows - (y + self.offset.1) / self.tile.1)
     }
@@ -44,39 +44,40 @@ pub(super) fn read(
     reader: &mut Reader,
     node: Node,
     tilesets: &Tilesets,
-    frame: Frame,
-) -> Result<(Placed, Option<Shape>)> {
+    transform: Transform,
+) -> Result<(MapObject, Option<Shape>)> {
     let base = match node.text("template")? {
-        Some(source) => Object::clone(&*template(reader, node, beside(node.file(), source))?),
+        Some(source) => Object::clone(&*template(reader, node, resolve(node.file(), source))?),
         None => Object::default(),
     };
     let mut object = base.overridden_by(node, tilesets)?;
     let (tile_size, anchor) = object.inherit_from_tile();
     let size = (object.width.unwrap_or(tile_size.0), object.height.unwrap_or(tile_size.1));
-    let form = object.form.take().unwrap_or(Form::Rectangle);
-    let outline = form.outline(size);
-    reader.spend(node, object.weight() + outline.len())?;
+    let geometry = object.geometry.take().unwrap_or(Geometry::Rectangle);
+    let outline = geometry.outline(size);
+    reader.count(node, object.weight() + outline.len())?;
 
     let origin = (node.number("x")?.unwrap_or(0.0), node.number("y")?.unwrap_or(0.0));
     let (sin, cos) = sin_cos(object.rotation);
-    let place = |&(x, y): &Point| {
-        let (x, y) = (x - anchor.0 * size.0, y - anchor.1 * size.1);
-        frame.metres((origin.0 + x * cos - y * sin, origin.1 + x * sin + y * cos))
+    let to_metres = |&(x, y): &Point| {
+        let x = x - anchor.0 * size.0;
+        let y = y - anchor.1 * size.1;
+        transform.metres((origin.0 + x * cos - y * sin, origin.1 + x * sin + y * cos))
     };
-    let points: Vec<Point> = outline.iter().map(place).collect();
+    let points: Vec<Point> = outline.iter().map(to_metres).collect();
     let (width, height) = outline::bounds(&outline).1;
-    let placed = Placed {
+    let map_object = MapObject {
         id: node.integer("id")?.unwrap_or(0),
         name: object.name,
         class: object.class.unwrap_or_default(),
         pos: outline::bounds(&points).0,
-        size: (width / frame.tile.0, height / frame.tile.1),
+        size: (width / transform.tile.0, height / transform.tile.1),
         yaw: 0.0 - object.rotation.to_radians(),
         properties: properties::to_data(object.properties),
     };
-    let closed = points.len() > 2 && !matches!(form, Form::Polyline(_));
-    let is_wall = points.len() > 1 && !matches!(form, Form::Text);
-    Ok((placed, is_wall.then_some(Shape { points, closed })))
+    let closed = points.len() > 2 && !matches!(geometry, Geometry::Polyline(_));
+    let is_wall = points.len() > 1 && !matches!(geometry, Geometry::Text);
+    Ok((map_object, is_wall.then_some(Shape { points, closed })))
 }
 
 /// Exact for right angles, so that a turned rectangle still meets the walls beside it.
@@ -108,7 +109,7 @@ impl Object {
             width: node.number("width")?.or(self.width),
             height: node.number("height")?.or(self.height),
             rotation: node.number("rotation")?.unwrap_or(self.rotation),
-            form: Form::read(node)?.or(self.form),
+            geometry: Geometry::read(node)?.or(self.geometry),
             tile: gid.map(|gid| tilesets.tile(gid).clone()).or(self.tile),
             properties: self.properties,
         })

@@ -1,4 +1,4 @@
-//! The forms that an object can have, and their outlines.
+//! The geometries that an object can have, and their outlines.
 
 use std::f64::consts::FRAC_PI_2;
 use std::rc::Rc;
@@ -7,11 +7,11 @@ use super::document::{Body, Node, in_range, quoted};
 use super::{Point, Result};
 use crate::formats::data::Data;
 
-/// A quarter of an ellipse is this many straight walls, which stray from it by under 1% of its radius.
-const SIDES_A_QUARTER: u32 = 6;
+/// A quarter of an ellipse is this many straight walls, which differ from it by under 1% of its radius.
+const SIDES_PER_QUARTER: u32 = 6;
 
 #[derive(Clone)]
-pub(super) enum Form {
+pub(super) enum Geometry {
     Rectangle,
     Ellipse,
     Capsule,
@@ -21,8 +21,8 @@ pub(super) enum Form {
     Polyline(Rc<[Point]>),
 }
 
-impl Form {
-    /// The form that `object` gives itself, if it does.
+impl Geometry {
+    /// The geometry that `object` gives itself, if it does.
     pub fn read(object: Node) -> Result<Option<Self>> {
         if let Some(polygon) = object.child("polygon") {
             return Ok(Some(Self::Polygon(points(object, polygon)?)));
@@ -32,10 +32,10 @@ impl Form {
         }
         let plain =
             [("ellipse", Self::Ellipse), ("capsule", Self::Capsule), ("point", Self::Point), ("text", Self::Text)];
-        Ok(plain.into_iter().find_map(|(name, form)| object.child(name).and(Some(form))))
+        Ok(plain.into_iter().find_map(|(name, geometry)| object.child(name).and(Some(geometry))))
     }
 
-    /// The outline at that size, in pixels from the top left. A form without width or height is a line or a point.
+    /// The outline at that size, in pixels from the top left. One without width or height is a line or a point.
     pub fn outline(&self, (width, height): Point) -> Vec<Point> {
         let mut points = match self {
             Self::Polygon(points) | Self::Polyline(points) => points.to_vec(),
@@ -57,11 +57,12 @@ impl Form {
 fn rounded((width, height): Point, (across, down): Point) -> Vec<Point> {
     let mut points = Vec::new();
     for (right, low) in [(true, true), (false, true), (false, false), (true, false)] {
-        for step in 0..=SIDES_A_QUARTER {
-            let step = if right == low { step } else { SIDES_A_QUARTER - step };
+        for step in 0..=SIDES_PER_QUARTER {
+            let step = if right == low { step } else { SIDES_PER_QUARTER - step };
             // Sines alone are exactly 0 and 1 at the ends, so neighbouring quarters meet exactly.
-            let sine = |step: u32| libm::sin(FRAC_PI_2 * (f64::from(step) / f64::from(SIDES_A_QUARTER)));
-            let (x, y) = (across * (1.0 - sine(SIDES_A_QUARTER - step)), down * (1.0 - sine(step)));
+            let sine = |step: u32| libm::sin(FRAC_PI_2 * (f64::from(step) / f64::from(SIDES_PER_QUARTER)));
+            let x = across * (1.0 - sine(SIDES_PER_QUARTER - step));
+            let y = down * (1.0 - sine(step));
             points.push((if right { width - x } else { x }, if low { height - y } else { y }));
         }
     }
@@ -76,10 +77,10 @@ fn points(object: Node, line: Node) -> Result<Rc<[Point]>> {
                 let point = pair.split_once(',').and_then(|(x, y)| number(x).zip(number(y)));
                 point.ok_or_else(|| object.error(format_args!("has {} where a point `x,y` is needed", quoted(pair))))
             };
-            line.needs("points", Node::text)?.split_whitespace().map(point).collect::<Result<_>>()?
+            line.required("points", Node::text)?.split_whitespace().map(point).collect::<Result<_>>()?
         }
         Body::Json(Data::List(items)) => {
-            let point = |point: Node| Ok((point.needs("x", Node::number)?, point.needs("y", Node::number)?));
+            let point = |point: Node| Ok((point.required("x", Node::number)?, point.required("y", Node::number)?));
             items.iter().map(|item| point(line.json("point", item))).collect::<Result<_>>()?
         }
         Body::Json(_) => Rc::default(),
@@ -93,6 +94,7 @@ pub(super) fn bounds(points: &[Point]) -> (Point, Point) {
         let (low, high) = points.iter().map(part).fold((f64::MAX, f64::MIN), |(l, h), v| (l.min(v), h.max(v)));
         (f64::midpoint(low, high), high - low)
     };
-    let ((x, width), (y, height)) = (span(|point| point.0), span(|point| point.1));
+    let (x, width) = span(|point| point.0);
+    let (y, height) = span(|point| point.1);
     ((x, y), (width, height))
 }

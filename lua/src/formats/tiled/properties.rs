@@ -13,7 +13,7 @@ pub(super) fn read(owner: Node) -> Result<Properties> {
         return Ok(from_map(before_1_2));
     }
     let holder = owner.elements(&["properties"]).next().unwrap_or(owner);
-    let named = |property: Node| Ok((property.needs("name", Node::text)?.to_owned(), value(property)?));
+    let named = |property: Node| Ok((property.required("name", Node::text)?.to_owned(), value(property)?));
     holder.children(&["property"], "properties")?.into_iter().map(named).collect()
 }
 
@@ -68,7 +68,7 @@ fn value(property: Node) -> Result<Data> {
     parsed.ok_or_else(|| property.error(format_args!("is of type {kind}, but its value is {}", quoted(&text))))
 }
 
-/// A JSON value as its XML twin reads: floats stay floats, and each item of a list sheds the note of its type.
+/// A JSON value as the same value in XML reads: floats stay floats, and each item of a list loses its `type` wrapper.
 fn typed(kind: &str, value: &Data) -> Data {
     let item = |item: &Data| match (item.get("type"), item.get("value")) {
         (Some(Data::Text(kind)), Some(value)) => typed(kind, value),

@@ -1,4 +1,4 @@
-//! What the files of one load share: their way to each other, those already read, and the limit on their size.
+//! What the files of one load share: access to each other, those already read, and the limit on their size.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -8,8 +8,8 @@ use super::document::{Document, Kind, Node};
 use super::object::Object;
 use super::tileset::Tileset;
 use crate::diagnostic::Diagnostic;
-use crate::formats::data::MOST_VALUES;
-use crate::formats::files::{Files, tidy};
+use crate::formats::data::tree::MAX_VALUES;
+use crate::formats::files::{Files, normalize};
 
 pub(super) struct Reader<'a> {
     files: &'a Files,
@@ -33,14 +33,14 @@ impl<'a> Reader<'a> {
         read: impl FnOnce(&mut Self, Node) -> Result<T>,
     ) -> Result<T> {
         let text = self.files.read(file).and_then(|text| text.ok_or_else(|| missing(kind, file)));
-        let text = text.map_err(|error| if error.file.is_some() { error } else { referrer.place(error) })?;
+        let text = text.map_err(|error| if error.file.is_some() { error } else { referrer.locate(error) })?;
         read(self, Document::parse(file, &text)?.root(kind)?)
     }
 
     /// Counts `amount` against the limit, before it is expanded.
-    pub fn spend(&mut self, node: Node, amount: usize) -> Result<()> {
+    pub fn count(&mut self, node: Node, amount: usize) -> Result<()> {
         self.expanded = self.expanded.saturating_add(amount);
-        if self.expanded > MOST_VALUES {
+        if self.expanded > MAX_VALUES {
             return Err(node.error("passes the limit of 16 million tiles, points and values in one load"));
         }
         Ok(())
@@ -53,9 +53,9 @@ pub(super) fn missing(kind: Kind, file: &str) -> Diagnostic {
 }
 
 /// The file that `from` means by `reference`.
-pub(super) fn beside(from: &str, reference: &str) -> String {
+pub(super) fn resolve(from: &str, reference: &str) -> String {
     let absolute = reference.starts_with(['/', '\\']) || matches!(reference.get(1..3), Some(":/" | ":\\"));
-    tidy(&format!("{}{reference}", if absolute { "" } else { folder_of(from) }))
+    normalize(&format!("{}{reference}", if absolute { "" } else { folder_of(from) }))
 }
 
 /// All of `file` before its own name: empty, or ending in a separator.

@@ -12,7 +12,7 @@ use super::document::{Node, quoted};
 use super::reader::Reader;
 use crate::formats::data::Data;
 
-const BYTES_A_TILE: usize = 4;
+const BYTES_PER_TILE: usize = 4;
 
 /// A rectangle of global tile ids, row by row from the top.
 pub(super) struct Block {
@@ -28,7 +28,7 @@ pub(super) fn blocks(reader: &mut Reader, layer: Node, map_size: Option<(u32, u3
     let holder = layer.elements(&["data"]).next().unwrap_or(layer);
     let mut block = |part: Node, (left, top), (width, height): (u32, u32)| {
         let count = (width as usize).saturating_mul(height as usize);
-        reader.spend(layer, count)?;
+        reader.count(layer, count)?;
         let gids = decode(layer, holder, part, count)?;
         if gids.len() != count {
             let found = if gids.len() > count { "more".into() } else { format!("only {}", gids.len()) };
@@ -45,8 +45,8 @@ pub(super) fn blocks(reader: &mut Reader, layer: Node, map_size: Option<(u32, u3
         return Ok(vec![block(holder, (0, 0), size)?]);
     }
     let chunk = |chunk: Node| {
-        let corner = (chunk.needs("x", Node::integer)?, chunk.needs("y", Node::integer)?);
-        block(chunk, corner, (chunk.needs("width", Node::integer)?, chunk.needs("height", Node::integer)?))
+        let corner = (chunk.required("x", Node::integer)?, chunk.required("y", Node::integer)?);
+        block(chunk, corner, (chunk.required("width", Node::integer)?, chunk.required("height", Node::integer)?))
     };
     chunks.into_iter().map(chunk).collect()
 }
@@ -59,7 +59,7 @@ fn decode(layer: Node, holder: Node, part: Node, count: usize) -> Result<Vec<u32
             let gid = |item: &Data| item.number().filter(|&gid| gid == f64::from(gid as u32)).map(|gid| gid as u32);
             return items.iter().map(|item| gid(item).ok_or_else(|| no_id(&item.to_string()))).collect();
         }
-        Some(_) => part.needs("data", Node::text)?.to_owned(),
+        Some(_) => part.required("data", Node::text)?.to_owned(),
         None => part.content(),
     };
     match holder.text("encoding")?.unwrap_or_default() {
@@ -73,20 +73,20 @@ fn decode(layer: Node, holder: Node, part: Node, count: usize) -> Result<Vec<u32
             let packed = STANDARD_NO_PAD.decode(bare.trim_end_matches('='));
             let packed = packed.map_err(|error| layer.error(format_args!("has broken base64: {error}")))?;
             let compression = holder.text("compression")?.unwrap_or_default();
-            let bytes = expand(compression, &packed, (count + 1) * BYTES_A_TILE)
-                .ok_or_else(|| holder.wrong("compression", "zlib, gzip or zstd"))?
+            let bytes = decompress(compression, &packed, (count + 1) * BYTES_PER_TILE)
+                .ok_or_else(|| holder.invalid("compression", "zlib, gzip or zstd"))?
                 .map_err(|error| layer.error(format_args!("has broken {compression} data: {error}")))?;
-            match bytes.as_chunks::<BYTES_A_TILE>() {
+            match bytes.as_chunks::<BYTES_PER_TILE>() {
                 (gids, []) => Ok(gids.iter().copied().map(u32::from_le_bytes).collect()),
                 _ => Err(layer.error("has data that ends in the middle of a tile")),
             }
         }
-        _ => Err(holder.wrong("encoding", "csv or base64")),
+        _ => Err(holder.invalid("encoding", "csv or base64")),
     }
 }
 
-/// At most `most` bytes of what `packed` holds; `None` for an unknown compression.
-fn expand(compression: &str, packed: &[u8], most: usize) -> Option<io::Result<Vec<u8>>> {
+/// At most `max_bytes` bytes of what `packed` holds; `None` for an unknown compression.
+fn decompress(compression: &str, packed: &[u8], max_bytes: usize) -> Option<io::Result<Vec<u8>>> {
     let stream: Box<dyn Read> = match compression {
         "" => Box::new(packed),
         "zlib" => Box::new(ZlibDecoder::new(packed)),
@@ -98,5 +98,5 @@ fn expand(compression: &str, packed: &[u8], most: usize) -> Option<io::Result<Ve
         _ => return None,
     };
     let mut bytes = Vec::new();
-    Some(stream.take(most as u64).read_to_end(&mut bytes).map(|_| bytes))
+    Some(stream.take(max_bytes as u64).read_to_end(&mut bytes).map(|_| bytes))
 }

@@ -1,11 +1,11 @@
-//! Tilesets, as far as rules care: each tile's class, properties, size and anchor.
+//! Tilesets, as far as rules use them: each tile's class, properties, size and anchor.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::document::{Kind, Node};
 use super::properties::{self, Properties};
-use super::reader::{Reader, beside};
+use super::reader::{Reader, resolve};
 use super::{Point, Result};
 use crate::formats::data::Data;
 
@@ -14,7 +14,7 @@ pub(super) const ID_BITS: u32 = u32::MAX >> 4;
 
 #[derive(Default)]
 pub(super) struct Tileset {
-    /// What holds for a tile that says nothing of itself.
+    /// The defaults, for a tile that has no entry.
     plain: Rc<Tile>,
     tiles: BTreeMap<u32, Rc<Tile>>,
 }
@@ -25,7 +25,7 @@ pub(super) struct Tile {
     pub properties: Properties,
     /// In pixels.
     pub size: Point,
-    /// The place of an object's position within it, as fractions from the top left.
+    /// Where an object's position lies within it, as fractions from the top left.
     pub anchor: Point,
 }
 
@@ -57,9 +57,9 @@ impl Tilesets {
                 None => Rc::new(read(node)?),
                 // The markers for automapping are built into Tiled.
                 Some(source) if source.starts_with(":/") || source.starts_with("qrc:") => Rc::default(),
-                Some(source) => external(reader, node, beside(node.file(), source))?,
+                Some(source) => external(reader, node, resolve(node.file(), source))?,
             };
-            by_first_id.insert(node.needs("firstgid", Node::integer)?, tileset);
+            by_first_id.insert(node.required("firstgid", Node::integer)?, tileset);
         }
         Ok(Self { by_first_id, unknown: Rc::default() })
     }
@@ -92,7 +92,7 @@ fn read(node: Node) -> Result<Tileset> {
         }
     } else {
         for child in node.children(&["tile"], "tiles")? {
-            tiles.insert(child.needs("id", Node::integer)?, tile(child, &plain)?);
+            tiles.insert(child.required("id", Node::integer)?, tile(child, &plain)?);
         }
     }
     for (id, json) in node.value("tileproperties").into_iter().flat_map(properties::entries) {
@@ -121,6 +121,6 @@ fn anchor(tileset: Node) -> Result<Point> {
         "bottomleft" | "unspecified" => (0.0, 1.0),
         "bottom" => (0.5, 1.0),
         "bottomright" => (1.0, 1.0),
-        _ => return Err(tileset.wrong("objectalignment", "a place such as \"topleft\" or \"center\"")),
+        _ => return Err(tileset.invalid("objectalignment", "a place such as \"topleft\" or \"center\"")),
     })
 }

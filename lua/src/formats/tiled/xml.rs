@@ -2,17 +2,17 @@
 
 use super::Result;
 use crate::diagnostic::Diagnostic;
-use crate::formats::data::{DEEPEST, MOST_VALUES};
+use crate::formats::data::tree::{MAX_DEPTH, MAX_VALUES};
 
-const MOST_ATTRIBUTES: usize = 128;
+const MAX_ATTRIBUTES: usize = 128;
 
 /// Parses `text`, which is `whole` less the blanks before it.
 pub(super) fn parse<'a>(text: &'a str, whole: &str) -> Result<roxmltree::Document<'a>> {
     let skipped = whole.len() - text.len();
-    if let Some((offset, message)) = first_excess(text) {
+    if let Some((offset, message)) = first_tag_over_limit(text) {
         return Err(Diagnostic::new(message).at_line(line_at(whole, skipped + offset), whole));
     }
-    let options = roxmltree::ParsingOptions { allow_dtd: true, nodes_limit: MOST_VALUES as u32, ..Default::default() };
+    let options = roxmltree::ParsingOptions { allow_dtd: true, nodes_limit: MAX_VALUES as u32, ..Default::default() };
     roxmltree::Document::parse_with_options(text, options).map_err(|error| match error {
         roxmltree::Error::NodesLimitReached => Diagnostic::new("the file passes the limit of 16 million values"),
         roxmltree::Error::UnclosedRootNode | roxmltree::Error::UnexpectedEndOfStream | roxmltree::Error::NoRootNode => {
@@ -31,9 +31,10 @@ pub(super) fn line_at(text: &str, offset: usize) -> u32 {
 
 /// The first tag that the parser would take too much stack, time or memory for: it recurses for each level, compares
 /// each attribute with the others, and expands entities.
-fn first_excess(text: &str) -> Option<(usize, &'static str)> {
+fn first_tag_over_limit(text: &str) -> Option<(usize, &'static str)> {
     const OPAQUE: [(&str, &str); 3] = [("<!--", "-->"), ("<![CDATA[", "]]>"), ("<?", "?>")];
-    let (mut rest, mut depth) = (text, 0_usize);
+    let mut rest = text;
+    let mut depth = 0_usize;
     loop {
         let tag = &rest[rest.find('<')?..];
         let offset = text.len() - tag.len();
@@ -50,7 +51,7 @@ fn first_excess(text: &str) -> Option<(usize, &'static str)> {
                     break;
                 }
                 "[" => return Some((offset, "the XML has a `[` in a tag, or declares entities; Tiled does neither")),
-                _ if attributes == MOST_ATTRIBUTES => {
+                _ if attributes == MAX_ATTRIBUTES => {
                     return Some((offset, "a tag passes the limit of 128 attributes"));
                 }
                 quote => rest = after.split_once(quote)?.1,
@@ -62,7 +63,7 @@ fn first_excess(text: &str) -> Option<(usize, &'static str)> {
         } else if !tag.starts_with("<!") && !tag.ends_with("/>") {
             depth += 1;
         }
-        if depth > DEEPEST {
+        if depth > MAX_DEPTH {
             return Some((offset, "the file passes the limit of 128 levels of nesting"));
         }
     }

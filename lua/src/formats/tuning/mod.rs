@@ -6,7 +6,8 @@ mod scalar;
 use std::path::Path;
 
 use crate::diagnostic::{Diagnostic, Fault};
-use crate::formats::data::{Data, Reading, yaml};
+use crate::formats::data::tree::ParseState;
+use crate::formats::data::{Data, yaml};
 use crate::formats::files::Files;
 use overlay::{Overlay, find};
 
@@ -73,8 +74,8 @@ fn tuning_file(files: &Files, overrides: &Overrides) -> Result<Option<(String, S
 }
 
 fn overlay(target: &mut Data, path: &str, text: &str) -> Result<(), Diagnostic> {
-    let reading = Reading::default();
-    yaml::parse_with(text, &reading, Overlay::new(target, path, &reading)).map(drop)
+    let state = ParseState::default();
+    yaml::parse_with(text, &state, Overlay::new(target, path, &state)).map(drop)
 }
 
 fn set(tuning: &mut Data, key: &str, value: &str) -> Result<(), Diagnostic> {
@@ -87,7 +88,7 @@ fn set(tuning: &mut Data, key: &str, value: &str) -> Result<(), Diagnostic> {
         }
         Data::List(_) | Data::Map(_) if !bracketed => overlay(target, key, &format!("[{value}]")),
         Data::List(_) | Data::Map(_) => overlay(target, key, value),
-        _ => scalar::like(target, key, value).map(|typed| *target = typed),
+        _ => scalar::parse_like(target, key, value).map(|typed| *target = typed),
     }
 }
 

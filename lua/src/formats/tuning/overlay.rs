@@ -6,19 +6,20 @@ use serde::de::{DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 
 use super::scalar;
 use crate::diagnostic::Diagnostic;
+use crate::formats::data::Data;
+use crate::formats::data::tree::{ParseState, Tree};
 use crate::formats::data::yaml::Scalar;
-use crate::formats::data::{Data, Reading, Tree};
 
 /// Lays one value over `target`: a table key by key, and a list or a scalar whole.
 pub(super) struct Overlay<'a> {
     target: &'a mut Data,
     path: &'a str,
-    reading: &'a Reading,
+    state: &'a ParseState,
 }
 
 impl<'a> Overlay<'a> {
-    pub(super) fn new(target: &'a mut Data, path: &'a str, reading: &'a Reading) -> Self {
-        Self { target, path, reading }
+    pub(super) fn new(target: &'a mut Data, path: &'a str, state: &'a ParseState) -> Self {
+        Self { target, path, state }
     }
 }
 
@@ -31,18 +32,18 @@ impl<'de> DeserializeSeed<'de> for Overlay<'_> {
             Data::List(_) if self.path.is_empty() => return parser.deserialize_map(self),
             Data::List(items) if !items.is_empty() => return parser.deserialize_seq(self),
             // An empty table says nothing about what it may hold.
-            Data::List(_) | Data::Map(_) => match Tree::new(self.reading).deserialize(parser)? {
+            Data::List(_) | Data::Map(_) => match Tree::new(self.state).deserialize(parser)? {
                 Data::Nil => return Ok(()),
                 table @ (Data::List(_) | Data::Map(_)) => table,
                 other => {
-                    let why = Diagnostic::new(format!("`{}` must be a list or a table, not `{other}`", self.path));
-                    return Err(self.reading.stop(why));
+                    let error = Diagnostic::new(format!("`{}` must be a list or a table, not `{other}`", self.path));
+                    return Err(self.state.stop(error));
                 }
             },
-            Data::Nil => Tree::new(self.reading).deserialize(parser)?,
+            Data::Nil => Tree::new(self.state).deserialize(parser)?,
             default => {
-                let convert = |text: &str| scalar::like(default, self.path, text);
-                Scalar { reading: self.reading, expected: "a single value", convert }.deserialize(parser)?
+                let convert = |text: &str| scalar::parse_like(default, self.path, text);
+                Scalar { state: self.state, expected: "a single value", convert }.deserialize(parser)?
             }
         };
         Ok(())
@@ -63,8 +64,9 @@ impl<'de> Visitor<'de> for Overlay<'_> {
         let model = model_item(self.target);
         let mut list = Vec::new();
         loop {
-            let (mut item, path) = (model.clone(), join(self.path, &(list.len() + 1).to_string()));
-            if items.next_element_seed(Overlay::new(&mut item, &path, self.reading))?.is_none() {
+            let mut item = model.clone();
+            let path = join(self.path, &(list.len() + 1).to_string());
+            if items.next_element_seed(Overlay::new(&mut item, &path, self.state))?.is_none() {
                 *self.target = Data::List(list);
                 return Ok(());
             }
@@ -86,14 +88,14 @@ impl<'de> Visitor<'de> for Overlay<'_> {
                 seen.push(key.to_owned());
                 Ok((find(table, self.path, key)?, join(self.path, key)))
             };
-            let key = Scalar { reading: self.reading, expected: "a key", convert };
+            let key = Scalar { state: self.state, expected: "a key", convert };
             let Some((target, path)) = entries.next_key_seed(key)? else { return Ok(()) };
-            entries.next_value_seed(Overlay::new(target, &path, self.reading))?;
+            entries.next_value_seed(Overlay::new(target, &path, self.state))?;
         }
     }
 }
 
-/// What types the items of a new list: the default's first, if all its items are one kind of scalar.
+/// The value whose type the items of a new list take: the default's first, if all its items are one kind of scalar.
 fn model_item(default: &Data) -> Data {
     let Data::List(items) = default else { return Data::Nil };
     let all = |kind: fn(&Data) -> bool| items.iter().all(kind);
@@ -139,7 +141,7 @@ fn unknown(path: &str, key: &str, known: &[(String, Vec<usize>)]) -> Diagnostic 
     let error = Diagnostic::new(format!("the script's tuning has no key `{}`", join(path, key)));
     let last = |name: &str| name.rsplit('.').next().unwrap_or_default().to_owned();
     let names = known.iter().map(|(name, _)| name.as_str());
-    // The right key at the wrong depth is a slip of indentation, which spelling would not find.
+    // The right key at the wrong depth is a mistake of indentation, which a search by spelling would not find.
     match names.clone().find(|name| last(name) == last(key)) {
         Some(moved) => error.help(format!("did you mean `{}`?", join(path, moved))),
         None => error.suggest(key, names),

@@ -3,7 +3,7 @@
 use crate::diagnostic::Diagnostic;
 use crate::formats::data::Data;
 
-pub(super) fn like(default: &Data, key: &str, text: &str) -> Result<Data, Diagnostic> {
+pub(super) fn parse_like(default: &Data, key: &str, text: &str) -> Result<Data, Diagnostic> {
     let wrong = |kind: &str| match text.trim() {
         "" => Diagnostic::new(format!("`{key}` must be {kind}, but has no value")),
         text => Diagnostic::new(format!("`{key}` must be {kind}, not `{text}`")),

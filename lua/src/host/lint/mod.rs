@@ -1,4 +1,4 @@
-//! Likely slips in a scenario that loads: what `ruleyard check` warns of.
+//! Likely mistakes in a scenario that loads: what `ruleyard check` warns of.
 //!
 //! A warning must be worth reading, so none is given where the code could yet make things right in play.
 
@@ -17,13 +17,14 @@ use crate::diagnostic::Diagnostic;
 use crate::engine::Spawning;
 use code::Code;
 
+/// A line of a script.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 struct Place {
     file: String,
     line: u32,
 }
 
-struct Search<'a> {
+struct Linter<'a> {
     host: &'a Host,
     world: &'a World,
     code: &'a Code,
@@ -31,38 +32,38 @@ struct Search<'a> {
 }
 
 impl Host {
-    /// What is probably a slip in what has been declared, in the order of the code. A line that makes many things is
-    /// warned of once. Only a `reloadable` host knows the line that made each thing.
+    /// What is probably a mistake in what has been declared, in the order of the code. A line that makes many things
+    /// is warned of once. Only a `reloadable` host knows the line that made each thing.
     pub fn warnings(&self) -> Vec<Diagnostic> {
-        let mut search = Search { host: self, world: &self.world(), code: &Code::of(&self.files()), found: Vec::new() };
-        search.globals();
-        search.sensors();
-        search.portals();
-        search.armor();
-        search.agents();
-        search.impacts();
+        let mut linter = Linter { host: self, world: &self.world(), code: &Code::of(&self.files()), found: Vec::new() };
+        linter.globals();
+        linter.sensors();
+        linter.portals();
+        linter.armor();
+        linter.agents();
+        linter.impacts();
 
-        let mut once = BTreeMap::new();
-        for (place, about, warning) in search.found {
-            let apart = if about.is_empty() || place.is_none() { warning.message.clone() } else { about.to_owned() };
-            once.entry((place, apart)).or_insert(warning);
+        let mut unique = BTreeMap::new();
+        for (place, subject, warning) in linter.found {
+            let key = if subject.is_empty() || place.is_none() { warning.message.clone() } else { subject.to_owned() };
+            unique.entry((place, key)).or_insert(warning);
         }
         let placed = |((place, _), warning)| match place {
             Some(Place { file, line }) => self.engine.place(warning, &file, line),
             None => warning,
         };
-        once.into_iter().map(placed).collect()
+        unique.into_iter().map(placed).collect()
     }
 }
 
-impl Search<'_> {
+impl Linter<'_> {
     fn origin(&self, id: Id) -> Option<Place> {
         self.host.origin(id).map(|(file, line, _)| Place { file, line })
     }
 
-    /// Of the warnings `about` one subject on a line, only the first is kept. With no subject, each wording is.
-    fn warn(&mut self, id: Id, about: &'static str, warning: Diagnostic) {
-        self.found.push((self.origin(id), about, warning));
+    /// Of the warnings about one `subject` on a line, only the first is kept. With no subject, each wording is.
+    fn warn(&mut self, id: Id, subject: &'static str, warning: Diagnostic) {
+        self.found.push((self.origin(id), subject, warning));
     }
 
     fn globals(&mut self) {
@@ -95,11 +96,11 @@ impl Search<'_> {
 
     fn armor(&mut self) {
         let world = self.world;
-        let mut judged = HashSet::new();
+        let mut checked = HashSet::new();
         for &id in world.list(Kind::Armor) {
             let Some(armor) = world.get::<Armor>(id) else { continue };
-            if judged.insert((self.origin(id), armor.rules.to_string())) {
-                for warning in dead_rows(&armor.rules).chain(self.unmet_needs(&armor)) {
+            if checked.insert((self.origin(id), armor.rules.to_string())) {
+                for warning in dead_rows(&armor.rules).chain(self.missing_for_rules(&armor)) {
                     self.warn(id, "", warning);
                 }
             }
@@ -118,14 +119,15 @@ impl Search<'_> {
     }
 
     /// Rows that ask for a consumable or a zone that the armor lacks.
-    fn unmet_needs(&self, armor: &Armor) -> Vec<Diagnostic> {
+    fn missing_for_rules(&self, armor: &Armor) -> Vec<Diagnostic> {
         let mut warnings = Vec::new();
-        let (needed, stocked) = (armor.rules.consumables_needed(), armor.consumables.len());
-        if needed > stocked && !self.code.may_set("consumables") {
+        let needed = armor.rules.consumables_needed();
+        let listed = armor.consumables.len();
+        if needed > listed && !self.code.may_set("consumables") {
             let message =
                 format!("no hit can get past `${}` in these rules: the armor has no such consumable", needed - 1);
             warnings
-                .push(Diagnostic::new(message).help(format!("they count from 0, and `consumables` lists {stocked}")));
+                .push(Diagnostic::new(message).help(format!("they count from 0, and `consumables` lists {listed}")));
         }
         let (has, help): (&dyn Fn(i64) -> bool, _) = match armor.edition() {
             Edition::Cuboid => (&|zone| (0..6).contains(&zone), "the zones of a `size` are 0 to 5"),
@@ -145,29 +147,30 @@ impl Search<'_> {
     fn agents(&mut self) {
         let world = self.world;
         let rooms: Vec<_> = world.list(Kind::Room).iter().copied().filter(|&room| room != Id::MAIN).collect();
-        let main_is_bare = world.held(Id::MAIN).next().is_none() && world.get(Id::MAIN) == Some(Room::default());
-        let may_be_meant = rooms.first().filter(|_| main_is_bare && !self.code.may_set("room"));
+        let main_is_empty = world.held(Id::MAIN).next().is_none() && world.get(Id::MAIN) == Some(Room::default());
+        let intended_room = rooms.first().filter(|_| main_is_empty && !self.code.may_set("room"));
         let mut in_main = world.objects().filter(|&id| world.room_of(id) == Some(Id::MAIN));
         let alone_in_main = in_main.next().filter(|_| in_main.next().is_none());
         for id in world.objects() {
             let Some(Object { agent: true, room: Some(room), pos, .. }) = world.get(id) else { continue };
-            let (trouble, help) = if world.solid_at(room, pos) {
+            let (problem, help) = if world.solid_at(room, pos) {
                 ("starts in a wall, or outside its room", format!("move it from {}, {}", pos.x, pos.y))
-            } else if let Some(&other) = may_be_meant.filter(|_| alone_in_main == Some(id)) {
+            } else if let Some(&other) = intended_room.filter(|_| alone_in_main == Some(id)) {
                 ("is alone in the room `main`, with no way out", format!("give it room = \"{}\"", world.path(other)))
             } else {
                 continue;
             };
-            self.warn(id, "agent", Diagnostic::new(format!("{} {trouble}", world.describe(id))).help(help));
+            self.warn(id, "agent", Diagnostic::new(format!("{} {problem}", world.describe(id))).help(help));
         }
     }
 
     fn impacts(&mut self) {
         let world = self.world;
-        let most = world.config().max_impact;
+        let max_impact = world.config().max_impact;
         let capped = |subject: &str, object: &Object| {
-            let amount = object.impact.map(|impact| impact.amount).filter(|amount| amount.abs() > most)?;
-            let warning = Diagnostic::new(format!("the impact of {subject} is {amount}, but is capped at {most}"));
+            let amount = object.impact.map(|impact| impact.amount).filter(|amount| amount.abs() > max_impact)?;
+            let warning =
+                Diagnostic::new(format!("the impact of {subject} is {amount}, but is capped at {max_impact}"));
             Some(warning.help("raise the cap with world:configure { max_impact = … }"))
         };
         for &id in world.list(Kind::Object) {

@@ -5,62 +5,64 @@ use std::collections::BTreeMap;
 use ruleyard_runtime::{Id, Kind, Sensor, Tag};
 
 use super::code::Call;
-use super::{Search, nearest};
+use super::{Linter, nearest};
 use crate::diagnostic::Diagnostic;
 
 /// A colour and a label, which is empty for none.
-type Tuning = (String, String);
+type Channel = (String, String);
 
 /// The tags that there are, and those that the code may make.
 #[derive(Default)]
 struct Tags {
-    /// For each tuning, the tags that exist; none if a function may make more.
-    known: BTreeMap<Tuning, Vec<Id>>,
+    /// For each channel, the tags that exist; none if a function may make more.
+    known: BTreeMap<Channel, Vec<Id>>,
     /// Calls whose colour or label is `None`, since only a run could tell it.
-    open: Vec<(Option<String>, Option<String>)>,
+    partly_known: Vec<(Option<String>, Option<String>)>,
 }
 
-fn tuning_of(call: &Call) -> (Option<String>, Option<String>) {
+fn channel_of(call: &Call) -> (Option<String>, Option<String>) {
     (call.option(&["color", "colour"], "green").map(str::to_lowercase), call.option(&["label"], "").map(str::to_owned))
 }
 
-impl Search<'_> {
+impl Linter<'_> {
     pub(super) fn sensors(&mut self) {
-        let (world, tags) = (self.world, self.tags());
-        let mut verdicts = BTreeMap::new();
+        let world = self.world;
+        let tags = self.tags();
+        let mut fixes = BTreeMap::new();
         for &id in world.list(Kind::Sensor) {
             let Some(Sensor { color, label, .. }) = world.get(id) else { continue };
-            let tuning = (color.name().to_owned(), label.as_deref().unwrap_or_default().to_owned());
+            let channel = (color.name().to_owned(), label.as_deref().unwrap_or_default().to_owned());
             let on_its_chip =
                 |&tag: &Id| world.why(id, tag).is_ok_and(|it| it.misses.iter().any(|miss| miss.condition == "chip"));
-            let help = match tags.known.get(&tuning) {
-                Some(all) if !all.is_empty() && !tags.may_come(&tuning) && all.iter().all(on_its_chip) => {
+            let help = match tags.known.get(&channel) {
+                Some(all) if !all.is_empty() && !tags.may_be_made(&channel) && all.iter().all(on_its_chip) => {
                     Some("a sensor never sees the tags on its own chip; move one of them off it".to_owned())
                 }
-                _ => verdicts.entry(tuning.clone()).or_insert_with(|| tags.mismatch(&tuning)).clone(),
+                _ => fixes.entry(channel.clone()).or_insert_with(|| tags.likely_fix(&channel)).clone(),
             };
             if let Some(help) = help {
-                self.warn(id, "sensor", unmatched(&world.describe(id), &tuning).help(help));
+                self.warn(id, "sensor", unmatched(&world.describe(id), &channel).help(help));
             }
         }
         for call in self.code.calls("sensor") {
-            let (Some(color), Some(label)) = tuning_of(call) else { continue };
-            let tuning = (color, label);
-            let warning = tags.mismatch(&tuning).map(|help| unmatched("this sensor", &tuning).help(help));
+            let (Some(color), Some(label)) = channel_of(call) else { continue };
+            let channel = (color, label);
+            let warning = tags.likely_fix(&channel).map(|help| unmatched("this sensor", &channel).help(help));
             self.found.extend(warning.map(|warning| (Some(call.place.clone()), "sensor", warning)));
         }
     }
 
     fn tags(&self) -> Tags {
-        let (world, mut tags) = (self.world, Tags::default());
+        let world = self.world;
+        let mut tags = Tags::default();
         for &id in world.list(Kind::Tag) {
             let Some(Tag { color, label, .. }) = world.get(id) else { continue };
             tags.known.entry((color.name().into(), label.as_deref().unwrap_or_default().into())).or_default().push(id);
         }
         for call in self.code.calls("tag") {
-            match tuning_of(call) {
+            match channel_of(call) {
                 (Some(color), Some(label)) => tags.known.entry((color, label)).or_default().clear(),
-                partly_known => tags.open.push(partly_known),
+                partly_known => tags.partly_known.push(partly_known),
             }
         }
         tags
@@ -68,22 +70,22 @@ impl Search<'_> {
 }
 
 impl Tags {
-    fn may_come(&self, (color, label): &Tuning) -> bool {
+    fn may_be_made(&self, (color, label): &Channel) -> bool {
         let fits = |given: &Option<String>, wanted: &String| given.as_ref().is_none_or(|given| given == wanted);
-        self.open.iter().any(|open| fits(&open.0, color) && fits(&open.1, label))
+        self.partly_known.iter().any(|call| fits(&call.0, color) && fits(&call.1, label))
     }
 
-    /// The likely fix, if no tag has this tuning. A slip of letter case is named even if a match may yet come.
-    fn mismatch(&self, tuning: &Tuning) -> Option<String> {
-        if self.known.contains_key(tuning) {
+    /// The likely fix, if no tag has this channel. A mistake of letter case is named even if a match may yet come.
+    fn likely_fix(&self, channel: &Channel) -> Option<String> {
+        if self.known.contains_key(channel) {
             return None;
         }
-        let (color, label) = tuning;
+        let (color, label) = channel;
         let labels = || self.known.keys().filter(|other| other.0 == *color).map(|other| &*other.1);
         if let Some(other) = labels().find(|other| other.to_lowercase() == label.to_lowercase()) {
             return Some(format!("a tag has the label \"{other}\", which differs only in letter case"));
         }
-        if self.may_come(tuning) {
+        if self.may_be_made(channel) {
             return None;
         }
         Some(match (self.known.keys().find(|other| other.1 == *label), nearest(label, labels()), labels().next()) {
@@ -95,7 +97,7 @@ impl Tags {
     }
 }
 
-fn unmatched(sensor: &str, (color, label): &Tuning) -> Diagnostic {
+fn unmatched(sensor: &str, (color, label): &Channel) -> Diagnostic {
     Diagnostic::new(format!("no tag can match {sensor}, which looks for {color} {}", labelled(label)))
 }
 

@@ -10,7 +10,8 @@ fn warnings(files: &[(&str, &str)]) -> Vec<String> {
 /// The script has one warning, on its last line.
 #[track_caller]
 fn warns(script: &str, text: &str) {
-    let (found, place) = (warnings(&[("main.lua", script)]), format!("main.lua:{}:", script.lines().count()));
+    let found = warnings(&[("main.lua", script)]);
+    let place = format!("main.lua:{}:", script.lines().count());
     assert!(found.len() == 1 && found[0].starts_with(&place) && found[0].contains(text), "{script}\n{found:#?}");
 }
 

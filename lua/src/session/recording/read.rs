@@ -54,7 +54,7 @@ impl Recording {
             return Err(damaged(1, format!("it lacks the text of `{}`", header.script)));
         }
 
-        let loads: Vec<Files> = loads.into_iter().map(|answers| Files::answering(&header.script, answers)).collect();
+        let loads: Vec<Files> = loads.into_iter().map(|answers| Files::from_answers(&header.script, answers)).collect();
         let mut clock = Clock::default();
         let entries = moments.into_iter().map(|(number, moment)| {
             entry(moment, &loads).and_then(|entry| clock.pass(entry)).map_err(|why| damaged(number, why))

@@ -3,7 +3,7 @@ use super::outline;
 /// The globals that are read, then those that are set.
 fn globals(source: &str) -> String {
     let outline = outline(source).unwrap();
-    let read = Vec::from_iter(outline.globals_read.into_keys());
+    let read = outline.globals_read.into_keys().collect::<Vec<_>>();
     format!("{} / {}", read.join(" "), Vec::from_iter(outline.globals_set).join(" ")).trim().to_owned()
 }
 
@@ -12,7 +12,7 @@ fn options(body: &str) -> Option<String> {
     let source = format!("function f() {body} end");
     let [call] = <[_; 1]>::try_from(outline(&source).unwrap().method_calls).unwrap();
     let pairs = call.options?.into_iter().map(|(key, value)| format!("{key}={}", value.as_deref().unwrap_or("?")));
-    Some(Vec::from_iter(pairs).join(" "))
+    Some(pairs.collect::<Vec<_>>().join(" "))
 }
 
 #[test]
@@ -57,7 +57,7 @@ fn fields_and_calls_count_only_inside_functions() {
         t\n:n() end t.z = 1";
     let outline = outline(source).unwrap();
     assert_eq!(Vec::from_iter(outline.fields_set).join(" "), "c d e g h");
-    assert_eq!(Vec::from_iter(outline.method_calls.iter().map(|call| (call.method, call.line))), [("n", 3)]);
+    assert_eq!(outline.method_calls.iter().map(|call| (call.method, call.line)).collect::<Vec<_>>(), [("n", 3)]);
 }
 
 #[test]

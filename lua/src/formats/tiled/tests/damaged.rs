@@ -99,7 +99,7 @@ fn a_small_file_cannot_expand_without_end() {
     assert!(error.message.contains("16 million"), "{error}");
 }
 
-const SPLINTERS: [&str; 20] = [
+const REPLACEMENTS: [&str; 20] = [
     "",
     "0",
     "-1",
@@ -123,11 +123,11 @@ const SPLINTERS: [&str; 20] = [
 ];
 
 /// `text` with each chosen word, number or mark replaced.
-fn spoil(text: &str, edits: &[(Index, &str)]) -> String {
+fn corrupt(text: &str, edits: &[(Index, &str)]) -> String {
     let in_word = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'.';
     let mut words: Vec<&[u8]> = text.as_bytes().chunk_by(|a, b| in_word(a) && in_word(b)).collect();
-    for (place, splinter) in edits {
-        *place.get_mut(&mut words) = splinter.as_bytes();
+    for (index, replacement) in edits {
+        *index.get_mut(&mut words) = replacement.as_bytes();
     }
     String::from_utf8_lossy(&words.concat()).into_owned()
 }
@@ -136,15 +136,15 @@ proptest! {
     #![proptest_config(seeded(1000))]
 
     #[test]
-    fn a_spoilt_file_gives_a_sound_level_or_an_error_with_a_place(
+    fn a_corrupt_file_gives_a_sound_level_or_an_error_with_a_place(
         (name, text) in prop_oneof![
             select(&SAMPLES).prop_map(|(name, text)| (name, text.to_owned())),
             select(every_encoding()).prop_map(|text| ("keep.tmx", text)),
         ],
-        edits in prop::collection::vec((any::<Index>(), select(&SPLINTERS)), 1..3),
+        edits in prop::collection::vec((any::<Index>(), select(&REPLACEMENTS)), 1..3),
     ) {
         let map = if name.ends_with('j') { "keep.tmj" } else { "keep.tmx" };
-        match load_with(map, &[(name, &spoil(&text, &edits))], None) {
+        match load_with(map, &[(name, &corrupt(&text, &edits))], None) {
             Ok(levels) => {
                 let corners = levels[0].shapes.iter().flat_map(|shape| shape.points.clone());
                 let mut pairs = levels[0].objects.iter().flat_map(|object| [object.pos, object.size]).chain(corners);

@@ -7,7 +7,7 @@ use super::{Level, Result, load};
 use crate::formats::data::{Data, from_json};
 use crate::formats::files::Files;
 
-/// One small level in both spellings. `keep.tmj` holds what Tiled 1.8 exports for `keep.tmx`.
+/// One small level in both formats. `keep.tmj` holds what Tiled 1.8 exports for `keep.tmx`.
 const SAMPLES: [(&str, &str); 6] = [
     ("keep.tmx", include_str!("samples/keep.tmx")),
     ("stone.tsx", include_str!("samples/stone.tsx")),

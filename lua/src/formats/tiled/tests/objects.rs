@@ -1,7 +1,7 @@
 use std::f64::consts::{FRAC_PI_2, SQRT_2};
 
 use super::{data, json, load_text, load_with, xml};
-use crate::formats::tiled::{Level, Placed, Shape};
+use crate::formats::tiled::{Level, MapObject, Shape};
 
 fn on_layer(name: &str, objects: &str) -> Level {
     load_text(&xml(&format!("<objectgroup name='{name}'>{objects}</objectgroup>"))).unwrap()
@@ -9,7 +9,7 @@ fn on_layer(name: &str, objects: &str) -> Level {
 
 #[test]
 fn class_and_properties_fall_back_from_object_to_template_to_tile() {
-    let expected = Placed {
+    let expected = MapObject {
         id: 5,
         name: "hoard".into(),
         class: "chest".into(),
@@ -32,8 +32,8 @@ fn an_object_overrides_any_part_of_its_template() {
 #[test]
 fn an_object_is_at_the_centre_of_its_bounding_box() {
     let keep = load_with("keep.tmx", &[], Some(&[])).unwrap().remove(0);
-    let places: Vec<_> = keep.objects.iter().map(|object| object.pos).collect();
-    assert_eq!(places, [(0.5, 2.0), (2.5, 0.5), (3.0, 2.75), (0.5, 2.5), (2.5, 0.5), (-0.5, 2.5)]);
+    let positions: Vec<_> = keep.objects.iter().map(|object| object.pos).collect();
+    assert_eq!(positions, [(0.5, 2.0), (2.5, 0.5), (3.0, 2.75), (0.5, 2.5), (2.5, 0.5), (-0.5, 2.5)]);
 
     let turned = on_layer("things", "<object rotation='45'><polygon points='0,0 10,0 0,10'/></object>");
     let (x, y) = turned.objects[0].pos;
@@ -41,7 +41,7 @@ fn an_object_is_at_the_centre_of_its_bounding_box() {
 }
 
 #[test]
-fn a_tile_object_hangs_from_the_anchor_of_its_tileset() {
+fn a_tile_object_is_positioned_by_the_anchor_of_its_tileset() {
     let names = ["topleft", "top", "topright", "left", "center", "right", "bottomleft", "bottom", "bottomright"];
     for (index, name) in (0..).zip(names).chain([(6, "unspecified")]) {
         let map = xml(&format!(
@@ -105,7 +105,7 @@ fn prefabs_portals_points_and_text_on_a_wall_layer_stay_objects() {
 }
 
 #[test]
-fn each_type_of_property_reads_alike_in_both_spellings() {
+fn each_type_of_property_reads_alike_in_both_formats() {
     let in_xml = xml("<properties><property name='code' value='007'/><property name='door' type='object' value='4'/>
         <property name='gun' type='class'><properties><property name='range' type='float' value='1.5'/></properties>
         </property><property name='loot' type='list'><item type='float' value='1'/>

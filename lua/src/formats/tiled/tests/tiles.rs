@@ -72,7 +72,7 @@ fn offsets_add_up_and_move_cells_by_whole_tiles() {
 }
 
 #[test]
-fn an_infinite_map_hangs_from_its_origin_and_has_no_size() {
+fn an_infinite_map_is_measured_from_its_origin_and_has_no_size() {
     let in_xml = "<map infinite='1' tilewidth='8' tileheight='8'><layer name='wall'><data encoding='csv'>
         <chunk x='-2' y='-2' width='2' height='2'>1,0,0,0</chunk><chunk x='0' y='0' width='2' height='1'>0,1</chunk>
         </data></layer><layer name='no chunks' width='9' height='9'><data encoding='csv'/></layer>

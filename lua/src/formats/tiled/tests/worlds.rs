@@ -1,7 +1,8 @@
 use super::{Result, load_with, xml};
 
 fn rooms(world: &str, walls: Option<&[&str]>) -> Result<Vec<String>> {
-    let (empty, fenced) = (xml(""), xml("<objectgroup name='fence'/>"));
+    let empty = xml("");
+    let fenced = xml("<objectgroup name='fence'/>");
     let maps = ["w/a2.tmx", "w/a10.tmx", "w/b1.tmx", "w/b1.tmx.bak", "w/notes.tmx"].map(|name| (name, &*empty));
     let levels = load_with("w/w.json", &[&maps[..], &[("w/w.json", world), ("yard.tmx", &fenced)]].concat(), walls)?;
     Ok(levels.into_iter().map(|level| level.name).collect())

@@ -2,14 +2,15 @@
 
 use std::collections::HashSet;
 
-use super::cells::{self, Marks};
-use super::{Data, Reading};
+use super::Data;
+use super::cells::{self, DecimalMarks};
+use super::tree::ParseState;
 use crate::diagnostic::Diagnostic;
 
 /// In order of preference: a comma also turns up inside the numbers of a file that uses another.
 const DELIMITERS: [u8; 4] = [b'\t', b';', b',', b'|'];
 /// How many rows are looked at to find the delimiter and the header.
-const SAMPLE: usize = 50;
+const SAMPLE_ROWS: usize = 50;
 
 struct Row {
     line: u32,
@@ -30,7 +31,7 @@ pub(super) fn parse(text: &str) -> Result<Data, Diagnostic> {
     let delimiter = declared.unwrap_or_else(|| find_delimiter(text));
     check_quotes(text, delimiter)?;
     let all = || rows(text, delimiter).skip(usize::from(declared.is_some()));
-    let titles = count_titles(&all().take(SAMPLE).collect::<Vec<_>>());
+    let titles = count_titles(&all().take(SAMPLE_ROWS).collect::<Vec<_>>());
     let Some(header) = all().nth(titles) else { return Ok(Data::List(Vec::new())) };
     let mut seen = HashSet::new();
     if let Some(name) = header.cells.iter().find(|name| !name.is_empty() && !seen.insert(*name)) {
@@ -39,24 +40,24 @@ pub(super) fn parse(text: &str) -> Result<Data, Diagnostic> {
     }
 
     let body = || all().skip(titles + 1).filter(|row| row.cells != header.cells);
-    let mut marks = Marks::new(delimiter);
+    let mut marks = DecimalMarks::new(delimiter);
     body().for_each(|row| row.cells.iter().for_each(|cell| marks.learn(cell)));
-    let reading = Reading::default();
-    let records = body().map(|row| record(&row, &header, marks, &reading).map_err(|why| why.at_line(row.line, text)));
+    let state = ParseState::default();
+    let records = body().map(|row| record(&row, &header, marks, &state).map_err(|error| error.at_line(row.line, text)));
     records.collect::<Result<_, _>>().map(Data::List)
 }
 
-fn record(row: &Row, header: &Row, marks: Marks, reading: &Reading) -> Result<Data, Diagnostic> {
+fn record(row: &Row, header: &Row, marks: DecimalMarks, state: &ParseState) -> Result<Data, Diagnostic> {
     let mut pairs = Vec::new();
     for (column, cell) in row.cells.iter().enumerate().filter(|(_, cell)| !cell.is_empty()) {
         let name = header.cells.get(column).filter(|name| !name.is_empty()).ok_or_else(|| {
             Diagnostic::new(format!("`{cell}` is in column {}, which has no name on line {}", column + 1, header.line))
                 .help("name the column, or put quotes round a value that holds the separator")
         })?;
-        reading.count(name.len() + cell.len())?;
+        state.count(name.len() + cell.len())?;
         pairs.push((Data::Text(name.to_owned()), cells::value(cell, marks)?));
     }
-    reading.count(0)?;
+    state.count(0)?;
     Ok(Data::Map(pairs))
 }
 
@@ -68,7 +69,7 @@ fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = Row> {
     let records = reader.from_reader(text.as_bytes()).into_records().flatten();
     let rows = records.map(|cells| {
         // A record's position is that of the blank lines before it.
-        let (line, start) = cells.position().map_or((1, 0), |place| (place.line(), place.byte() as usize));
+        let (line, start) = cells.position().map_or((1, 0), |position| (position.line(), position.byte() as usize));
         let blank = text.as_bytes()[start..].iter().take_while(|&&byte| byte == b'\n').count();
         Row { line: line as u32 + blank as u32, cells }
     });
@@ -78,7 +79,7 @@ fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = Row> {
 /// The delimiter that splits the most rows, the header among them, to one width.
 fn find_delimiter(text: &str) -> u8 {
     let agreeing = |delimiter: u8| {
-        let sample: Vec<Row> = rows(text, delimiter).take(SAMPLE).collect();
+        let sample: Vec<Row> = rows(text, delimiter).take(SAMPLE_ROWS).collect();
         let table = &sample[count_titles(&sample)..];
         let width = table.first().filter(|header| header.filled() > 1).map(|header| header.cells.len());
         table.iter().filter(|row| Some(row.cells.len()) == width).count()
@@ -87,7 +88,7 @@ fn find_delimiter(text: &str) -> u8 {
     best.filter(|(rows, _)| *rows > 0).map_or(b',', |(_, delimiter)| delimiter)
 }
 
-/// How many rows stand above the header: comments, and lone cells over a table whose header is all words.
+/// How many rows are above the header: comments, and lone cells over a table whose header is all words.
 fn count_titles(sample: &[Row]) -> usize {
     let comment = |row: &Row| row.cells.get(0).is_some_and(|first| first.starts_with("# "));
     let titles = sample.iter().take_while(|row| row.filled() == 1 || comment(row)).count();
@@ -98,13 +99,16 @@ fn count_titles(sample: &[Row]) -> usize {
     }
 }
 
-/// The reader would take everything after an unclosed quote as one cell, and lose those rows without a word.
+/// The reader would take everything after an unclosed quote as one cell, and silently lose those rows.
 fn check_quotes(text: &str, delimiter: u8) -> Result<(), Diagnostic> {
-    let (mut line, mut opened_on, mut may_open) = (1, None, true);
+    let mut line = 1;
+    let mut opened_on = None;
+    let mut may_open = true;
     for byte in text.bytes() {
         if byte == b'"' && (may_open || opened_on.is_some()) {
             // Straight after a closing quote, another one reopens: that is how a quote is escaped.
-            (opened_on, may_open) = (opened_on.xor(Some(line)), true);
+            opened_on = opened_on.xor(Some(line));
+            may_open = true;
         } else {
             may_open = byte == delimiter || byte == b'\n';
             line += u32::from(byte == b'\n');
