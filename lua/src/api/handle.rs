@@ -8,6 +8,7 @@ use super::{Call, Member, Options, Spec, Val, spec};
 use crate::diagnostic::Diagnostic;
 use crate::engine::{Binder, Engine, Result, Trouble, fail, place};
 use crate::formats::data::Data;
+use crate::formats::syntax::dotted_call::dotted_call;
 use crate::vm::Vm;
 
 /// What a script holds for a thing. There is one for each, so they work as table keys.
@@ -146,17 +147,12 @@ impl Engine {
     fn dot_for_colon(&self, lua: &Lua, name: &str, trouble: Option<Trouble>) -> Trouble {
         let stage = self.stage.borrow();
         let line = Self::caller(lua).and_then(|(file, line)| stage.sources.line(&file, line)).unwrap_or_default();
-        let dotted = line
-            .match_indices(&format!(".{name}"))
-            .find(|(at, dotted)| line[at + dotted.len()..].trim_start().starts_with(['(', '{', '"', '\'']));
-        let receiver = dotted
-            .and_then(|(at, _)| line[..at].rsplit(|c: char| !c.is_alphanumeric() && !matches!(c, '_' | '.')).next());
+        let call = dotted_call(line, name);
         match trouble {
-            Some(trouble) if receiver.is_none() || trouble.0.file.is_some() || line.contains(&format!(":{name}")) => {
-                trouble
-            }
+            Some(trouble) if trouble.0.file.is_some() || call.is_none_or(|call| call.also_with_colon) => trouble,
             _ => {
-                let receiver = receiver.filter(|receiver| !receiver.is_empty()).unwrap_or("thing");
+                let receiver =
+                    call.map(|call| call.receiver).filter(|receiver| !receiver.is_empty()).unwrap_or("thing");
                 Diagnostic::new(format!("`{name}` was called with a dot, and needs a colon"))
                     .help(format!("write {receiver}:{name}(…)"))
                     .into()

@@ -6,7 +6,7 @@ use ruleyard_runtime::{Id, Kind, Random, World};
 use super::{Declaration, Engine, Record, Result, Stage};
 use crate::diagnostic::Diagnostic;
 use crate::formats::files::Files;
-use crate::formats::lexer::without_constants;
+use crate::formats::syntax::constants::without_constants;
 use crate::formats::tuning;
 
 impl Engine {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHasher};
 
-use crate::formats::lexer;
+use crate::formats::syntax::functions::{Function, functions};
 
 #[derive(Clone, Debug)]
 struct Source {
@@ -15,6 +15,8 @@ struct Source {
     hashes: Vec<u64>,
     /// The hash of each function, by its first and last line.
     functions: FxHashMap<(usize, usize), u64>,
+    /// The name of the functions that start on a line.
+    function_names: FxHashMap<u32, Box<str>>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -25,15 +27,13 @@ pub(crate) fn hash_text(text: &str) -> u64 {
 }
 
 /// Lua knows a function only by its lines, so those that share both have one hash between them.
-fn hash_functions(text: &str) -> FxHashMap<(usize, usize), u64> {
+fn hash_functions(functions: &[Function]) -> FxHashMap<(usize, usize), u64> {
     let mut by_lines = FxHashMap::default();
-    for function in lexer::functions(&lexer::tokens(text)) {
-        let hash: &mut u64 = by_lines.entry((function[0].line, function[function.len() - 1].line)).or_default();
+    for function in functions {
+        let hash: &mut u64 = by_lines.entry((function.first_line as usize, function.last_line as usize)).or_default();
         let mut hasher = FxHasher::default();
         hash.hash(&mut hasher);
-        for token in function {
-            token.text.hash(&mut hasher);
-        }
+        function.hash.hash(&mut hasher);
         *hash = hasher.finish();
     }
     by_lines
@@ -43,7 +43,9 @@ impl Sources {
     pub fn add(&mut self, name: &str, text: &str) {
         let lines: Vec<Box<str>> = text.lines().map(Into::into).collect();
         let hashes = lines.iter().map(|line| hash_text(line.trim())).collect();
-        let source = Source { name: name.into(), lines, hashes, functions: hash_functions(text) };
+        let functions = functions(text);
+        let function_names = functions.iter().filter_map(|it| Some((it.first_line, it.name?.into()))).collect();
+        let source = Source { name: name.into(), lines, hashes, functions: hash_functions(&functions), function_names };
         self.0.insert(source.name.clone(), Arc::new(source));
     }
 
@@ -78,11 +80,6 @@ impl Sources {
 
     /// What the line on which a function starts calls it: `chase`, in `function chase()` or `chase = function()`.
     pub fn function_name(&self, file: &str, line: u32) -> Option<&str> {
-        let in_name = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '.' | ':');
-        let (before, after) = self.line(file, line)?.split_once("function")?;
-        let declared = after.trim_start().split(|c| !in_name(c)).next().filter(|name| !name.is_empty());
-        declared
-            .or_else(|| before.trim_end().strip_suffix('=')?.trim_end().rsplit(|c| !in_name(c)).next())
-            .filter(|name| !name.is_empty())
+        self.0.get(file)?.function_names.get(&line).map(|name| &**name)
     }
 }

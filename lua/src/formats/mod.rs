@@ -3,7 +3,6 @@
 pub(crate) mod data;
 pub(crate) mod duration;
 pub(crate) mod files;
-pub(crate) mod lexer;
 pub(crate) mod syntax;
 pub(crate) mod tiled;
 pub(crate) mod tuning;

@@ -6,6 +6,7 @@ use ruleyard_runtime::{Id, Kind};
 use super::{Host, What};
 use crate::api::{id_of, spec};
 use crate::engine::{Context, Result, Stage};
+use crate::formats::syntax::completion::{Expected, Partial, Receiver, partial};
 use crate::vm::Callee;
 
 const UNKNOWN_NAME: &str =
@@ -57,12 +58,12 @@ impl Host {
     /// fields and methods.
     pub fn completions(&self, line: &str) -> Vec<String> {
         const MOST: usize = 200;
-        let in_name = |c: char| c.is_alphanumeric() || c == '_';
-        let (start, names) = if let Some(quote) = open_quote(line) {
-            (quote + 1, self.paths_starting(&line[quote + 1..], MOST))
-        } else {
-            let start = line.trim_end_matches(in_name).len();
-            (start, self.names_after(&line[..start]).unwrap_or_default())
+        let Some(Partial { start, expected }) = partial(line) else { return Vec::new() };
+        let names = match expected {
+            Expected::Text => self.paths_starting(&line[start..], MOST),
+            Expected::Global => self.global_names(),
+            Expected::Field(receiver) => self.member_names(&receiver, false).unwrap_or_default(),
+            Expected::Method(receiver) => self.member_names(&receiver, true).unwrap_or_default(),
         };
         let mut lines: Vec<String> = names
             .iter()
@@ -89,35 +90,27 @@ impl Host {
         paths.take(most).collect()
     }
 
-    /// What may follow `before`. Nothing is run to find out: only globals, their fields and `get "path"` are followed.
-    pub(super) fn names_after(&self, before: &str) -> Option<Vec<String>> {
-        let keys = |table: Table| {
-            table
-                .pairs::<Value, Value>()
-                .filter_map(|pair| pair.ok()?.0.as_string().map(mlua::String::to_string_lossy))
-                .collect()
+    pub(super) fn global_names(&self) -> Vec<String> {
+        self.env().map(|env| string_keys(&env)).unwrap_or_default()
+    }
+
+    /// Nothing is run to find them: only globals, their fields and `get "path"` are followed.
+    fn member_names(&self, receiver: &Receiver, methods: bool) -> Option<Vec<String>> {
+        let value = match receiver {
+            Receiver::Path(path) => self.engine.handle(self.world().find(Id::WORLD, path)?).ok()?,
+            Receiver::Names(names) => names
+                .iter()
+                .try_fold(Value::Table(self.env().ok()?), |value, name| value.as_table()?.raw_get(*name).ok())?,
         };
-        let Some(subject) = before.strip_suffix(['.', ':']) else { return self.env().ok().map(keys) };
-        let value = if let Some(quoted) = subject.trim_end_matches([')', ' ']).strip_suffix(['"', '\'']) {
-            self.engine.handle(self.world().find(Id::WORLD, &quoted[open_quote(quoted)? + 1..])?).ok()?
-        } else {
-            let chain = subject.rsplit(|c: char| !c.is_alphanumeric() && !matches!(c, '_' | '.')).next()?;
-            chain
-                .split('.')
-                .try_fold(Value::Table(self.env().ok()?), |value, name| value.as_table()?.raw_get(name).ok())?
-        };
-        let Some(id) = id_of(&value) else { return value.as_table().cloned().map(keys) };
-        let names = spec(self.world().kind(id)?).names_where(|member| member.method.is_some() == before.ends_with(':'));
+        let Some(id) = id_of(&value) else { return value.as_table().map(string_keys) };
+        let names = spec(self.world().kind(id)?).names_where(|member| member.method.is_some() == methods);
         Some(names.into_iter().map(str::to_owned).collect())
     }
 }
 
-/// Where the string starts that `line` ends within, if it does.
-fn open_quote(line: &str) -> Option<usize> {
-    let toggle = |open: Option<(usize, char)>, (at, c)| match open {
-        Some((_, quote)) if quote == c => None,
-        None if matches!(c, '"' | '\'') => Some((at, c)),
-        _ => open,
-    };
-    line.char_indices().fold(None, toggle).map(|(at, _)| at)
+fn string_keys(table: &Table) -> Vec<String> {
+    table
+        .pairs::<Value, Value>()
+        .filter_map(|pair| pair.ok()?.0.as_string().map(mlua::String::to_string_lossy))
+        .collect()
 }

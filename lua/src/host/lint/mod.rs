@@ -68,7 +68,7 @@ impl Linter<'_> {
 
     fn globals(&mut self) {
         let Code { globals_read, globals_set, .. } = self.code;
-        let with_values = self.host.names_after("").unwrap_or_default();
+        let with_values = self.host.global_names();
         let known: HashSet<_> =
             with_values.iter().map(String::as_str).chain(globals_set.iter().map(|name| &**name)).collect();
         for (name, place) in globals_read {
