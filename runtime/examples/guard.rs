@@ -11,16 +11,27 @@ const TICKS_BETWEEN_SHOTS: u64 = 15;
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut world = World::new(7);
 
-    let walking = Object::with(|thief| (thief.pos, thief.vel) = (DVec3::new(-8.0, 3.0, 0.0), DVec3::X * 2.0));
+    let walking = Object::with(|thief| {
+        thief.pos = DVec3::new(-8.0, 3.0, 0.0);
+        thief.vel = DVec3::X * 2.0;
+    });
     let thief = world.add(Id::WORLD, "thief", walking)?;
     world.add(thief, "", Tag::default())?;
     let rules = "fire|*0.5".parse()?;
-    world.add(thief, "", Armor::with(|armor| (armor.max, armor.rules) = (5.0, rules)))?;
+    world.add(
+        thief,
+        "",
+        Armor::with(|armor| {
+            armor.max = 5.0;
+            armor.rules = rules;
+        }),
+    )?;
 
     let turret = world.add(Id::WORLD, "turret", Object::default())?;
     let eye = world.add(turret, "eye", Sensor::with(|eye| eye.range = 5.0))?;
     let mut flame = Blow::new(100.0);
-    (flame.damage_type, flame.source) = (DamageType::named("fire").unwrap_or_default(), Some(turret));
+    flame.damage_type = DamageType::named("fire").unwrap_or_default();
+    flame.source = Some(turret);
 
     // The world builds only the events that someone has asked for.
     world.watch([EventKind::Rise, EventKind::Fall, EventKind::FinalDamage]);

@@ -23,7 +23,7 @@ pub struct Config {
     pub scan_results: u32,
     /// The most damage that a projectile deals.
     pub max_impact: f64,
-    /// The watch kept on how much damage each owner deals.
+    /// The limit on how much damage each owner deals.
     pub moderation: Option<Moderation>,
 }
 
@@ -42,7 +42,7 @@ impl Default for Config {
 }
 
 impl Behaviour for Config {
-    type Run = ();
+    type State = ();
 
     const HOLDERS: Holders = Holders::Only(&[]);
 
@@ -54,12 +54,12 @@ impl Behaviour for Config {
         self.moderation.as_ref().map_or(Ok(()), Moderation::check)
     }
 
-    fn changed(world: &mut World, _: Id, _: &Self) {
+    fn on_change(world: &mut World, _: Id, _: &Self) {
         world.clock.set_rate(world.config().rate);
     }
 
-    fn digest(world: &World, _: Id, state: u64) -> u64 {
+    fn digest(world: &World, _: Id, hash: u64) -> u64 {
         let config = world.config();
-        digest!(state, config.rate, config.scan_range, config.scan_results, config.max_impact, world.combat_digest())
+        digest!(hash, config.rate, config.scan_range, config.scan_results, config.max_impact, world.combat_digest())
     }
 }

@@ -4,33 +4,33 @@ use std::sync::Arc;
 
 use glam::{DVec2, DVec3};
 
-/// Stirs `value` into `state`, with the finaliser of `SplitMix64`.
-pub(crate) fn mix(state: u64, value: u64) -> u64 {
-    let mut z = state.rotate_left(23).wrapping_add(0x9e37_79b9_7f4a_7c15) ^ value;
+/// Mixes `value` into `hash`, with the finaliser of `SplitMix64`.
+pub(crate) fn mix(hash: u64, value: u64) -> u64 {
+    let mut z = hash.rotate_left(23).wrapping_add(0x9e37_79b9_7f4a_7c15) ^ value;
     z = (z ^ (z >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     z = (z ^ (z >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
     z ^ (z >> 31)
 }
 
-/// A value that can be stirred into a hash.
+/// A value that can be mixed into a hash.
 pub(crate) trait Digest {
-    fn digest(&self, state: u64) -> u64;
+    fn digest(&self, hash: u64) -> u64;
 }
 
-/// Stirs each value in turn into the first.
+/// Mixes each value in turn into the first.
 macro_rules! digest {
-    ($state:expr $(, $value:expr)* $(,)?) => {{
-        let state: u64 = $state;
-        $(let state = $crate::digest::Digest::digest(&$value, state);)*
-        state
+    ($hash:expr $(, $value:expr)* $(,)?) => {{
+        let hash: u64 = $hash;
+        $(let hash = $crate::digest::Digest::digest(&$value, hash);)*
+        hash
     }};
 }
 pub(crate) use digest;
 
 macro_rules! digest_as {
-    ($($ty:ty: |$value:ident, $state:ident| $body:expr;)*) => {$(
+    ($($ty:ty: |$value:ident, $hash:ident| $body:expr;)*) => {$(
         impl Digest for $ty {
-            fn digest(&self, $state: u64) -> u64 {
+            fn digest(&self, $hash: u64) -> u64 {
                 let $value = self;
                 $body
             }
@@ -39,29 +39,29 @@ macro_rules! digest_as {
 }
 
 digest_as! {
-    u64: |value, state| mix(state, *value);
-    i64: |value, state| mix(state, *value as u64);
-    u32: |value, state| mix(state, u64::from(*value));
-    usize: |value, state| mix(state, *value as u64);
-    bool: |value, state| mix(state, u64::from(*value));
-    f64: |value, state| mix(state, (value + 0.0).to_bits());
-    DVec2: |value, state| digest!(state, value.x, value.y);
-    DVec3: |value, state| digest!(state, value.x, value.y, value.z);
-    &str: |value, state| mix(state, text_hash(FNV_START, value.as_bytes()));
-    Arc<str>: |value, state| digest!(state, &**value);
+    u64: |value, hash| mix(hash, *value);
+    i64: |value, hash| mix(hash, *value as u64);
+    u32: |value, hash| mix(hash, u64::from(*value));
+    usize: |value, hash| mix(hash, *value as u64);
+    bool: |value, hash| mix(hash, u64::from(*value));
+    f64: |value, hash| mix(hash, (value + 0.0).to_bits());
+    DVec2: |value, hash| digest!(hash, value.x, value.y);
+    DVec3: |value, hash| digest!(hash, value.x, value.y, value.z);
+    &str: |value, hash| mix(hash, text_hash(FNV_START, value.as_bytes()));
+    Arc<str>: |value, hash| digest!(hash, &**value);
 }
 
 impl<T: Digest> Digest for Option<T> {
-    fn digest(&self, state: u64) -> u64 {
-        self.as_ref().map_or(mix(state, 0), |value| value.digest(mix(state, 1)))
+    fn digest(&self, hash: u64) -> u64 {
+        self.as_ref().map_or(mix(hash, 0), |value| value.digest(mix(hash, 1)))
     }
 }
 
 pub(crate) const FNV_START: u64 = 0xcbf2_9ce4_8422_2325;
 
 /// FNV-1a, which can be continued: hashing two pieces in turn equals hashing them joined.
-pub(crate) fn text_hash(state: u64, bytes: &[u8]) -> u64 {
-    bytes.iter().fold(state, |state, &byte| (state ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3))
+pub(crate) fn text_hash(hash: u64, bytes: &[u8]) -> u64 {
+    bytes.iter().fold(hash, |hash, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3))
 }
 
 /// A stream of random numbers that depends only on what it was keyed by.
@@ -93,8 +93,8 @@ impl Random {
         (self.bits() >> 11) as f64 / (1_u64 << 53) as f64
     }
 
-    /// A whole number from 0 to `most`, both included.
-    pub fn up_to(&mut self, most: u64) -> u64 {
-        ((u128::from(self.bits()) * (u128::from(most) + 1)) >> 64) as u64
+    /// A whole number from 0 to `max`, both included.
+    pub fn up_to(&mut self, max: u64) -> u64 {
+        ((u128::from(self.bits()) * (u128::from(max) + 1)) >> 64) as u64
     }
 }

@@ -31,22 +31,22 @@ pub enum Error {
     #[error("no such {0}")]
     NoSuch(&'static str),
     /// The world holds as many of these as it may.
-    #[error("the limit of {MOST} {0} was passed")]
+    #[error("the limit of {MAX_ITEMS} {0} was passed")]
     Limit(&'static str),
     /// A sensor or a scan would look into more rooms, by way of portals, than one may.
-    #[error("{0} passes the limit of {MOST_VIEWS} views through portals in one query")]
+    #[error("{0} passes the limit of {MAX_VIEWS} views through portals in one query")]
     TooManyViews(String),
 }
 
 /// The most things alive, and the most hits, messages or events pending.
-pub(crate) const MOST: usize = 4_000_000;
+pub(crate) const MAX_ITEMS: usize = 4_000_000;
 /// The most views through portals in one query.
-pub(crate) const MOST_VIEWS: usize = 4096;
+pub(crate) const MAX_VIEWS: usize = 4096;
 
 /// Coordinates and speeds stay so far inside a float's range that no sum or square of them overflows.
-const FARTHEST: f64 = 1e15;
+const MAX_MAGNITUDE: f64 = 1e15;
 
-const SHORTEST_PERIOD: f64 = 0.001;
+const MIN_PERIOD: f64 = 0.001;
 
 pub(crate) fn invalid<T>(problem: impl Into<String>, help: impl Into<String>) -> Result<T> {
     Err(Error::Invalid { problem: problem.into(), help: help.into() })
@@ -71,7 +71,7 @@ pub(crate) fn not_negative(option: &str, value: f64) -> Result<()> {
 }
 
 pub(crate) fn magnitude(option: &str, value: f64) -> Result<()> {
-    require((0.0..=FARTHEST).contains(&value), option, value, "use a number from 0 to 1e15")
+    require((0.0..=MAX_MAGNITUDE).contains(&value), option, value, "use a number from 0 to 1e15")
 }
 
 pub(crate) fn positive(option: &str, value: f64) -> Result<()> {
@@ -79,11 +79,11 @@ pub(crate) fn positive(option: &str, value: f64) -> Result<()> {
 }
 
 pub(crate) fn period(option: &str, value: f64) -> Result<()> {
-    require(value >= SHORTEST_PERIOD, option, value, "use a period of at least 0.001 seconds")
+    require(value >= MIN_PERIOD, option, value, "use a period of at least 0.001 seconds")
 }
 
 pub(crate) fn vector(option: &str, value: DVec3) -> Result<()> {
-    if value.abs().cmple(DVec3::splat(FARTHEST)).all() {
+    if value.abs().cmple(DVec3::splat(MAX_MAGNITUDE)).all() {
         return Ok(());
     }
     invalid(format!("`{option}` cannot be {:?}", value.to_array()), "use numbers from -1e15 to 1e15")

@@ -25,7 +25,8 @@ impl World {
     #[doc(hidden)]
     pub fn outcome_hash(&self) -> u64 {
         self.hash_by(|kind, id| {
-            let (key, signal) = (self.things[id].key, self.signal(id));
+            let key = self.things[id].key;
+            let signal = self.signal(id);
             match kind {
                 Kind::Room | Kind::Wall | Kind::Portal | Kind::Object | Kind::Tag => {
                     (kind.hooks().digest)(self, id, key)
@@ -33,7 +34,7 @@ impl World {
                 Kind::Armor => {
                     let points =
                         digest!(key, self.object_of(id).and_then(|object| self.pool(object)).map(|pool| pool.0));
-                    self.consumables_left(id).iter().fold(points, |state, left| digest!(state, *left))
+                    self.consumables_left(id).iter().fold(points, |hash, left| digest!(hash, *left))
                 }
                 _ if signal == Signal::OFF => 0,
                 _ => digest!(key, signal.active, signal.value),

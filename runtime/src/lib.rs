@@ -12,7 +12,7 @@
 //! world.add(player, "key", Tag::default())?;
 //! let door = world.add(Id::WORLD, "door", Object::with(|door| door.pos = DVec3::X * 10.0))?;
 //! let lock = world.add(door, "lock", Sensor::with(|lock| lock.range = 3.0))?;
-//! world.hear(lock, EventKind::Rise)?;
+//! world.subscribe(lock, EventKind::Rise)?;
 //!
 //! while !world.step().iter().any(|event| event.what == Happening::Rise) {}
 //! assert_eq!(world.time(), 7.0);
@@ -63,5 +63,5 @@ pub use tick::Step;
 pub use time::{Key, Readout, Schedule, Task};
 pub use world::World;
 
-/// The float noise that every edge forgives: a value this near a bound is the bound.
+/// The tolerance of every comparison with a bound: a value this near a bound is the bound.
 pub const EPSILON: f64 = 1e-9;

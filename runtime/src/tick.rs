@@ -2,7 +2,7 @@
 
 use crate::{Error, Event, Hit, Id, World};
 
-/// What [`World::advance`] has to say. Deal with it, and advance again.
+/// What [`World::advance`] returns. Deal with it, and advance again.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Step {
@@ -26,7 +26,7 @@ pub enum Step {
     Done,
 }
 
-/// What comes once the events in hand are told.
+/// What runs once the queued events have been delivered.
 #[derive(Clone, Debug)]
 pub(crate) enum Stage {
     Between,
@@ -38,7 +38,7 @@ pub(crate) enum Stage {
     Emit,
     Messages,
     Hits,
-    Judge,
+    ResolveHits,
     Clean,
     Remove(Vec<Id>),
     Readouts(std::vec::IntoIter<Id>),
@@ -51,8 +51,8 @@ impl World {
     /// added in answer to an event waits for the next tick.
     pub fn advance(&mut self) -> Step {
         loop {
-            while let Some(event) = self.telling.pop_front() {
-                if matches!(self.stage, Stage::Clean | Stage::Remove(_)) || self.still_hears(event.subject) {
+            while let Some(event) = self.outbox.pop_front() {
+                if matches!(self.stage, Stage::Clean | Stage::Remove(_)) || self.receives_events(event.subject) {
                     return Step::Event(event);
                 }
             }
@@ -85,7 +85,7 @@ impl World {
                 Stage::Input
             }
             Stage::Input => {
-                if self.timetable.has_input() {
+                if self.scheduler.has_input() {
                     return self.next_input();
                 }
                 self.take_due();
@@ -95,7 +95,7 @@ impl World {
                 if let Some(step) = self.next_due() {
                     return Some(step);
                 }
-                self.tell_tick();
+                self.raise_tick();
                 Stage::Decay
             }
             Stage::Decay => Stage::Compute(self.decay().into_iter()),
@@ -115,7 +115,7 @@ impl World {
                 if std::mem::take(&mut self.overflowed) {
                     return Some(Step::Limit(Error::Limit("events pending")));
                 }
-                if let Some(id) = self.senses.dazzled.take() {
+                if let Some(id) = self.senses.too_many_views.take() {
                     return Some(Step::Limit(Error::TooManyViews(self.describe(id))));
                 }
                 Stage::Emit
@@ -133,16 +133,16 @@ impl World {
             }
             Stage::Hits => {
                 self.take_hits();
-                Stage::Judge
+                Stage::ResolveHits
             }
-            Stage::Judge => {
-                if let Some(hit) = self.judge_hits() {
+            Stage::ResolveHits => {
+                if let Some(hit) = self.resolve_hits() {
                     return Some(Step::Adjust(hit));
                 }
                 self.land_hits();
                 Stage::Clean
             }
-            Stage::Clean => Stage::Remove(self.announce_the_dying()),
+            Stage::Clean => Stage::Remove(self.begin_clean()),
             Stage::Remove(going) => {
                 let going = std::mem::take(going);
                 self.remove(going);
@@ -163,6 +163,6 @@ impl World {
         let things = &self.things;
         self.raised.retain(|event| things.get(event.subject).is_some());
         self.raised.sort_by_cached_key(|event| things[event.subject].serial);
-        self.telling.extend(self.raised.drain(..));
+        self.outbox.extend(self.raised.drain(..));
     }
 }

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use crate::combat::Combat;
 use crate::digest::mix;
-use crate::error::{MOST, invalid};
+use crate::error::{MAX_ITEMS, invalid};
 use crate::logic::Circuit;
 use crate::param::Params;
 use crate::sense::Senses;
@@ -14,7 +14,7 @@ use crate::thing::path::Paths;
 use crate::thing::subscription::Subscribers;
 use crate::thing::{Thing, Things};
 use crate::tick::Stage;
-use crate::time::{Clock, Timetable};
+use crate::time::{Clock, Scheduler};
 use crate::{Config, Error, Event, Id, Kind, Random, Result, Room, Settings};
 
 /// Every thing, and the rules that move them on tick by tick.
@@ -26,7 +26,7 @@ pub struct World {
     pub(crate) things: Things,
     pub(crate) paths: Paths,
     pub(crate) clock: Clock,
-    pub(crate) timetable: Timetable,
+    pub(crate) scheduler: Scheduler,
     pub(crate) bodies: Bodies,
     pub(crate) motion: Motion,
     pub(crate) senses: Senses,
@@ -39,17 +39,17 @@ pub struct World {
     /// Events for the next React phase.
     pub(crate) raised: Vec<Event>,
     /// Events of the phase that is under way.
-    pub(crate) telling: VecDeque<Event>,
+    pub(crate) outbox: VecDeque<Event>,
     pub(crate) overflowed: bool,
     pub(crate) declaring: bool,
-    pub(crate) keeps_the_gone: bool,
+    pub(crate) caller_forgets: bool,
     pub(crate) noted: u64,
 }
 
-const LONGEST_NAME: usize = 1000;
+const MAX_NAME_BYTES: usize = 1000;
 
 /// How deep things may hold one another.
-pub(crate) const DEEPEST: usize = 128;
+pub(crate) const MAX_DEPTH: usize = 128;
 
 impl World {
     /// An empty world, before its first tick.
@@ -62,7 +62,7 @@ impl World {
             things,
             paths: Paths::default(),
             clock: Clock::new(Config::default().rate),
-            timetable: Timetable::default(),
+            scheduler: Scheduler::default(),
             bodies: Bodies::default(),
             motion: Motion::default(),
             senses: Senses::default(),
@@ -73,10 +73,10 @@ impl World {
             watched: 0,
             stage: Stage::Between,
             raised: Vec::new(),
-            telling: VecDeque::new(),
+            outbox: VecDeque::new(),
             overflowed: false,
             declaring: true,
-            keeps_the_gone: false,
+            caller_forgets: false,
             noted: 0,
         }
     }
@@ -121,11 +121,11 @@ impl World {
 
     fn insert<K: Settings>(&mut self, holder: Id, name: &str, settings: K) -> Result<Id> {
         self.check(holder, &settings)?;
-        if name.len() > LONGEST_NAME {
-            return invalid(format!("the name is {} bytes long", name.len()), format!("use at most {LONGEST_NAME}"));
+        if name.len() > MAX_NAME_BYTES {
+            return invalid(format!("the name is {} bytes long", name.len()), format!("use at most {MAX_NAME_BYTES}"));
         }
         let wires = settings.wires();
-        if self.things.living >= MOST {
+        if self.things.living >= MAX_ITEMS {
             return Err(Error::Limit("things alive"));
         }
         let name = self.paths.intern(if name.is_empty() { K::KIND.name() } else { name });
@@ -136,7 +136,7 @@ impl World {
         let id = self.things.insert(thing);
         self.claim_path(id);
         self.connect(id, &wires);
-        K::made(self, id);
+        K::on_create(self, id);
         self.things[id].settled = self.things[id].signal;
         if !self.alive(holder) {
             self.end(id, false);
@@ -155,7 +155,7 @@ impl World {
             Holders::Only(kinds) if !kinds.contains(&held_by) => {
                 format!("one of these: {}", kinds.iter().map(|kind| kind.name()).collect::<Vec<_>>().join(", "))
             }
-            _ if self.holders(holder).count() > DEEPEST => format!("something held less than {DEEPEST} deep"),
+            _ if self.holders(holder).count() > MAX_DEPTH => format!("something held less than {MAX_DEPTH} deep"),
             _ => return Ok(()),
         };
         invalid(format!("{} cannot hold this {}", self.describe(holder), kind.name()), format!("make it on {wanted}"))
@@ -183,11 +183,11 @@ impl World {
         if rewired {
             self.check_wires(&wires)?;
         }
-        self.node_mut::<K>(id).set = settings;
+        self.node_mut::<K>(id).settings = settings;
         if rewired && self.alive(id) {
             self.connect(id, &wires);
         }
-        K::changed(self, id, &old);
+        K::on_change(self, id, &old);
         Ok(())
     }
 
@@ -198,20 +198,20 @@ impl World {
     }
 
     pub(crate) fn try_node<K: Settings>(&self, id: Id) -> Option<&Node<K>> {
-        K::within(&self.things.get(id)?.state)
+        K::downcast(&self.things.get(id)?.node)
     }
 
     pub(crate) fn node<K: crate::thing::kind::Behaviour>(&self, id: Id) -> &Node<K> {
-        K::within(&self.things[id].state).expect("the caller has checked the kind")
+        K::downcast(&self.things[id].node).expect("the caller has checked the kind")
     }
 
     pub(crate) fn node_mut<K: Settings>(&mut self, id: Id) -> &mut Node<K> {
-        K::within_mut(&mut self.things[id].state).expect("the caller has checked the kind")
+        K::downcast_mut(&mut self.things[id].node).expect("the caller has checked the kind")
     }
 
     /// The settings of the world.
     pub fn config(&self) -> &Config {
-        &self.node::<Config>(Id::WORLD).set
+        &self.node::<Config>(Id::WORLD).settings
     }
 
     /// What a thing is, unless it has been forgotten.

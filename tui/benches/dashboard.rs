@@ -39,7 +39,8 @@ struct Run {
 fn open(objects: u32, burn: u32, traced: bool) -> Run {
     let folder = TempDir::new().unwrap();
     fs::write(folder.path().join("crowd.lua"), CROWD).unwrap();
-    let (objects, burn) = (format!("n={objects}"), format!("burn={burn}"));
+    let objects = format!("n={objects}");
+    let burn = format!("burn={burn}");
     let flags =
         ["run", "crowd.lua", "--seed=1", "--time-limit=60", "--set", &objects, "--set", &burn, "--log-file=log"];
     let mut command = pty::command(env!("CARGO_BIN_EXE_ruleyard"), folder.path(), &flags);
@@ -93,7 +94,7 @@ fn frames() {
             let micros = log.lines().filter_map(|line| line.split_once(&format!("{stage} micros="))?.1.parse().ok());
             summary(micros.map(Duration::from_micros).collect())
         };
-        println!("a frame of {objects:>6} objects: survey {}; draw {}", times("surveyed"), times("drew"));
+        println!("a frame of {objects:>6} objects: build {}; draw {}", times("built a frame"), times("drew"));
     }
 }
 

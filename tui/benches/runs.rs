@@ -43,7 +43,8 @@ fn unpack(scenario: &Scenario) -> TempDir {
 
 /// From the start of the write to the end of the first frame that shows the new text.
 fn save_to_screen(scenario: &Scenario) {
-    let (folder, script) = (unpack(scenario), format!("{}.lua", scenario.name));
+    let folder = unpack(scenario);
+    let script = format!("{}.lua", scenario.name);
     let path = folder.path().join(&script);
     let original = fs::read_to_string(&path).unwrap();
     let pty = Pty::spawn(pty::command(BINARY, folder.path(), &["run", &script, "--seed=1"]), WINDOW);

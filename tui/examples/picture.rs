@@ -62,17 +62,21 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 fn picture(screen: &Screen, paper: &str, ink: &str) -> Result<String, fmt::Error> {
     let (rows, columns) = screen.size();
     let (width, height) = (f64::from(columns) * CELL.0 + MARGIN * 2.0, f64::from(rows) * CELL.1 + MARGIN * 2.0);
-    let (mut fills, mut marks) = (String::new(), String::new());
+    let mut fills = String::new();
+    let mut marks = String::new();
     for row in 0..rows {
         let cells: Vec<(u16, &Cell)> = (0..columns).filter_map(|x| Some((x, screen.cell(row, x)?))).collect();
         let look = |cell: &Cell| {
-            let (fore, back) = (hex(cell.fgcolor(), ink), hex(cell.bgcolor(), paper));
+            let fore = hex(cell.fgcolor(), ink);
+            let back = hex(cell.bgcolor(), paper);
             let colors = if cell.inverse() { (back, fore) } else { (fore, back) };
             (colors, cell.bold(), cell.dim(), shapes(cell.contents()))
         };
         for run in cells.chunk_by(|a, b| look(a.1) == look(b.1)) {
             let ((fore, back), bold, dim, shapes) = look(run[0].1);
-            let (x, y, length) = (f64::from(run[0].0), f64::from(row), run.len() as f64);
+            let x = f64::from(run[0].0);
+            let y = f64::from(row);
+            let length = run.len() as f64;
             if back != paper {
                 rectangle(&mut fills, &back, [x, y, length, 1.0])?;
             }
@@ -89,7 +93,9 @@ fn picture(screen: &Screen, paper: &str, ink: &str) -> Result<String, fmt::Error
             for word in words.filter(|word| shapes.is_empty() && !word.is_empty()) {
                 let text: String = word.iter().map(|(_, cell)| cell.contents()).collect();
                 let text = text.replace('&', "&amp;").replace('<', "&lt;");
-                let (x, y, width) = (f64::from(word[0].0) * CELL.0, y * CELL.1 + 13.0, word.len() as f64 * CELL.0);
+                let x = f64::from(word[0].0) * CELL.0;
+                let y = y * CELL.1 + 13.0;
+                let width = word.len() as f64 * CELL.0;
                 writeln!(
                     marks,
                     r#"<text x="{x:.1}" y="{y}" textLength="{width:.1}" fill="{fore}"{style}>{text}</text>"#
@@ -111,7 +117,10 @@ fn picture(screen: &Screen, paper: &str, ink: &str) -> Result<String, fmt::Error
 /// Takes its left, top, width and height in cells.
 fn rectangle(svg: &mut String, color: &str, [x, y, width, height]: [f64; 4]) -> fmt::Result {
     // A little too wide, so that rounding leaves no seam between neighbours.
-    let (x, y, width, height) = (x * CELL.0, y * CELL.1, width * CELL.0 + 0.2, height * CELL.1);
+    let x = x * CELL.0;
+    let y = y * CELL.1;
+    let width = width * CELL.0 + 0.2;
+    let height = height * CELL.1;
     writeln!(svg, r#"<path d="M{x:.1} {y:.1}h{width:.1}v{height:.1}h-{width:.1}z" fill="{color}"/>"#)
 }
 

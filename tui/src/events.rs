@@ -8,7 +8,10 @@ use ruleyard_runtime::{CombatEntry, Outcome};
 /// A time as `0:42.1`, or `1:00:42.1` from an hour on.
 pub(crate) fn clock(seconds: f64) -> String {
     let tenths = (seconds * 10.0 + 1e-6) as u64;
-    let (hours, minutes, seconds, tenth) = (tenths / 36_000, tenths / 600 % 60, tenths / 10 % 60, tenths % 10);
+    let hours = tenths / 36_000;
+    let minutes = tenths / 600 % 60;
+    let seconds = tenths / 10 % 60;
+    let tenth = tenths % 10;
     match hours {
         0 => format!("{minutes}:{seconds:02}.{tenth}"),
         _ => format!("{hours}:{minutes:02}:{seconds:02}.{tenth}"),
@@ -28,12 +31,12 @@ pub(crate) fn details(report: &Report) -> String {
             format!("hash {hash:016x}{}", fields(results.iter().map(|(name, value)| (name.as_str(), value))))
         }
         What::Log(text) => text.clone(),
-        What::Warn(problem) | What::Error(problem) => placed(problem),
+        What::Warn(problem) | What::Error(problem) => with_location(problem),
         What::Console { line, result: Ok(value), .. } if value.is_empty() => line.clone(),
         What::Console { line, result: Ok(value), .. } => format!("{line} → {value}"),
         What::Console { line, result: Err(error), .. } => format!("{line} failed: {}", error.summary()),
         What::Reload(Ok(changes)) => changed(changes),
-        What::Reload(Err(error)) => format!("failed, so the old rules run on: {}", placed(error)),
+        What::Reload(Err(error)) => format!("failed, so the old rules run on: {}", with_location(error)),
         What::Combat(combat) => hit(combat),
         What::World { fields: more, .. } => {
             let more = fields(more.iter().map(|(name, value)| (*name, value)));
@@ -44,8 +47,8 @@ pub(crate) fn details(report: &Report) -> String {
     printable(&text).into_owned()
 }
 
-fn placed(problem: &Diagnostic) -> String {
-    problem.place().map_or_else(|| problem.summary(), |place| format!("{place}: {}", problem.summary()))
+fn with_location(problem: &Diagnostic) -> String {
+    problem.place().map_or_else(|| problem.summary(), |location| format!("{location}: {}", problem.summary()))
 }
 
 fn fields<'a>(fields: impl Iterator<Item = (&'a str, &'a Data)>) -> String {

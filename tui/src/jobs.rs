@@ -27,9 +27,12 @@ impl JobsArgs {
         mut done: impl FnMut(usize, T) -> Result<(), Diagnostic>,
     ) -> Result<(), Diagnostic> {
         let jobs = self.jobs.or_else(|| thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
-        let (next, ended) = (AtomicUsize::new(0), AtomicBool::new(false));
+        let next = AtomicUsize::new(0);
+        let ended = AtomicBool::new(false);
         let (sender, results) = crossbeam_channel::unbounded();
-        let (work, next, ended) = (&work, &next, &ended);
+        let work = &work;
+        let next = &next;
+        let ended = &ended;
         let worker = move || {
             while !ended.load(Ordering::Relaxed) {
                 let index = next.fetch_add(1, Ordering::Relaxed);

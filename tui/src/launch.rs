@@ -84,7 +84,8 @@ impl ShowArgs {
             cut_short: plan.playback.as_ref().is_some_and(ruleyard_lua::Recording::cut_short),
         };
         let Self { speed, paused, record, combat_log, force, .. } = self;
-        let (replaced, files) = (Replaced::keep(record.iter().chain(&combat_log), force), plan.setup.files.clone());
+        let replaced = Replaced::keep(record.iter().chain(&combat_log), force);
+        let files = plan.setup.files.clone();
         let launch = Launch { title, speed: speed.unwrap_or(1.0), paused, plan, record, combat_log, force, also_read };
         if paused && !on_dashboard {
             stderr::note("--paused is for the dashboard; a headless run starts at once");

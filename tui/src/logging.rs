@@ -35,7 +35,8 @@ pub(crate) fn leave_terminal() {
     TERMINAL_IS_TAKEN.store(true, Ordering::Relaxed);
 }
 
-/// Adds to an earlier log. The file is opened before anything is loaded, so what a scenario might read is never replaced.
+/// Adds to an earlier log. The file is opened before anything is loaded, so what a scenario might read is never
+/// replaced.
 fn open(path: &Path, force: bool) -> Result<File, Diagnostic> {
     let mut first = String::new();
     if path.is_file() {

@@ -23,7 +23,7 @@ pub(crate) fn catch() -> &'static AtomicBool {
         for signal in ENDING {
             let _ = flag::register(signal, caught.clone());
         }
-        // Caught, a file that passes its size quota is an error to report, and no longer a sudden death.
+        // Caught, a file that passes its size quota is an error to report, and does not kill the process.
         #[cfg(unix)]
         let _ = flag::register(signal_hook::consts::SIGXFSZ, Arc::default());
         caught

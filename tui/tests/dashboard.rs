@@ -115,7 +115,8 @@ fn a_closed_terminal_ends_the_process_even_without_a_signal() {
         let mut command = pty::command(BINARY, &std::env::temp_dir(), &["demo", "arena", "--paused"]);
         command.set_controlling_tty(controlling);
         let mut child = pair.slave.spawn_command(command).unwrap();
-        let (mut reader, (sender, drawn)) = (pair.master.try_clone_reader().unwrap(), std::sync::mpsc::channel());
+        let mut reader = pair.master.try_clone_reader().unwrap();
+        let (sender, drawn) = std::sync::mpsc::channel();
         std::thread::spawn(move || {
             sender.send(std::io::Read::read_exact(&mut reader, &mut [0; 2000]).map(|()| reader))
         });
@@ -160,7 +161,8 @@ fn a_paused_dashboard_writes_nothing_until_something_changes() {
     let (_folder, mut pty) = open(YARD, &["--paused"], (80, 24));
     pty.press(".");
     pty.see("acid");
-    let (mut written, mut before) = (pty.output.0.lock().unwrap().written, None);
+    let mut written = pty.output.0.lock().unwrap().written;
+    let mut before = None;
     for _ in 0..10 {
         if before.replace(written) == Some(written) {
             break;

@@ -78,7 +78,7 @@ pub(super) fn emitters() -> Spec {
         opt!(max_alive),
         opt!(total),
     ])
-    .field("made", |world, id| world.brood(id).0.into())
+    .field("made", |world, id| world.emitted_counts(id).0.into())
     .events(&[EventKind::Emit])
 }
 

@@ -80,7 +80,7 @@ impl UserData for Vector {
         });
         methods.add_function("rotate", |_, (this, yaw): Pair| {
             let yaw = number(&yaw).map_or_else(|| fail("`rotate` needs a yaw", "write v:rotate(math.rad(90))"), Ok)?;
-            Ok(Self(Frame::new(yaw, 0.0).place(vector(&this)?)))
+            Ok(Self(Frame::new(yaw, 0.0).to_room(vector(&this)?)))
         });
         methods.add_meta_function(MetaMethod::Add, |_, (a, b): Pair| Ok(Self(vector(&a)? + vector(&b)?)));
         methods.add_meta_function(MetaMethod::Sub, |_, (a, b): Pair| Ok(Self(vector(&a)? - vector(&b)?)));

@@ -88,7 +88,7 @@ impl Engine {
             given.set(KIND, "owner", world.owner(rezzer).into());
         }
         spawning.axes =
-            Some(turn * DMat3::from_cols(frame.place(DVec3::X), frame.place(DVec3::Y), frame.place(DVec3::Z)));
+            Some(turn * DMat3::from_cols(frame.to_room(DVec3::X), frame.to_room(DVec3::Y), frame.to_room(DVec3::Z)));
         Ok(spawning)
     }
 
@@ -171,7 +171,7 @@ impl Engine {
     pub fn emit(&self, lua: &Lua, id: Id) -> Result<()> {
         let (emitter, nozzle, object) = {
             let world = self.world.borrow();
-            (world.get::<Emitter>(id).unwrap_or_default(), world.nozzle(id), world.object_of(id).unwrap_or(id))
+            (world.get::<Emitter>(id).unwrap_or_default(), world.emit_offset(id), world.object_of(id).unwrap_or(id))
         };
         let mut options = Options::default();
         let given = [

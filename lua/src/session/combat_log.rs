@@ -33,7 +33,8 @@ impl CombatLog {
     }
 
     pub(super) fn add(&mut self, report: &Report, combat: &CombatReport) {
-        let (source_path, target_path) = (combat.source.as_deref(), combat.target.as_str());
+        let source_path = combat.source.as_deref();
+        let target_path = combat.target.as_str();
         let line = Line { tick: report.tick, time: report.time, entry: &combat.json, source_path, target_path };
         push_json_line(&mut self.pending, &line);
     }

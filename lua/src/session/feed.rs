@@ -1,9 +1,9 @@
 //! Feeds an inputs file to a session.
 
 use super::Session;
-use super::rebuild::Asker;
+use super::rebuild::Requester;
 use crate::host::Host;
-use crate::session::inputs::{Action, Inputs, Timed};
+use crate::session::inputs::{FeedAction, FeedEntry, Inputs};
 use crate::session::recording::{Load, When};
 
 pub(super) struct Feed {
@@ -25,7 +25,7 @@ impl Feed {
     }
 }
 
-fn tick_of(entry: &Timed, host: &Host) -> u64 {
+fn tick_of(entry: &FeedEntry, host: &Host) -> u64 {
     host.tick_at(entry.at).max(1)
 }
 
@@ -40,18 +40,19 @@ impl Session {
             .is_some_and(|entry| tick_of(entry, &self.host) <= self.host.tick() + 1)
             && !self.waiting()
         {
-            let (entries, index) = (self.feed.inputs.entries.clone(), self.feed.next);
+            let entries = self.feed.inputs.entries.clone();
+            let index = self.feed.next;
             let again = index < self.feed.reached;
             self.feed.next += 1;
             self.feed.reached = self.feed.reached.max(self.feed.next);
             let when = When::In(self.host.tick() + 1);
             match &entries[index].action {
-                Action::Send(input) => self.deliver(when, input.clone()),
-                Action::Save { .. } if again => {}
-                Action::Save { text, .. } => {
+                FeedAction::Send(input) => self.deliver(when, input.clone()),
+                FeedAction::Save { .. } if again => {}
+                FeedAction::Save { text, .. } => {
                     let files = self.host.files();
                     let files = files.fresh().with_text(files.script(), text.clone());
-                    self.load(self.mode, Load { files, seed: None }, Asker::Script(when));
+                    self.load(self.mode, Load { files, seed: None }, Requester::Script(when));
                 }
             }
         }

@@ -4,73 +4,73 @@ use std::collections::VecDeque;
 
 use crate::diagnostic::Diagnostic;
 use crate::host::{Host, Input, Interest, Setup, What};
-use crate::session::recording::{Deed, Entry, When};
+use crate::session::recording::{Action, Entry, When};
 
 /// A setup, and each input and time-out since, in order.
-pub(super) struct Take {
+pub(super) struct InputLog {
     pub setup: Setup,
-    cues: Vec<Cue>,
-    /// The reloads among the cues that the host has yet to answer.
+    inputs: Vec<TimedInput>,
+    /// The reloads among the inputs that the host has yet to answer.
     unanswered: VecDeque<usize>,
 }
 
-struct Cue {
+struct TimedInput {
     when: When,
-    act: Act,
+    kind: InputKind,
 }
 
-enum Act {
+enum InputKind {
     Input(Input),
     TimeOut(u64),
     /// A reload that failed, and so changed nothing.
     Nothing,
 }
 
-impl Act {
-    /// Whether it belongs to the text that was running, and not to the player.
-    fn is_of_the_text(&self) -> bool {
+impl InputKind {
+    /// Whether it comes from the script that was running (a reload or a time-out), and not from the player.
+    fn depends_on_script(&self) -> bool {
         !matches!(self, Self::Input(input) if !matches!(input, Input::Reload(_)))
     }
 }
 
-impl Take {
+impl InputLog {
     pub(super) fn new(setup: Setup) -> Self {
-        Self { setup, cues: Vec::new(), unanswered: VecDeque::new() }
+        Self { setup, inputs: Vec::new(), unanswered: VecDeque::new() }
     }
 
     pub(super) fn add(&mut self, entry: &Entry) {
-        let act = match &entry.deed {
+        let kind = match &entry.action {
             _ if !self.setup.reloadable => return,
-            Deed::Input(input) => Act::Input((**input).clone()),
-            Deed::TimeOut(call) => Act::TimeOut(*call),
+            Action::Input(input) => InputKind::Input((**input).clone()),
+            Action::TimeOut(call) => InputKind::TimeOut(*call),
             _ => return,
         };
-        if let Act::Input(Input::Reload(_)) = act {
+        if let InputKind::Input(Input::Reload(_)) = kind {
             match entry.when {
-                When::In(_) => self.unanswered.push_back(self.cues.len()),
-                When::After(_) => self.unanswered.push_front(self.cues.len()),
+                When::In(_) => self.unanswered.push_back(self.inputs.len()),
+                When::After(_) => self.unanswered.push_front(self.inputs.len()),
             }
         }
-        self.cues.push(Cue { when: entry.when, act });
+        self.inputs.push(TimedInput { when: entry.when, kind });
     }
 
     /// Takes the host's answer to the next reload. A failure is forgotten, since it may have been slow to fail.
     pub(super) fn reloaded(&mut self, ok: bool) {
         if let Some(index) = self.unanswered.pop_front().filter(|_| !ok) {
-            self.cues[index].act = Act::Nothing;
+            self.inputs[index].kind = InputKind::Nothing;
         }
     }
 
     /// Forgets whatever came once `tick` had passed.
     pub(super) fn rewind(&mut self, tick: u64) {
-        self.cues.retain(|cue| cue.when.due() < tick);
+        self.inputs.retain(|timed| timed.when.due() < tick);
         self.unanswered.clear();
     }
 
     /// Keeps the player's inputs up to `tick`, under a new `setup`.
     pub(super) fn rewrite(&mut self, setup: Setup, tick: u64) {
         self.setup = setup;
-        self.cues.retain(|cue| cue.when.due() <= tick && !cue.act.is_of_the_text());
+        self.inputs.retain(|timed| timed.when.due() <= tick && !timed.kind.depends_on_script());
         self.unanswered.clear();
     }
 }
@@ -82,47 +82,47 @@ pub(super) fn deliver(host: &mut Host, when: When, input: Input) {
     }
 }
 
-/// A host that goes through a take in silence.
+/// A host that goes through an input log, and drops its reports.
 pub(super) struct Rerun {
     pub host: Host,
     next: usize,
-    new_text: bool,
+    new_script: bool,
     /// The first error in a handler, and its tick.
     pub first_error: Option<(u64, Diagnostic)>,
 }
 
 impl Rerun {
-    /// A started host. With `new_text`, it will take only the player's inputs.
-    pub(super) fn start(setup: Setup, new_text: bool) -> Result<Self, Diagnostic> {
+    /// A started host. With `new_script`, it will take only the player's inputs.
+    pub(super) fn start(setup: Setup, new_script: bool) -> Result<Self, Diagnostic> {
         let mut host = Host::load(setup)?;
         host.set_interest(Interest::Essential);
         host.start();
-        let mut rerun = Self { host, next: 0, new_text, first_error: None };
-        rerun.hush();
+        let mut rerun = Self { host, next: 0, new_script, first_error: None };
+        rerun.drain_reports();
         Ok(rerun)
     }
 
     /// Gives the host what came between its last tick and the next.
-    pub(super) fn catch_up(&mut self, take: &Take) {
-        while let Some(cue) = take.cues.get(self.next).filter(|cue| cue.when.due() <= self.host.tick()) {
+    pub(super) fn catch_up(&mut self, input_log: &InputLog) {
+        while let Some(timed) = input_log.inputs.get(self.next).filter(|timed| timed.when.due() <= self.host.tick()) {
             self.next += 1;
-            match &cue.act {
-                act if self.new_text && act.is_of_the_text() => {}
-                Act::Input(input) => deliver(&mut self.host, cue.when, input.clone()),
-                Act::TimeOut(call) => self.host.time_out_next_tick(*call),
-                Act::Nothing => {}
+            match &timed.kind {
+                kind if self.new_script && kind.depends_on_script() => {}
+                InputKind::Input(input) => deliver(&mut self.host, timed.when, input.clone()),
+                InputKind::TimeOut(call) => self.host.time_out_next_tick(*call),
+                InputKind::Nothing => {}
             }
         }
-        self.hush();
+        self.drain_reports();
     }
 
-    pub(super) fn step(&mut self, take: &Take) {
-        self.catch_up(take);
+    pub(super) fn step(&mut self, input_log: &InputLog) {
+        self.catch_up(input_log);
         self.host.step();
-        self.hush();
+        self.drain_reports();
     }
 
-    fn hush(&mut self) {
+    fn drain_reports(&mut self) {
         for report in self.host.reports() {
             if let (What::Error(error), None) = (report.what, &self.first_error) {
                 self.first_error = Some((report.tick, error));

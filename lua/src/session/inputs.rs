@@ -19,15 +19,15 @@ const EXAMPLE: &str = "an entry is like `- { at: 1.5, key: left }`, with one of 
 /// What happens to a run from outside, in order of time.
 #[derive(Clone, Default)]
 pub struct Inputs {
-    pub(crate) entries: Arc<[Timed]>,
+    pub(crate) entries: Arc<[FeedEntry]>,
 }
 
-pub(crate) struct Timed {
+pub(crate) struct FeedEntry {
     pub at: f64,
-    pub action: Action,
+    pub action: FeedAction,
 }
 
-pub(crate) enum Action {
+pub(crate) enum FeedAction {
     Send(Input),
     /// The script is saved with `text`, which came from the file at `path`.
     Save {
@@ -59,8 +59,8 @@ impl Inputs {
     /// The scripts that the entries reload.
     pub fn scripts(&self) -> impl Iterator<Item = &Path> {
         self.entries.iter().filter_map(|entry| match &entry.action {
-            Action::Save { path, .. } => Some(&**path),
-            Action::Send(_) => None,
+            FeedAction::Save { path, .. } => Some(&**path),
+            FeedAction::Send(_) => None,
         })
     }
 }
@@ -68,21 +68,21 @@ impl Inputs {
 struct List<'a>(Entry<'a>);
 
 impl<'de> DeserializeSeed<'de> for List<'_> {
-    type Value = Vec<Timed>;
+    type Value = Vec<FeedEntry>;
 
-    fn deserialize<D: Deserializer<'de>>(self, parser: D) -> Result<Vec<Timed>, D::Error> {
+    fn deserialize<D: Deserializer<'de>>(self, parser: D) -> Result<Vec<FeedEntry>, D::Error> {
         parser.deserialize_seq(self)
     }
 }
 
 impl<'de> Visitor<'de> for List<'_> {
-    type Value = Vec<Timed>;
+    type Value = Vec<FeedEntry>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "a list; {EXAMPLE}")
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Vec<Timed>, A::Error> {
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Vec<FeedEntry>, A::Error> {
         std::iter::from_fn(|| items.next_element_seed(self.0).transpose()).collect()
     }
 }
@@ -94,21 +94,21 @@ struct Entry<'a> {
 }
 
 impl<'de> DeserializeSeed<'de> for Entry<'_> {
-    type Value = Timed;
+    type Value = FeedEntry;
 
-    fn deserialize<D: Deserializer<'de>>(self, parser: D) -> Result<Timed, D::Error> {
+    fn deserialize<D: Deserializer<'de>>(self, parser: D) -> Result<FeedEntry, D::Error> {
         parser.deserialize_map(self)
     }
 }
 
 impl<'de> Visitor<'de> for Entry<'_> {
-    type Value = Timed;
+    type Value = FeedEntry;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("an entry such as `{ at: 1.5, key: left }`")
     }
 
-    fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Timed, A::Error> {
+    fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<FeedEntry, A::Error> {
         let reading = self.reading;
         let mut fields = Fields::default();
         while let Some(name) =
@@ -150,17 +150,17 @@ impl Fields {
         self.take(name).map(|value| value.to_string())
     }
 
-    fn timed(mut self, folder: &Path) -> Result<Timed, Diagnostic> {
+    fn timed(mut self, folder: &Path) -> Result<FeedEntry, Diagnostic> {
         let at = self.text("at").ok_or_else(|| Diagnostic::new("this entry has no `at`").help(EXAMPLE))?;
         let at = parse_duration(&at).map_err(|why| Diagnostic::new(format!("`at: {at}` is no time")).help(why))?;
         let action = self.action(folder)?;
         match self.0.first() {
             Some((extra, _)) => Err(Diagnostic::new(format!("`{extra}` does not belong in this entry")).help(EXAMPLE)),
-            None => Ok(Timed { at, action }),
+            None => Ok(FeedEntry { at, action }),
         }
     }
 
-    fn action(&mut self, folder: &Path) -> Result<Action, Diagnostic> {
+    fn action(&mut self, folder: &Path) -> Result<FeedAction, Diagnostic> {
         let input = if let Some(key) = self.text("key") {
             Input::Key(Host::key_name(&key)?)
         } else if let Some(line) = self.text("lua") {
@@ -179,11 +179,11 @@ impl Fields {
             let failed =
                 |why: Diagnostic| Diagnostic { message: format!("cannot reload `{name}`: {}", why.message), ..why };
             let text = read_named(&path).map_err(failed)?;
-            return Ok(Action::Save { text, path: path.into() });
+            return Ok(FeedAction::Save { text, path: path.into() });
         } else {
             return Err(Diagnostic::new("this entry does nothing").help(EXAMPLE));
         };
-        Ok(Action::Send(input))
+        Ok(FeedAction::Send(input))
     }
 }
 
@@ -206,10 +206,10 @@ mod tests {
     #[test]
     fn entries_go_by_time_and_then_as_written() {
         let text = "- {at: 2m, key: 1}\n- {at: 1.5, say: 007, channel: -2}\n- {at: 1.5, click: [3, 4.5], room: hall}";
-        let said = |entry: &Timed| match &entry.action {
-            Action::Send(Input::Key(key)) => format!("{} key {key}", entry.at),
-            Action::Send(Input::Say { channel, text }) => format!("{} /{channel} {text}", entry.at),
-            Action::Send(Input::Click { room, x, y }) => format!("{} {room} {x} {y}", entry.at),
+        let said = |entry: &FeedEntry| match &entry.action {
+            FeedAction::Send(Input::Key(key)) => format!("{} key {key}", entry.at),
+            FeedAction::Send(Input::Say { channel, text }) => format!("{} /{channel} {text}", entry.at),
+            FeedAction::Send(Input::Click { room, x, y }) => format!("{} {room} {x} {y}", entry.at),
             _ => String::new(),
         };
         let entries: Vec<String> = parse(text).unwrap().entries.iter().map(said).collect();

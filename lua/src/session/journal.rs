@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use super::cannot_write;
 use crate::diagnostic::Diagnostic;
 use crate::host::{Input, Setup};
-use crate::session::recording::{Deed, Entry, Writer};
+use crate::session::recording::{Action, Entry, Writer};
 
 pub(super) struct Journal {
     /// The first world's.
@@ -55,7 +55,8 @@ impl Journal {
 
     /// Writes the coming tick's inputs, unless one is a reload, whose files are not known until it has run.
     pub(super) fn write_ahead(&mut self) -> Option<Diagnostic> {
-        let reloads = |entry: &Entry| matches!(&entry.deed, Deed::Input(input) if matches!(**input, Input::Reload(_)));
+        let reloads =
+            |entry: &Entry| matches!(&entry.action, Action::Input(input) if matches!(**input, Input::Reload(_)));
         if self.entries[self.recorder.as_ref()?.written..].iter().any(reloads) { None } else { self.write() }
     }
 

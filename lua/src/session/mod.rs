@@ -19,11 +19,11 @@ use crossbeam_channel::Receiver;
 use crate::diagnostic::{Diagnostic, Fault};
 use crate::formats::files::Files;
 use crate::host::{Host, Input, Interest, Report, What};
-use crate::session::recording::{Deed, Entry, When};
+use crate::session::recording::{Action, Entry, When};
 use crate::session::watch::Watcher;
 use combat_log::CombatLog;
 use feed::Feed;
-use input_log::Take;
+use input_log::InputLog;
 use journal::Journal;
 pub use plan::{Length, Plan, ReloadMode};
 use playback::Playback;
@@ -99,7 +99,7 @@ pub enum Event {
 pub struct Session {
     host: Host,
     /// How to make this world again.
-    take: Take,
+    input_log: InputLog,
     /// Everything that has been done, in this world and those before it.
     journal: Journal,
     feed: Feed,
@@ -124,7 +124,7 @@ impl Session {
             playback: plan.playback.map(|recording| Playback::new(recording, &plan.setup)),
             journal: Journal::new(plan.setup.clone(), host.seed()),
             attempt: plan.setup.files.clone(),
-            take: Take::new(plan.setup),
+            input_log: InputLog::new(plan.setup),
             host,
             feed: Feed::new(plan.inputs),
             rebuild: None,
@@ -157,7 +157,7 @@ impl Session {
 
     /// Writes a recording of all that has been played so far. The setup must be reloadable.
     pub fn save_recording(&self, out: impl Write) -> io::Result<()> {
-        let now = Entry { when: When::After(self.host.tick()), deed: Deed::Hash(self.host.hash()) };
+        let now = Entry { when: When::After(self.host.tick()), action: Action::Hash(self.host.hash()) };
         self.journal.save(out, (!self.ended).then_some(now).as_slice())
     }
 
@@ -171,8 +171,8 @@ impl Session {
     /// Runs the `start` handlers.
     pub fn start(&mut self) {
         self.host.start();
-        self.checkpoint();
-        self.settle();
+        self.record_hash();
+        self.after_change();
     }
 
     /// Runs one tick, with whatever the inputs or the recording have due in it.
@@ -195,15 +195,15 @@ impl Session {
         self.host.step();
         let tick = self.host.tick();
         if self.host.halted().is_some_and(|why| why.fault == Fault::TimeLimit) {
-            self.note(When::In(tick), Deed::TimeOut(self.host.calls_before_time_out()));
+            self.log_action(When::In(tick), Action::TimeOut(self.host.calls_before_time_out()));
         }
         if self.second() != second {
-            self.checkpoint();
+            self.record_hash();
         }
         if let Some(playback) = &mut self.playback {
             playback.step_original();
         }
-        self.settle();
+        self.after_change();
     }
 
     /// Whether the run has come to its end: by `world:finish`, by its length, or with its recording.
@@ -221,7 +221,7 @@ impl Session {
         }
         self.host.finish();
         let hash = self.host.hash();
-        self.note(When::After(self.host.tick()), Deed::End(hash));
+        self.log_action(When::After(self.host.tick()), Action::End(hash));
         self.ended = true;
         // Ahead of the end, which is always the last event.
         self.events.extend(self.playback.as_mut().and_then(|playback| playback.check_end(self.host.tick(), hash)));
@@ -276,25 +276,25 @@ impl Session {
     fn deliver(&mut self, when: When, input: Input) {
         // A world that has ended can only be swapped, so nothing done to it can matter later.
         if !self.ended {
-            self.note(when, Deed::Input(Box::new(input.clone())));
+            self.log_action(when, Action::Input(Box::new(input.clone())));
         }
         input_log::deliver(&mut self.host, when, input);
     }
 
-    fn note(&mut self, when: When, deed: Deed) {
-        let entry = Entry { when, deed };
-        self.take.add(&entry);
+    fn log_action(&mut self, when: When, action: Action) {
+        let entry = Entry { when, action };
+        self.input_log.add(&entry);
         self.journal.add(entry);
     }
 
-    fn checkpoint(&mut self) {
+    fn record_hash(&mut self) {
         if self.journal.is_wanted() {
-            self.note(When::After(self.host.tick()), Deed::Hash(self.host.hash()));
+            self.log_action(When::After(self.host.tick()), Action::Hash(self.host.hash()));
         }
     }
 
     /// Ends every change to the world: passes on its reports, then plays what a recording has due.
-    fn settle(&mut self) {
+    fn after_change(&mut self) {
         self.collect();
         self.play_due();
     }
@@ -305,7 +305,7 @@ impl Session {
         for report in self.host.reports() {
             match (&report.what, &mut self.combat_log) {
                 (What::Reload(outcome), _) => {
-                    self.take.reloaded(outcome.is_ok());
+                    self.input_log.reloaded(outcome.is_ok());
                     reloaded = true;
                 }
                 (What::Combat(combat), Some(log)) => {

@@ -7,7 +7,7 @@ use crate::diagnostic::Diagnostic;
 use crate::formats::files::Files;
 use crate::host::{Host, Input, Setup};
 use crate::session::inputs::Inputs;
-use crate::session::recording::{Deed, Recording};
+use crate::session::recording::{Action, Recording};
 
 /// What a save does to a running world.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -100,12 +100,12 @@ impl Plan {
 
     /// For a run that nobody will edit or wind back: keeps only the history that its own inputs need, which is faster.
     pub fn unattended(mut self) -> Self {
-        let goes_back = |deed: &Deed| match deed {
-            Deed::Input(input) => matches!(**input, Input::Reload(_)),
-            other => matches!(other, Deed::Replay(_) | Deed::Rewind(_)),
+        let goes_back = |action: &Action| match action {
+            Action::Input(input) => matches!(**input, Input::Reload(_)),
+            other => matches!(other, Action::Replay(_) | Action::Rewind(_)),
         };
         let mut recorded = self.playback.iter().flat_map(|recording| recording.entries.iter());
-        self.setup.reloadable = self.inputs.reloads() || recorded.any(|entry| goes_back(&entry.deed));
+        self.setup.reloadable = self.inputs.reloads() || recorded.any(|entry| goes_back(&entry.action));
         self
     }
 }

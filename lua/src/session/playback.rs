@@ -1,17 +1,17 @@
 //! Plays a recording to a session, and notices when the run leaves it.
 
-use super::rebuild::{Asker, Goal};
+use super::rebuild::{Goal, Requester};
 use super::{Event, Plan, ReloadMode, Session};
 use crate::formats::files::Files;
 use crate::host::{Input, Interest, Setup};
-use crate::session::recording::{Deed, Entry, Load, Recording, When};
+use crate::session::recording::{Action, Entry, Load, Recording, When};
 
 pub(super) struct Playback {
     recording: Recording,
     next: usize,
     /// The other script that the inputs are played against.
     with: Option<Files>,
-    /// With another script, the recorded one runs beside it until they part, which gives the very tick.
+    /// With another script, the recorded one runs beside it until they differ, which gives the exact tick.
     original: Option<Box<Session>>,
     /// The entry and the tick that follow the last recorded swap. The user cannot wind back past them.
     since_swap: (usize, u64),
@@ -27,7 +27,8 @@ impl Playback {
         let with = Some(setup.files.clone()).filter(|files| !files.is(&recording.setup.files));
         let original = with.as_ref().and_then(|_| {
             let mut plan = Plan::replay(recording.clone(), None).unattended();
-            (plan.setup.limits, plan.setup.on_stuck) = (setup.limits, setup.on_stuck.clone());
+            plan.setup.limits = setup.limits;
+            plan.setup.on_stuck.clone_from(&setup.on_stuck);
             let mut original = Box::new(Session::open(plan).ok()?);
             original.set_interest(Interest::Essential);
             original.start();
@@ -56,7 +57,7 @@ impl Playback {
     }
 
     pub(super) fn is_over(&self, tick: u64) -> bool {
-        matches!(&self.recording.entries[self.next..], [] | [Entry { deed: Deed::End(_), .. }])
+        matches!(&self.recording.entries[self.next..], [] | [Entry { action: Action::End(_), .. }])
             && tick >= self.last_tick()
     }
 
@@ -73,11 +74,14 @@ impl Playback {
     pub(super) fn seek(&mut self, tick: u64) {
         let played = &self.recording.entries[self.since_swap.0..self.next];
         self.next = self.since_swap.0 + played.iter().take_while(|entry| entry.when.due() < tick).count();
-        (self.original, self.agreed_at) = (None, None);
+        self.original = None;
+        self.agreed_at = None;
     }
 
     pub(super) fn start_over(&mut self) {
-        (self.since_swap, self.differs, self.timed_out_at) = ((0, 0), false, None);
+        self.since_swap = (0, 0);
+        self.differs = false;
+        self.timed_out_at = None;
         self.seek(0);
     }
 
@@ -90,7 +94,9 @@ impl Playback {
 
     pub(super) fn check_end(&mut self, tick: u64, hash: u64) -> Option<Event> {
         match self.recording.entries[self.next..] {
-            [Entry { when, deed: Deed::End(recorded) }] if when.tick() == tick => self.check(tick, hash == recorded),
+            [Entry { when, action: Action::End(recorded) }] if when.tick() == tick => {
+                self.check(tick, hash == recorded)
+            }
             _ => None,
         }
     }
@@ -98,7 +104,7 @@ impl Playback {
     /// Takes the next entry, if the world has reached it. The last end is left for `check_end`.
     fn due(&mut self, tick: u64) -> Option<Entry> {
         let entry = match &self.recording.entries[self.next..] {
-            [Entry { deed: Deed::End(_), .. }] => return None,
+            [Entry { action: Action::End(_), .. }] => return None,
             rest => rest.first().filter(|entry| entry.when.due() <= tick)?.clone(),
         };
         self.next += 1;
@@ -139,28 +145,29 @@ impl Session {
         }
     }
 
-    fn play(&mut self, Entry { when, deed }: Entry) {
+    fn play(&mut self, Entry { when, action }: Entry) {
         let Some(playback) = &mut self.playback else { return };
-        let (tick, with) = (self.host.tick(), playback.with.clone());
+        let tick = self.host.tick();
+        let with = playback.with.clone();
         // Should the run have left the recording, its entries still have to land on the world's own clock.
         let when = if let When::In(_) = when { When::In(tick + 1) } else { When::After(tick) };
-        let asker = Asker::Script(when);
-        match (deed, with) {
-            (Deed::Input(input), Some(_)) if matches!(*input, Input::Reload(_)) => {}
-            (Deed::Input(input), _) => self.deliver(when, *input),
-            (Deed::TimeOut(call), None) => {
+        let requester = Requester::Script(when);
+        match (action, with) {
+            (Action::Input(input), Some(_)) if matches!(*input, Input::Reload(_)) => {}
+            (Action::Input(input), _) => self.deliver(when, *input),
+            (Action::TimeOut(call), None) => {
                 playback.timed_out_at.get_or_insert(when.tick());
                 self.host.time_out_next_tick(call);
             }
-            (Deed::Replay(load), None) => self.load(ReloadMode::Replay, *load, asker),
-            (Deed::Restart(load), None) => self.load(ReloadMode::Restart, *load, asker),
-            (Deed::Restart(load), Some(files)) if load.seed.is_some() => {
-                self.load(ReloadMode::Restart, Load { files, seed: load.seed }, asker);
+            (Action::Replay(load), None) => self.load(ReloadMode::Replay, *load, requester),
+            (Action::Restart(load), None) => self.load(ReloadMode::Restart, *load, requester),
+            (Action::Restart(load), Some(files)) if load.seed.is_some() => {
+                self.load(ReloadMode::Restart, Load { files, seed: load.seed }, requester);
             }
-            (Deed::TimeOut(_) | Deed::Replay(_) | Deed::Restart(_), Some(_)) | (Deed::End(_), _) => {}
-            (Deed::Rewind(to), _) => self.begin(Goal::Rewind(to.min(tick)), asker),
-            (Deed::Hash(recorded), _) => {
-                // While the two scripts play alike, the recorded one answers for both.
+            (Action::TimeOut(_) | Action::Replay(_) | Action::Restart(_), Some(_)) | (Action::End(_), _) => {}
+            (Action::Rewind(to), _) => self.begin(Goal::Rewind(to.min(tick)), requester),
+            (Action::Hash(recorded), _) => {
+                // While the two scripts play alike, the recorded script's hash is the one to compare.
                 let host = playback.original.as_ref().map_or(&self.host, |original| original.host());
                 let same = recorded == host.hash();
                 self.events.extend(playback.check(tick, same));
@@ -190,7 +197,7 @@ impl Session {
 
     /// Builds whatever the world is waiting for, and drops the events.
     fn complete(&mut self) {
-        self.stop_waiting();
+        self.finish_rebuild();
         self.events.clear();
     }
 }

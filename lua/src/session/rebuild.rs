@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::input_log::{Rerun, Take};
+use super::input_log::{InputLog, Rerun};
 use crate::diagnostic::Diagnostic;
 use crate::host::Setup;
 use crate::session::recording::When;
@@ -22,8 +22,8 @@ pub struct Progress {
 
 /// Who asked for a new world.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Asker {
-    /// Someone at the controls, who may cancel, and for whom the old world may run on.
+pub(super) enum Requester {
+    /// The user, who may cancel, and for whom the old world may run on.
     User,
     /// An inputs file or a recording, at this moment. The old world waits.
     Script(When),
@@ -31,7 +31,7 @@ pub(super) enum Asker {
 
 pub(super) struct Rebuild {
     pub goal: Goal,
-    pub asker: Asker,
+    pub requester: Requester,
     pub rerun: Rerun,
     /// The old run over again, to compare each tick with. It is dropped at the first that differs.
     /// Running it costs nothing until a replay is asked for, which a hash of every live tick would.
@@ -47,14 +47,14 @@ pub(super) enum Goal {
 }
 
 impl Rebuild {
-    pub(super) fn begin(goal: Goal, asker: Asker, take: &Take) -> Result<Self, Diagnostic> {
+    pub(super) fn begin(goal: Goal, requester: Requester, input_log: &InputLog) -> Result<Self, Diagnostic> {
         let (rerun, old) = match &goal {
-            Goal::Rewind(_) => (Rerun::start(take.setup.clone(), false)?, None),
+            Goal::Rewind(_) => (Rerun::start(input_log.setup.clone(), false)?, None),
             Goal::Replay(setup) => {
-                (Rerun::start((**setup).clone(), true)?, Rerun::start(take.setup.clone(), false).ok())
+                (Rerun::start((**setup).clone(), true)?, Rerun::start(input_log.setup.clone(), false).ok())
             }
         };
-        Ok(Self { goal, asker, rerun, old, differs_at: None })
+        Ok(Self { goal, requester, rerun, old, differs_at: None })
     }
 
     pub(super) fn progress(&self, live_tick: u64) -> Progress {
@@ -63,21 +63,21 @@ impl Rebuild {
     }
 
     /// Builds for about `budget`, and tells whether the world is ready. New text that passes a limit is an error.
-    pub(super) fn work(&mut self, take: &Take, live_tick: u64, budget: Duration) -> Result<bool, Diagnostic> {
+    pub(super) fn work(&mut self, input_log: &InputLog, live_tick: u64, budget: Duration) -> Result<bool, Diagnostic> {
         let began = Instant::now();
         loop {
             if let Goal::Replay(_) = self.goal {
                 self.rerun.host.halted().map_or(Ok(()), |why| Err(why.clone()))?;
-                self.compare(take);
+                self.compare(input_log);
             }
             let Progress { done, total } = self.progress(live_tick);
             if done >= total || self.rerun.host.finished() {
                 self.differs_at = self.differs_at.or((done < total).then_some(done));
                 return Ok(true);
             }
-            self.rerun.step(take);
+            self.rerun.step(input_log);
             if let Some(old) = &mut self.old {
-                old.step(take);
+                old.step(input_log);
             }
             if began.elapsed() >= budget {
                 return Ok(false);
@@ -85,12 +85,13 @@ impl Rebuild {
         }
     }
 
-    fn compare(&mut self, take: &Take) {
-        self.rerun.catch_up(take);
+    fn compare(&mut self, input_log: &InputLog) {
+        self.rerun.catch_up(input_log);
         let Some(old) = &mut self.old else { return };
-        old.catch_up(take);
+        old.catch_up(input_log);
         if old.host.world().outcome_hash() != self.rerun.host.world().outcome_hash() {
-            (self.differs_at, self.old) = (Some(self.rerun.host.tick()), None);
+            self.differs_at = Some(self.rerun.host.tick());
+            self.old = None;
         }
     }
 }

@@ -2,32 +2,33 @@
 
 use std::time::Duration;
 
-use super::input_log::{Rerun, Take};
-use super::rebuild::{Asker, Goal, Progress, Rebuild};
+use super::input_log::{InputLog, Rerun};
+use super::rebuild::{Goal, Progress, Rebuild, Requester};
 use super::{Event, ReloadMode, Session};
 use crate::diagnostic::Diagnostic;
 use crate::formats::files::Files;
 use crate::host::{Host, Input, Report, Setup, What};
-use crate::session::recording::{Deed, Load, When};
+use crate::session::recording::{Action, Load, When};
 
 impl Session {
     /// Answers a save: reads the files afresh, in the plan's mode. A load that fails changes nothing.
     pub fn reload(&mut self) {
         if self.watcher.as_ref().is_none_or(crate::session::watch::Watcher::at_rest) {
             // A replay that is under way would bring the older text with it.
-            let replaying = matches!(self.rebuild, Some(Rebuild { goal: Goal::Replay(_), asker: Asker::User, .. }));
+            let replaying =
+                matches!(self.rebuild, Some(Rebuild { goal: Goal::Replay(_), requester: Requester::User, .. }));
             self.reload_as(if replaying { ReloadMode::Replay } else { self.mode });
         }
     }
 
     /// Reads the files afresh, in this mode. In a playback, a restart goes back to the recording's beginning.
     pub fn reload_as(&mut self, mode: ReloadMode) {
-        self.stop_waiting();
+        self.finish_rebuild();
         self.attempt = match &self.playback {
             Some(playback) if mode == ReloadMode::Restart => playback.first_files(),
             _ => self.host.files().fresh(),
         };
-        self.load(mode, Load { files: self.attempt.clone(), seed: None }, Asker::User);
+        self.load(mode, Load { files: self.attempt.clone(), seed: None }, Requester::User);
         self.collect();
         self.follow_files();
     }
@@ -35,8 +36,8 @@ impl Session {
     /// Begins to build the world as it was at `tick`. Saves made since then are applied to it again.
     pub fn rewind(&mut self, tick: u64) {
         let tick = tick.max(self.playback.as_ref().map_or(0, super::Playback::earliest_tick));
-        if !self.waiting() && self.take.setup.reloadable {
-            self.begin(Goal::Rewind(tick.min(self.host.tick())), Asker::User);
+        if !self.waiting() && self.input_log.setup.reloadable {
+            self.begin(Goal::Rewind(tick.min(self.host.tick())), Requester::User);
         }
     }
 
@@ -56,97 +57,100 @@ impl Session {
     /// Builds for about `budget`, and swaps the worlds once the new one is ready.
     pub fn work(&mut self, budget: Duration) {
         let Some(mut rebuild) = self.rebuild.take() else { return };
-        match rebuild.work(&self.take, self.host.tick(), budget) {
+        match rebuild.work(&self.input_log, self.host.tick(), budget) {
             Ok(false) => return self.rebuild = Some(rebuild),
             Ok(true) => self.adopt(rebuild),
-            Err(error) => self.refuse(rebuild.goal, rebuild.asker, error),
+            Err(error) => self.refuse(rebuild.goal, rebuild.requester, error),
         }
-        self.settle();
+        self.after_change();
         self.follow_files();
     }
 
     /// Gives up the rewind or the replay, unless it is part of the inputs or the recording.
     pub fn cancel(&mut self) {
-        self.rebuild.take_if(|rebuild| rebuild.asker == Asker::User);
+        self.rebuild.take_if(|rebuild| rebuild.requester == Requester::User);
     }
 
     /// Whether the world must stand still until another has been built.
     pub(super) fn waiting(&self) -> bool {
-        self.rebuild.as_ref().is_some_and(|rebuild| rebuild.asker != Asker::User)
+        self.rebuild.as_ref().is_some_and(|rebuild| rebuild.requester != Requester::User)
     }
 
-    pub(super) fn stop_waiting(&mut self) {
+    pub(super) fn finish_rebuild(&mut self) {
         while self.waiting() {
             self.work(Duration::MAX);
         }
     }
 
-    pub(super) fn load(&mut self, mode: ReloadMode, Load { files, seed }: Load, asker: Asker) {
-        let mut setup = self.take.setup.clone();
-        (setup.files, setup.seed) = (files, seed.or(setup.seed));
+    pub(super) fn load(&mut self, mode: ReloadMode, Load { files, seed }: Load, requester: Requester) {
+        let mut setup = self.input_log.setup.clone();
+        setup.files = files;
+        setup.seed = seed.or(setup.seed);
         match mode {
-            ReloadMode::Replay if setup.reloadable => self.begin(Goal::Replay(Box::new(setup)), asker),
-            ReloadMode::Replay | ReloadMode::Restart => self.restart(setup, asker),
-            ReloadMode::Keep => self.deliver(self.moment(asker), Input::Reload(setup.files)),
+            ReloadMode::Replay if setup.reloadable => self.begin(Goal::Replay(Box::new(setup)), requester),
+            ReloadMode::Replay | ReloadMode::Restart => self.restart(setup, requester),
+            ReloadMode::Keep => self.deliver(self.when_requested(requester), Input::Reload(setup.files)),
         }
     }
 
-    pub(super) fn begin(&mut self, goal: Goal, asker: Asker) {
-        match Rebuild::begin(goal.clone(), asker, &self.take) {
+    pub(super) fn begin(&mut self, goal: Goal, requester: Requester) {
+        match Rebuild::begin(goal.clone(), requester, &self.input_log) {
             Ok(rebuild) => self.rebuild = Some(rebuild),
-            Err(error) => self.refuse(goal, asker, error),
+            Err(error) => self.refuse(goal, requester, error),
         }
     }
 
-    fn moment(&self, asker: Asker) -> When {
-        match asker {
-            Asker::User => When::After(self.host.tick()),
-            Asker::Script(when) => when,
+    fn when_requested(&self, requester: Requester) -> When {
+        match requester {
+            Requester::User => When::After(self.host.tick()),
+            Requester::Script(when) => when,
         }
     }
 
-    fn restart(&mut self, setup: Setup, asker: Asker) {
-        let when = self.moment(asker);
+    fn restart(&mut self, setup: Setup, requester: Requester) {
+        let when = self.when_requested(requester);
         let loaded = Host::load(setup.clone());
-        self.note(when, deed(Deed::Restart, &setup.files, loaded.as_ref().ok()));
+        self.log_action(when, action(Action::Restart, &setup.files, loaded.as_ref().ok()));
         let host = match loaded {
             Ok(host) => host,
             Err(error) => return self.report(when.tick(), What::Reload(Err(error))),
         };
-        self.swap(host, asker, Event::Restarted { from: when.tick(), time: self.time_of(when.tick()) });
-        (self.take, self.rebuild) = (Take::new(setup), None);
+        self.swap(host, requester, Event::Restarted { from: when.tick(), time: self.time_of(when.tick()) });
+        self.input_log = InputLog::new(setup);
+        self.rebuild = None;
         self.feed.seek(&self.host);
-        if let Some(playback) = self.playback.as_mut().filter(|_| asker == Asker::User) {
+        if let Some(playback) = self.playback.as_mut().filter(|_| requester == Requester::User) {
             playback.start_over();
         }
         self.host.start();
-        self.checkpoint();
-        if asker == Asker::User {
-            self.settle();
+        self.record_hash();
+        if requester == Requester::User {
+            self.after_change();
         }
     }
 
-    fn adopt(&mut self, Rebuild { goal, asker, rerun, differs_at, .. }: Rebuild) {
+    fn adopt(&mut self, Rebuild { goal, requester, rerun, differs_at, .. }: Rebuild) {
         let Rerun { host, first_error, .. } = rerun;
-        let (when, tick) = (self.moment(asker), host.tick());
+        let when = self.when_requested(requester);
+        let tick = host.tick();
         let time = self.time_of(when.tick());
         match goal {
             Goal::Rewind(_) => {
                 let latest = self.host.files();
-                self.note(when, Deed::Rewind(tick));
-                self.swap(host, asker, Event::Rewound { from: when.tick(), time, to: tick });
-                self.take.rewind(tick);
+                self.log_action(when, Action::Rewind(tick));
+                self.swap(host, requester, Event::Rewound { from: when.tick(), time, to: tick });
+                self.input_log.rewind(tick);
                 self.feed.seek(&self.host);
                 match &mut self.playback {
-                    Some(playback) if asker == Asker::User => playback.seek(tick),
+                    Some(playback) if requester == Requester::User => playback.seek(tick),
                     None if !latest.is(&self.host.files()) => self.deliver(When::After(tick), Input::Reload(latest)),
                     _ => {}
                 }
             }
             Goal::Replay(setup) => {
-                self.note(when, deed(Deed::Replay, &setup.files, Some(&host)));
-                self.swap(host, asker, Event::Replayed { tick: when.tick(), time, differs_at });
-                self.take.rewrite(*setup, tick);
+                self.log_action(when, action(Action::Replay, &setup.files, Some(&host)));
+                self.swap(host, requester, Event::Replayed { tick: when.tick(), time, differs_at });
+                self.input_log.rewrite(*setup, tick);
                 if let Some((at, error)) = first_error {
                     let message = format!("in the replay, at tick {at}: {}", error.message);
                     self.report(when.tick(), What::Warn(Diagnostic { message, ..error }));
@@ -155,23 +159,24 @@ impl Session {
         }
     }
 
-    fn refuse(&mut self, goal: Goal, asker: Asker, error: Diagnostic) {
-        let when = self.moment(asker);
+    fn refuse(&mut self, goal: Goal, requester: Requester, error: Diagnostic) {
+        let when = self.when_requested(requester);
         match goal {
             Goal::Rewind(_) => self.report(when.tick(), What::Error(error)),
             Goal::Replay(setup) => {
-                self.note(when, deed(Deed::Replay, &setup.files, None));
+                self.log_action(when, action(Action::Replay, &setup.files, None));
                 self.report(when.tick(), What::Reload(Err(error)));
             }
         }
     }
 
-    fn swap(&mut self, host: Host, asker: Asker, event: Event) {
+    fn swap(&mut self, host: Host, requester: Requester, event: Event) {
         self.collect();
-        (self.host, self.ended) = (host, false);
+        self.host = host;
+        self.ended = false;
         self.pass_on_interest();
         self.events.push(event);
-        if let Some(playback) = self.playback.as_mut().filter(|_| asker != Asker::User) {
+        if let Some(playback) = self.playback.as_mut().filter(|_| requester != Requester::User) {
             playback.swapped(self.host.tick());
         }
     }
@@ -186,6 +191,6 @@ impl Session {
     }
 }
 
-fn deed(kind: fn(Box<Load>) -> Deed, files: &Files, host: Option<&Host>) -> Deed {
+fn action(kind: fn(Box<Load>) -> Action, files: &Files, host: Option<&Host>) -> Action {
     kind(Box::new(Load { files: files.clone(), seed: host.map(Host::seed) }))
 }

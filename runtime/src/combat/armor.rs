@@ -81,9 +81,9 @@ impl Armor {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Plating {
+pub struct ArmorState {
     pub(crate) expires: Option<f64>,
-    made: f64,
+    created_at: f64,
     supplies: Supplies,
 }
 
@@ -93,12 +93,12 @@ struct Supplies {
     left: SmallVec<[u32; 4]>,
 }
 
-struct Judging<'a> {
+struct ArmorContext<'a> {
     supplies: &'a mut Supplies,
     fired: Option<&'a mut Vec<Modifier>>,
 }
 
-impl RuleContext for Judging<'_> {
+impl RuleContext for ArmorContext<'_> {
     fn chance(&mut self, percent: f64) -> bool {
         self.supplies.random.fraction() * 100.0 < percent
     }
@@ -115,21 +115,21 @@ impl RuleContext for Judging<'_> {
 }
 
 impl Armor {
-    fn apply(&self, points: f64, kind: DamageType, zone: Option<i64>, judging: &mut Judging) -> f64 {
-        self.rules.apply(points, kind, zone, judging).clamp(-self.max, self.max)
+    fn apply(&self, points: f64, kind: DamageType, zone: Option<i64>, context: &mut ArmorContext) -> f64 {
+        self.rules.apply(points, kind, zone, context).clamp(-self.max, self.max)
     }
 
     fn bring_in_bounds(world: &mut World, id: Id) {
         let node = world.node_mut::<Self>(id);
-        let points = node.set.points.unwrap_or(node.set.max).min(node.set.max);
-        node.set.points = Some(if points <= EPSILON { 0.0 } else { points });
-        node.run.expires = node.set.lifetime.map(|lifetime| later(node.run.made, lifetime));
-        world.book_lifetime(id);
+        let points = node.settings.points.unwrap_or(node.settings.max).min(node.settings.max);
+        node.settings.points = Some(if points <= EPSILON { 0.0 } else { points });
+        node.state.expires = node.settings.lifetime.map(|lifetime| later(node.state.created_at, lifetime));
+        world.schedule_lifetime(id);
     }
 }
 
 impl Behaviour for Armor {
-    type Run = Plating;
+    type State = ArmorState;
 
     const HOLDERS: Holders = Holders::Placed;
 
@@ -173,62 +173,74 @@ impl Behaviour for Armor {
             .try_for_each(|volume| vector("offset", volume.offset).and(magnitude("radius", volume.radius)))
     }
 
-    fn made(world: &mut World, id: Id) {
-        let (now, random) = (world.time(), world.random(id));
+    fn on_create(world: &mut World, id: Id) {
+        let now = world.time();
+        let random = world.random(id);
         let node = world.node_mut::<Self>(id);
-        (node.run.made, node.run.supplies) = (now, Supplies { random, left: node.set.consumables[..].into() });
+        node.state.created_at = now;
+        node.state.supplies = Supplies { random, left: node.settings.consumables[..].into() };
         Self::bring_in_bounds(world, id);
         if let Some(object) = world.object_of(id) {
-            world.node_mut::<Object>(object).run.armor = Some(id);
+            world.node_mut::<Object>(object).state.armor = Some(id);
         }
-        world.count_service(id, 1);
-        world.combat.post.forget_armors();
+        world.count_script_component(id, 1);
+        world.combat.mailbox.forget_armors();
     }
 
-    fn changed(world: &mut World, id: Id, old: &Self) {
+    fn on_change(world: &mut World, id: Id, old: &Self) {
         let now = world.time();
         let node = world.node_mut::<Self>(id);
-        let left = node.set.consumables.iter().enumerate().map(|(i, &stock)| {
-            node.run.supplies.left.get(i).copied().filter(|_| old.consumables.get(i) == Some(&stock)).unwrap_or(stock)
+        let left = node.settings.consumables.iter().enumerate().map(|(i, &stock)| {
+            node.state.supplies.left.get(i).copied().filter(|_| old.consumables.get(i) == Some(&stock)).unwrap_or(stock)
         });
-        node.run.supplies.left = left.collect();
+        node.state.supplies.left = left.collect();
         if old.lifetime.is_none() {
-            node.run.made = now;
+            node.state.created_at = now;
         }
         Self::bring_in_bounds(world, id);
     }
 
-    fn ended(world: &mut World, id: Id) {
-        world.count_service(id, -1);
+    fn on_destroy(world: &mut World, id: Id) {
+        world.count_script_component(id, -1);
         if let Some(object) = world.object_of(id).filter(|&object| world.alive(object)) {
-            world.node_mut::<Object>(object).run.armor = None;
+            world.node_mut::<Object>(object).state.armor = None;
         }
     }
 
-    fn digest(world: &World, id: Id, state: u64) -> u64 {
+    fn digest(world: &World, id: Id, hash: u64) -> u64 {
         let node = world.node::<Self>(id);
-        let state =
-            digest!(state, node.set.max, node.set.points, node.set.persistent, node.set.rules.to_string().as_str());
-        node.run.supplies.left.iter().fold(state, |state, left| digest!(state, *left))
+        let hash = digest!(
+            hash,
+            node.settings.max,
+            node.settings.points,
+            node.settings.persistent,
+            node.settings.rules.to_string().as_str()
+        );
+        node.state.supplies.left.iter().fold(hash, |hash, left| digest!(hash, *left))
     }
 }
 
 impl World {
     /// An object's armor.
     pub fn armor(&self, object: Id) -> Option<Id> {
-        self.try_node::<Object>(object)?.run.armor
+        self.try_node::<Object>(object)?.state.armor
     }
 
     /// What a hit of so many points would come to. No consumable is spent, and no chance used up.
     pub fn preview(&self, armor: Id, points: f64, kind: DamageType, zone: Option<i64>) -> Result<f64> {
         let node = self.try_node::<Armor>(armor).ok_or(crate::Error::NoSuch("armor"))?;
         finite("points", points)?;
-        Ok(node.set.apply(points, kind, zone, &mut Judging { supplies: &mut node.run.supplies.clone(), fired: None }))
+        Ok(node.settings.apply(
+            points,
+            kind,
+            zone,
+            &mut ArmorContext { supplies: &mut node.state.supplies.clone(), fired: None },
+        ))
     }
 
     /// How many of each consumable an armor has left.
     pub fn consumables_left(&self, armor: Id) -> &[u32] {
-        self.try_node::<Armor>(armor).map_or(&[], |node| &node.run.supplies.left)
+        self.try_node::<Armor>(armor).map_or(&[], |node| &node.state.supplies.left)
     }
 
     /// The eight capitals under which an armor is to be addressed.
@@ -240,9 +252,9 @@ impl World {
     /// An object's description. Armor keeps it at its [`Descriptor`].
     pub fn description(&self, object: Id) -> Option<String> {
         let Some((armor, (points, max))) = self.armor(object).zip(self.pool(object)) else {
-            return self.try_node::<Object>(object)?.set.description.as_deref().map(str::to_owned);
+            return self.try_node::<Object>(object)?.settings.description.as_deref().map(str::to_owned);
         };
-        Some(Descriptor::new(self.filter(armor), self.node::<Armor>(armor).set.lba, points, max).to_string())
+        Some(Descriptor::new(self.filter(armor), self.node::<Armor>(armor).settings.lba, points, max).to_string())
     }
 
     pub(super) fn absorb(
@@ -254,11 +266,11 @@ impl World {
         fired: Option<&mut Vec<Modifier>>,
     ) -> f64 {
         let node = self.node_mut::<Armor>(armor);
-        node.set.apply(points, kind, zone, &mut Judging { supplies: &mut node.run.supplies, fired })
+        node.settings.apply(points, kind, zone, &mut ArmorContext { supplies: &mut node.state.supplies, fired })
     }
 
     pub(crate) fn set_armor_pool(&mut self, armor: Id, points: Option<f64>, max: Option<f64>) {
-        let settings = &mut self.node_mut::<Armor>(armor).set;
+        let settings = &mut self.node_mut::<Armor>(armor).settings;
         settings.points = points.or(settings.points);
         settings.max = max.filter(|&max| max > 0.0 && max.is_finite()).unwrap_or(settings.max);
         Armor::bring_in_bounds(self, armor);

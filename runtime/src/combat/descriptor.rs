@@ -71,7 +71,8 @@ fn number_after_comma(text: &str) -> Option<(f64, &str)> {
 impl fmt::Display for Descriptor {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (prefix, tag) = if self.lba { ("LBA.v.", "LBA ") } else { ("", "") };
-        let (points, max) = ((self.points + EPSILON).floor(), (self.max + EPSILON).round());
+        let points = (self.points + EPSILON).floor();
+        let max = (self.max + EPSILON).round();
         write!(f, "{prefix}{OPENING}{tag}v{}:{}],{points},{max}", self.version, self.filter)
     }
 }

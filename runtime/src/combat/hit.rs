@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::zone::Approach;
-use crate::error::{MOST, invalid, require, vector};
+use crate::error::{MAX_ITEMS, invalid, require, vector};
 use crate::{DamageType, Error, EventKind, Id, Kind, Object, Result, World};
 
 /// What a projectile deals.
@@ -72,7 +72,7 @@ pub struct Hit {
 }
 
 /// Larger amounts count as this, so that millions of them still add up to a number.
-pub(super) const MOST_DAMAGE: f64 = 1e290;
+pub(super) const MAX_DAMAGE: f64 = 1e290;
 
 pub(super) fn check_amount(amount: f64) -> Result<()> {
     require(amount.is_finite(), "amount", amount, "use a finite amount of damage")
@@ -88,7 +88,7 @@ impl World {
                 return invalid(format!("a hit's `{option}` cannot be {}", self.describe(id)), "use an object");
             }
         }
-        if self.combat.sent.len() >= MOST {
+        if self.combat.sent.len() >= MAX_ITEMS {
             return Err(Error::Limit("hits pending"));
         }
         self.send_hit(target, blow, blow.from.map(|point| Approach { point, course: None }));
@@ -98,7 +98,8 @@ impl World {
     pub(super) fn send_hit(&mut self, target: Id, blow: Blow, approach: Option<Approach>) {
         if self.alive(target) {
             let Blow { amount, damage_type, source, zone, .. } = blow;
-            let (amount, owner) = (amount.clamp(-MOST_DAMAGE, MOST_DAMAGE), blow.owner.or_else(|| self.owner(source?)));
+            let amount = amount.clamp(-MAX_DAMAGE, MAX_DAMAGE);
+            let owner = blow.owner.or_else(|| self.owner(source?));
             self.combat.sent.push(Hit {
                 target,
                 amount,
@@ -116,26 +117,29 @@ impl World {
     /// Whether an object has health, armor, or a subscription to `damage` or `final_damage`.
     pub fn damageable(&self, object: Id) -> bool {
         self.pool(object).is_some()
-            || self.heard(object, EventKind::Damage)
-            || self.heard(object, EventKind::FinalDamage)
+            || self.subscribed(object, EventKind::Damage)
+            || self.subscribed(object, EventKind::FinalDamage)
     }
 
     /// The object that takes a hit on this one.
-    pub(super) fn bearer(&self, object: Id) -> Option<Id> {
+    pub(super) fn damage_receiver(&self, object: Id) -> Option<Id> {
         let object = Some(object).filter(|&object| self.alive(object))?;
         if self.damageable(object) { Some(object) } else { self.root(object).filter(|&root| self.damageable(root)) }
     }
 
-    /// Has a projectile hit what it met, from `offset` beside it. Returns false if either is not of the kind.
-    pub(crate) fn strike(&mut self, projectile: Id, target: Id, offset: DVec3, course: DVec3) -> bool {
-        let Some(impact) = self.node::<Object>(projectile).set.impact.filter(|_| self.bearer(target).is_some()) else {
+    /// Sends a projectile's hit, from `offset` beside the target. Returns false if it is no projectile, or the target
+    /// takes no damage.
+    pub(crate) fn hit_with_projectile(&mut self, projectile: Id, target: Id, offset: DVec3, course: DVec3) -> bool {
+        let Some(impact) =
+            self.node::<Object>(projectile).settings.impact.filter(|_| self.damage_receiver(target).is_some())
+        else {
             return false;
         };
-        let most = self.config().max_impact;
+        let limit = self.config().max_impact;
         let blow = Blow {
             damage_type: impact.damage_type,
             source: Some(projectile),
-            ..Blow::new(impact.amount.clamp(-most, most))
+            ..Blow::new(impact.amount.clamp(-limit, limit))
         };
         let point = self.pos(target).unwrap_or_default() + offset;
         self.send_hit(target, blow, Some(Approach { point, course: course.try_normalize() }));

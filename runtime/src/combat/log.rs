@@ -47,9 +47,9 @@ pub struct CombatEntry {
 
 impl World {
     pub(super) fn entry(&self, outcome: Outcome, hit: Hit, adjusted: f64, fired: Vec<Modifier>) -> CombatEntry {
-        let rezzer = hit.source.and_then(|source| self.try_node::<Object>(source)?.set.rezzer);
-        let (source_pos, target_pos) =
-            (hit.source.and_then(|source| self.pos(source)), self.pos(hit.target).unwrap_or_default());
+        let rezzer = hit.source.and_then(|source| self.try_node::<Object>(source)?.settings.rezzer);
+        let source_pos = hit.source.and_then(|source| self.pos(source));
+        let target_pos = self.pos(hit.target).unwrap_or_default();
         CombatEntry { outcome, hit, adjusted, fired, rezzer, source_pos, target_pos }
     }
 
@@ -66,7 +66,8 @@ impl World {
             "rezzer": uuid(entry.rezzer),
         });
         if entry.outcome == Outcome::Damage {
-            (fields["damage"], fields["initial"]) = (json!(hit.amount), json!(hit.initial));
+            fields["damage"] = json!(hit.amount);
+            fields["initial"] = json!(hit.initial);
             let stages = [("damage", hit.initial, entry.adjusted), ("armor", entry.adjusted, hit.amount)];
             let changes = stages.into_iter().filter(|(_, before, after)| before != after);
             let changes = changes.map(
@@ -84,7 +85,7 @@ impl World {
 
     #[expect(clippy::vec_box, reason = "each box goes into an event, so the entries are never held twice")]
     pub(super) fn publish(&mut self, entries: Vec<Box<CombatEntry>>) {
-        if !entries.is_empty() && self.combat.post.has_listeners(COMBAT_CHANNEL) {
+        if !entries.is_empty() && self.combat.mailbox.has_listeners(COMBAT_CHANNEL) {
             let array = entries.iter().map(|entry| self.combat_json(entry)).collect::<Vec<_>>().join(",");
             let message = Message {
                 id: COMBAT_LOG_ID.into(),
@@ -95,7 +96,7 @@ impl World {
         }
         if self.wanted(Id::WORLD, EventKind::Combat) {
             let events = entries.into_iter().map(|entry| Event { subject: Id::WORLD, what: Happening::Combat(entry) });
-            self.telling.extend(events);
+            self.outbox.extend(events);
         }
     }
 }

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::{POINT, lba_channel};
 use crate::digest::digest;
-use crate::error::{MOST, invalid};
+use crate::error::{MAX_ITEMS, invalid};
 use crate::thing::kind::{Behaviour, Holders};
 use crate::{Armor, Blow, DamageType, Error, Event, Happening, Id, Kind, Object, Result, World};
 
@@ -52,16 +52,16 @@ pub struct Listener {
     pub text: Option<Arc<str>>,
 }
 
-const USUAL_BYTES: usize = 256;
+const MIN_MESSAGE_BYTES: usize = 256;
 
-const NOBODY: &str = "00000000-0000-0000-0000-000000000000";
+const NIL_UUID: &str = "00000000-0000-0000-0000-000000000000";
 
 impl Listener {
-    fn lets_through(&self, message: &Message) -> bool {
+    fn accepts(&self, message: &Message) -> bool {
         let fits = |filter: &Option<Arc<str>>, text: &str| {
             filter.as_deref().is_none_or(|filter| filter.is_empty() || filter == text)
         };
-        let id = self.id.as_deref().filter(|id| !id.is_empty() && *id != NOBODY);
+        let id = self.id.as_deref().filter(|id| !id.is_empty() && *id != NIL_UUID);
         fits(&self.named, &message.name)
             && fits(&self.text, &message.text)
             && id.is_none_or(|id| id.eq_ignore_ascii_case(&message.id))
@@ -69,7 +69,7 @@ impl Listener {
 }
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Post {
+pub(super) struct Mailbox {
     /// Each message for the next Damage phase, with the room that it was said in.
     sent: Vec<(Arc<Message>, Option<Id>)>,
     sent_bytes: usize,
@@ -78,7 +78,7 @@ pub(super) struct Post {
     armors: Option<FxHashMap<String, Vec<Id>>>,
 }
 
-impl Post {
+impl Mailbox {
     pub fn senders(&self) -> impl Iterator<Item = Id> {
         self.sent.iter().filter_map(|(message, _)| message.sender)
     }
@@ -100,33 +100,33 @@ impl Post {
 }
 
 impl Behaviour for Listener {
-    type Run = ();
+    type State = ();
 
     const HOLDERS: Holders = Holders::Placed;
 
-    fn made(world: &mut World, id: Id) {
-        let channel = world.node::<Self>(id).set.channel;
-        world.combat.post.listeners.entry(channel).or_default().push(id);
-        world.count_service(id, 1);
+    fn on_create(world: &mut World, id: Id) {
+        let channel = world.node::<Self>(id).settings.channel;
+        world.combat.mailbox.listeners.entry(channel).or_default().push(id);
+        world.count_script_component(id, 1);
     }
 
-    fn changed(world: &mut World, id: Id, old: &Self) {
-        let channel = world.node::<Self>(id).set.channel;
+    fn on_change(world: &mut World, id: Id, old: &Self) {
+        let channel = world.node::<Self>(id).settings.channel;
         if channel != old.channel && world.alive(id) {
-            world.combat.post.leave(old.channel, id);
-            let listeners = world.combat.post.listeners.entry(channel).or_default();
+            world.combat.mailbox.leave(old.channel, id);
+            let listeners = world.combat.mailbox.listeners.entry(channel).or_default();
             listeners.push(id);
             world.things.sort(listeners);
         }
     }
 
-    fn ended(world: &mut World, id: Id) {
-        world.combat.post.leave(world.node::<Self>(id).set.channel, id);
-        world.count_service(id, -1);
+    fn on_destroy(world: &mut World, id: Id) {
+        world.combat.mailbox.leave(world.node::<Self>(id).settings.channel, id);
+        world.count_script_component(id, -1);
     }
 
-    fn digest(world: &World, id: Id, state: u64) -> u64 {
-        digest!(state, world.node::<Self>(id).set.channel)
+    fn digest(world: &World, id: Id, hash: u64) -> u64 {
+        digest!(hash, world.node::<Self>(id).settings.channel)
     }
 }
 
@@ -141,29 +141,29 @@ impl World {
             message.id = self.uuid(sender).unwrap_or_default().into();
             message.name = if message.name.is_empty() { self.things[sender].name.clone() } else { message.name };
         } else if message.id.is_empty() {
-            message.id = NOBODY.into();
+            message.id = NIL_UUID.into();
         }
         // A long message counts as several, so that the limit also bounds memory.
-        let bytes = self.combat.post.sent_bytes + (message.text.len() + message.name.len()).max(USUAL_BYTES);
-        if bytes > MOST * USUAL_BYTES {
+        let bytes = self.combat.mailbox.sent_bytes + (message.text.len() + message.name.len()).max(MIN_MESSAGE_BYTES);
+        if bytes > MAX_ITEMS * MIN_MESSAGE_BYTES {
             return Err(Error::Limit("messages pending"));
         }
-        self.combat.post.sent_bytes = bytes;
+        self.combat.mailbox.sent_bytes = bytes;
         let room = message.sender.and_then(|sender| self.room_of(sender));
-        self.combat.post.sent.push((Arc::new(message), room));
+        self.combat.mailbox.sent.push((Arc::new(message), room));
         Ok(())
     }
 
     pub(crate) fn deliver_messages(&mut self) {
-        self.combat.post.sent_bytes = 0;
-        for (message, room) in std::mem::take(&mut self.combat.post.sent) {
-            for &listener in self.combat.post.listeners.get(&message.channel).into_iter().flatten() {
-                if self.within_earshot(listener, &message, room)
-                    && self.node::<Listener>(listener).set.lets_through(&message)
+        self.combat.mailbox.sent_bytes = 0;
+        for (message, room) in std::mem::take(&mut self.combat.mailbox.sent) {
+            for &listener in self.combat.mailbox.listeners.get(&message.channel).into_iter().flatten() {
+                if self.can_receive(listener, &message, room)
+                    && self.node::<Listener>(listener).settings.accepts(&message)
                 {
-                    self.overflowed |= self.telling.len() >= MOST;
-                    if self.telling.len() < MOST {
-                        self.telling.push_back(Event { subject: listener, what: Happening::Message(message.clone()) });
+                    self.overflowed |= self.outbox.len() >= MAX_ITEMS;
+                    if self.outbox.len() < MAX_ITEMS {
+                        self.outbox.push_back(Event { subject: listener, what: Happening::Message(message.clone()) });
                     }
                 }
             }
@@ -175,7 +175,7 @@ impl World {
                 for armor in self.armors_for(id, &message, room) {
                     let blow =
                         Blow { damage_type: DamageType::Lba, source: message.sender, ..Blow::new(points * POINT) };
-                    if let Some(object) = self.object_of(armor).filter(|_| self.node::<Armor>(armor).set.lba) {
+                    if let Some(object) = self.object_of(armor).filter(|_| self.node::<Armor>(armor).settings.lba) {
                         self.send_hit(object, blow, None);
                     }
                 }
@@ -183,7 +183,7 @@ impl World {
         }
     }
 
-    fn within_earshot(&self, component: Id, message: &Message, room: Option<Id>) -> bool {
+    fn can_receive(&self, component: Id, message: &Message, room: Option<Id>) -> bool {
         let object = self.object_of(component);
         self.alive(component)
             && object != message.sender
@@ -193,7 +193,7 @@ impl World {
 
     /// The armors with this filter, or on the object with this UUID, that can hear a message.
     fn armors_for(&mut self, address: &str, message: &Message, room: Option<Id>) -> Vec<Id> {
-        let armors = self.combat.post.armors.take().unwrap_or_else(|| {
+        let armors = self.combat.mailbox.armors.take().unwrap_or_else(|| {
             let mut armors: FxHashMap<String, Vec<Id>> = FxHashMap::default();
             for &armor in self.list(Kind::Armor) {
                 let uuid = self.object_of(armor).and_then(|object| self.uuid(object));
@@ -210,13 +210,13 @@ impl World {
             .flatten()
             .copied()
             .filter(|_| is_filter == (message.channel == C2A_CHANNEL));
-        let found = found.filter(|&armor| self.within_earshot(armor, message, room)).collect();
-        self.combat.post.armors = Some(armors);
+        let found = found.filter(|&armor| self.can_receive(armor, message, room)).collect();
+        self.combat.mailbox.armors = Some(armors);
         found
     }
 
     fn answer(&mut self, id: Id, question: &Message) {
-        let armor = &self.node::<Armor>(id).set;
+        let armor = &self.node::<Armor>(id).settings;
         let answer = match &*question.text {
             "c2a-type" => {
                 let traits = [armor.persistent.then_some("persistent"), armor.lifetime.map(|_| "short")];
@@ -239,5 +239,5 @@ impl World {
 fn lba_hit(message: &Message) -> Option<(&str, f64)> {
     let (id, points) = message.text.split_once(',')?;
     let points = points.trim().parse::<f64>().ok().filter(|points| points.is_finite())?;
-    (id.trim().len() == NOBODY.len() && lba_channel(id.trim()) == message.channel).then_some((id.trim(), points))
+    (id.trim().len() == NIL_UUID.len() && lba_channel(id.trim()) == message.channel).then_some((id.trim(), points))
 }

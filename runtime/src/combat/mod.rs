@@ -26,18 +26,18 @@ pub use zone::Volume;
 
 use crate::digest::digest;
 use crate::{EPSILON, Event, EventKind, Happening, Id, Object, World};
-use message::Post;
-use moderation::Records;
+use message::Mailbox;
+use moderation::ModerationState;
 
 /// The damage that makes one point of armor.
 const POINT: f64 = 100.0;
 
-/// The room that is kept for hits between ticks. A flood's is given back.
-const KEPT_HITS: usize = 1 << 18;
+/// The capacity kept for hits between ticks. Anything above it is freed.
+const KEPT_HIT_CAPACITY: usize = 1 << 18;
 
 /// A hit that the rules have been through.
 #[derive(Clone, Debug)]
-struct Judged {
+struct ResolvedHit {
     hit: Hit,
     /// The amount that `damage` handlers left.
     adjusted: f64,
@@ -46,9 +46,9 @@ struct Judged {
 
 /// What one tick's hits do to one object's health or points.
 #[derive(Clone, Copy, Debug)]
-struct Toll {
+struct HealthChange {
     left: f64,
-    /// The last hit that took it to 0, as a place in `judged`.
+    /// The last hit that took it to 0, as an index into `resolved`.
     fatal: Option<usize>,
 }
 
@@ -56,20 +56,24 @@ struct Toll {
 pub(crate) struct Combat {
     /// Hits for the next Damage phase.
     sent: Vec<Hit>,
-    judging: VecDeque<Hit>,
+    resolving: VecDeque<Hit>,
     /// The hit that the caller has been asked about; none once it is cancelled.
     asked: Option<Hit>,
-    judged: Vec<Judged>,
+    resolved: Vec<ResolvedHit>,
     refunds: Vec<(Id, f64)>,
     flags: Vec<Flag>,
-    post: Post,
-    records: Records,
+    mailbox: Mailbox,
+    records: ModerationState,
 }
 
 impl Combat {
     /// The things that what is pending names.
     pub fn references(&self) -> impl Iterator<Item = Id> {
-        self.sent.iter().flat_map(|hit| [Some(hit.target), hit.source, hit.owner]).flatten().chain(self.post.senders())
+        self.sent
+            .iter()
+            .flat_map(|hit| [Some(hit.target), hit.source, hit.owner])
+            .flatten()
+            .chain(self.mailbox.senders())
     }
 }
 
@@ -77,113 +81,113 @@ impl World {
     /// Answers [`Step::Adjust`](crate::Step::Adjust) with a new amount, or with `None` to cancel the hit.
     pub fn adjust(&mut self, amount: Option<f64>) -> crate::Result<()> {
         amount.map(hit::check_amount).transpose()?;
-        let amount = amount.map(|amount| amount.clamp(-hit::MOST_DAMAGE, hit::MOST_DAMAGE));
+        let amount = amount.map(|amount| amount.clamp(-hit::MAX_DAMAGE, hit::MAX_DAMAGE));
         self.combat.asked = self.combat.asked.take().zip(amount).map(|(hit, amount)| Hit { amount, ..hit });
         Ok(())
     }
 
     pub(crate) fn take_hits(&mut self) {
-        // The two queues trade buffers, so that millions of hits are not held twice.
-        let mut hits = Vec::from(std::mem::take(&mut self.combat.judging));
+        // The two queues swap buffers, so that millions of hits are not held twice.
+        let mut hits = Vec::from(std::mem::take(&mut self.combat.resolving));
         std::mem::swap(&mut hits, &mut self.combat.sent);
-        self.combat.judging = hits.into();
+        self.combat.resolving = hits.into();
     }
 
-    /// Judges hits until one needs the caller's word.
-    pub(crate) fn judge_hits(&mut self) -> Option<Box<Hit>> {
+    /// Resolves hits until one needs an answer from the caller.
+    pub(crate) fn resolve_hits(&mut self) -> Option<Box<Hit>> {
         if let Some(hit) = self.combat.asked.take() {
-            self.judge(hit);
+            self.resolve(hit);
         }
-        while let Some(mut hit) = self.combat.judging.pop_front() {
+        while let Some(mut hit) = self.combat.resolving.pop_front() {
             let Some(target) =
-                self.bearer(hit.target).filter(|_| !hit.owner.is_some_and(|owner| self.blocked_owner(owner)))
+                self.damage_receiver(hit.target).filter(|_| !hit.owner.is_some_and(|owner| self.blocked_owner(owner)))
             else {
                 continue;
             };
             hit.target = target;
             hit.zone = hit.zone.or_else(|| self.zone_of(target, hit.approach?));
             hit.points = self.armor(target).map(|_| hit.amount / POINT);
-            if self.heard(target, EventKind::Damage) {
+            if self.subscribed(target, EventKind::Damage) {
                 self.combat.asked = Some(hit);
                 return Some(Box::new(hit));
             }
-            self.judge(hit);
+            self.resolve(hit);
         }
-        self.combat.judging.shrink_to(KEPT_HITS);
+        self.combat.resolving.shrink_to(KEPT_HIT_CAPACITY);
         None
     }
 
-    fn judge(&mut self, mut hit: Hit) {
+    fn resolve(&mut self, mut hit: Hit) {
         if !self.alive(hit.target) {
             return;
         }
-        let (adjusted, mut fired) = (hit.amount, Vec::new());
+        let adjusted = hit.amount;
+        let mut fired = Vec::new();
         if let Some(armor) = self.armor(hit.target) {
             let noted = self.wanted(Id::WORLD, EventKind::Combat).then_some(&mut fired);
             let points = self.absorb(armor, adjusted / POINT, hit.damage_type, hit.zone, noted);
-            (hit.points, hit.amount) =
-                (Some(points), if points == adjusted / POINT { adjusted } else { points * POINT });
+            hit.points = Some(points);
+            hit.amount = if points == adjusted / POINT { adjusted } else { points * POINT };
         }
         if self.moderate(&hit) {
-            self.combat.judged.push(Judged { hit, adjusted, fired });
+            self.combat.resolved.push(ResolvedHit { hit, adjusted, fired });
         }
     }
 
-    /// Sums the tick's hits for each object, clamps once, and only then tells anyone.
+    /// Sums the tick's hits for each object, clamps once, and only then raises events.
     pub(crate) fn land_hits(&mut self) {
-        if self.combat.judged.is_empty() && self.combat.flags.is_empty() {
+        if self.combat.resolved.is_empty() && self.combat.flags.is_empty() {
             return;
         }
-        let mut judged = std::mem::take(&mut self.combat.judged);
-        judged.retain(|judged| self.alive(judged.hit.target));
-        let fatal = self.take_tolls(&judged);
-        let logged = self.wanted(Id::WORLD, EventKind::Combat) || self.combat.post.has_listeners(COMBAT_CHANNEL);
+        let mut resolved = std::mem::take(&mut self.combat.resolved);
+        resolved.retain(|resolved| self.alive(resolved.hit.target));
+        let fatal = self.apply_health_changes(&resolved);
+        let logged = self.wanted(Id::WORLD, EventKind::Combat) || self.combat.mailbox.has_listeners(COMBAT_CHANNEL);
         let mut entries = Vec::new();
-        for Judged { hit, adjusted, fired } in &mut judged {
+        for ResolvedHit { hit, adjusted, fired } in &mut resolved {
             if self.wanted(hit.target, EventKind::FinalDamage) {
-                self.telling.push_back(Event { subject: hit.target, what: Happening::FinalDamage(Box::new(*hit)) });
+                self.outbox.push_back(Event { subject: hit.target, what: Happening::FinalDamage(Box::new(*hit)) });
             }
             entries
                 .extend(logged.then(|| Box::new(self.entry(Outcome::Damage, *hit, *adjusted, std::mem::take(fired)))));
         }
-        for hit in fatal.into_iter().map(|place| judged[place].hit) {
-            self.telling.push_back(Event { subject: hit.target, what: Happening::Death(Box::new(hit)) });
-            let agent = self.node::<Object>(hit.target).set.agent;
+        for hit in fatal.into_iter().map(|index| resolved[index].hit) {
+            self.outbox.push_back(Event { subject: hit.target, what: Happening::Death(Box::new(hit)) });
+            let agent = self.node::<Object>(hit.target).settings.agent;
             let outcome = if agent { Outcome::Death } else { Outcome::ObjectDeath };
             entries.extend(logged.then(|| Box::new(self.entry(outcome, hit, hit.amount, Vec::new()))));
-            if !agent && !self.armor(hit.target).is_some_and(|armor| self.node::<Armor>(armor).set.persistent) {
+            if !agent && !self.armor(hit.target).is_some_and(|armor| self.node::<Armor>(armor).settings.persistent) {
                 self.end(hit.target, true);
             }
         }
         self.publish(entries);
         let flags =
             self.combat.flags.drain(..).map(|flag| Event { subject: Id::WORLD, what: Happening::Flag(Box::new(flag)) });
-        self.telling.extend(flags);
-        judged.clear();
-        judged.shrink_to(KEPT_HITS);
-        self.combat.judged = judged;
+        self.outbox.extend(flags);
+        resolved.clear();
+        resolved.shrink_to(KEPT_HIT_CAPACITY);
+        self.combat.resolved = resolved;
     }
 
-    /// Returns the places of the hits that killed, in order.
-    fn take_tolls(&mut self, judged: &[Judged]) -> Vec<usize> {
-        let mut tolls: FxHashMap<Id, Toll> = FxHashMap::default();
+    /// Returns the indices of the hits that killed, in order.
+    fn apply_health_changes(&mut self, resolved: &[ResolvedHit]) -> Vec<usize> {
+        let mut changes: FxHashMap<Id, HealthChange> = FxHashMap::default();
         let refunds = self.combat.refunds.iter().map(|&(target, amount)| (target, -amount, None));
-        let hits = judged
-            .iter()
-            .enumerate()
-            .map(|(place, judged)| (judged.hit.target, judged.hit.points.unwrap_or(judged.hit.amount), Some(place)));
-        for (target, amount, place) in refunds.chain(hits) {
+        let hits = resolved.iter().enumerate().map(|(index, resolved)| {
+            (resolved.hit.target, resolved.hit.points.unwrap_or(resolved.hit.amount), Some(index))
+        });
+        for (target, amount, index) in refunds.chain(hits) {
             let Some((left, _)) = self.pool(target).filter(|_| self.alive(target)) else { continue };
-            let toll = tolls.entry(target).or_insert(Toll { left, fatal: None });
-            let before = toll.left;
-            toll.left -= amount;
-            if amount > 0.0 && toll.left <= EPSILON && (before > EPSILON || toll.fatal.is_none()) {
-                toll.fatal = place;
+            let change = changes.entry(target).or_insert(HealthChange { left, fatal: None });
+            let before = change.left;
+            change.left -= amount;
+            if amount > 0.0 && change.left <= EPSILON && (before > EPSILON || change.fatal.is_none()) {
+                change.fatal = index;
             }
         }
         self.combat.refunds.clear();
         let mut fatal = Vec::new();
-        for (target, Toll { left, fatal: blow }) in tolls {
+        for (target, HealthChange { left, fatal: blow }) in changes {
             let Some((before, max)) = self.pool(target) else { continue };
             let max = max.max(before);
             let left = if left <= EPSILON {
@@ -194,7 +198,7 @@ impl World {
                 left
             };
             self.set_pool(target, left);
-            let dead = &mut self.node_mut::<Object>(target).run.dead;
+            let dead = &mut self.node_mut::<Object>(target).state.dead;
             let dies = blow.filter(|_| left == 0.0 && (before > 0.0 || !*dead));
             *dead = left == 0.0 && (*dead || dies.is_some());
             fatal.extend(dies);
@@ -205,22 +209,22 @@ impl World {
 
     /// An object's health and the most that it can have; with armor, its points.
     pub fn pool(&self, object: Id) -> Option<(f64, f64)> {
-        let body = &self.try_node::<Object>(object)?.run;
-        let Some(armor) = body.armor else { return body.pool };
-        let armor = &self.try_node::<Armor>(armor)?.set;
+        let state = &self.try_node::<Object>(object)?.state;
+        let Some(armor) = state.armor else { return state.pool };
+        let armor = &self.try_node::<Armor>(armor)?.settings;
         Some((armor.points.unwrap_or(armor.max), armor.max))
     }
 
     fn set_pool(&mut self, object: Id, left: f64) {
         match self.armor(object) {
-            Some(armor) => self.node_mut::<Armor>(armor).set.points = Some(left),
-            None => self.node_mut::<Object>(object).run.pool.iter_mut().for_each(|pool| pool.0 = left),
+            Some(armor) => self.node_mut::<Armor>(armor).settings.points = Some(left),
+            None => self.node_mut::<Object>(object).state.pool.iter_mut().for_each(|pool| pool.0 = left),
         }
     }
 
     pub(crate) fn combat_digest(&self) -> u64 {
         let blocked = self.combat.records.blocked.iter().filter(|&&owner| self.alive(owner));
         let blocked = blocked.fold(0, |sum: u64, &owner| sum.wrapping_add(self.things[owner].key));
-        self.combat.sent.iter().fold(blocked, |state, hit| digest!(state, hit.amount, self.key(Some(hit.target))))
+        self.combat.sent.iter().fold(blocked, |hash, hit| digest!(hash, hit.amount, self.key(Some(hit.target))))
     }
 }

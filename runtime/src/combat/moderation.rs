@@ -47,19 +47,19 @@ pub struct Flag {
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Counted {
+struct CountedHit {
     time: f64,
     damage: f64,
     /// In the pool's own unit, as is what the pool held before that tick.
-    toll: f64,
+    taken: f64,
     pool: f64,
 }
 
 /// What hits took from their pool, less any overkill. Those of this tick are yet to land, so they count whole.
-fn taken(hits: &[Counted], now: f64) -> f64 {
-    let of_a_tick = |hits: &[Counted]| {
-        let toll: f64 = hits.iter().map(|hit| hit.toll).sum();
-        if hits[0].time == now { toll } else { toll.min(hits[0].pool) }
+fn taken(hits: &[CountedHit], now: f64) -> f64 {
+    let of_a_tick = |hits: &[CountedHit]| {
+        let taken: f64 = hits.iter().map(|hit| hit.taken).sum();
+        if hits[0].time == now { taken } else { taken.min(hits[0].pool) }
     };
     hits.chunk_by(|a, b| a.time == b.time).map(of_a_tick).sum()
 }
@@ -67,15 +67,15 @@ fn taken(hits: &[Counted], now: f64) -> f64 {
 /// The hits within the window.
 #[derive(Clone, Debug, Default)]
 struct Window {
-    hits: VecDeque<Counted>,
+    hits: VecDeque<CountedHit>,
     damage: f64,
 }
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Records {
+pub(super) struct ModerationState {
     pub blocked: FxHashSet<Id>,
     windows: FxHashMap<(Id, Id), Window>,
-    after_tidying: usize,
+    len_after_prune: usize,
 }
 
 impl World {
@@ -102,17 +102,22 @@ impl World {
         };
         let pool = self.pool(hit.target).map_or(0.0, |pool| pool.0);
         let records = &mut self.combat.records;
-        let expired = |hit: &&Counted| reached(now, hit.time + rule.window);
-        if records.windows.len() > 2 * records.after_tidying + 64 {
+        let expired = |hit: &&CountedHit| reached(now, hit.time + rule.window);
+        if records.windows.len() > 2 * records.len_after_prune + 64 {
             records.windows.retain(|_, window| window.hits.back().is_some_and(|last| !expired(&last)));
-            records.after_tidying = records.windows.len();
+            records.len_after_prune = records.windows.len();
         }
         let window = records.windows.entry((owner, hit.target)).or_default();
-        while let Some(&Counted { damage, .. }) = window.hits.front().filter(expired) {
+        while let Some(&CountedHit { damage, .. }) = window.hits.front().filter(expired) {
             window.hits.pop_front();
             window.damage = if window.hits.is_empty() { 0.0 } else { window.damage - damage };
         }
-        window.hits.push_back(Counted { time: now, damage: hit.amount, toll: hit.points.unwrap_or(hit.amount), pool });
+        window.hits.push_back(CountedHit {
+            time: now,
+            damage: hit.amount,
+            taken: hit.points.unwrap_or(hit.amount),
+            pool,
+        });
         window.damage += hit.amount;
         if window.damage <= rule.limit + EPSILON {
             return true;

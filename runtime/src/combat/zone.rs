@@ -55,7 +55,7 @@ fn face_of_box(size: DVec3, point: DVec3, course: Option<DVec3>) -> i64 {
 
 impl World {
     pub(super) fn zone_of(&self, object: Id, approach: Approach) -> Option<i64> {
-        let armor = &self.node::<Armor>(self.armor(object)?).set;
+        let armor = &self.node::<Armor>(self.armor(object)?).settings;
         let to_local = self.frame(object)?.axes().transpose();
         let point = to_local * (approach.point - self.pos(object)?);
         if let Some(size) = armor.size {

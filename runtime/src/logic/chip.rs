@@ -24,8 +24,8 @@ impl Default for Chip {
 }
 
 impl Behaviour for Chip {
-    /// Whether `enable` is on, as sensors have heard it.
-    type Run = bool;
+    /// Whether `enable` is on, as of the last Logic phase.
+    type State = bool;
 
     fn check(&self, _: &World, _: Id, _: Option<(Id, &Self)>) -> Result<()> {
         vector("offset", self.offset)
@@ -35,30 +35,30 @@ impl Behaviour for Chip {
         smallvec![self.enable]
     }
 
-    fn made(world: &mut World, id: Id) {
-        let enabled = world.last_carried(world.node::<Self>(id).set.enable).active;
-        world.node_mut::<Self>(id).run = enabled;
-        world.put_out(id, enabled.into());
+    fn on_create(world: &mut World, id: Id) {
+        let enabled = world.last_carried(world.node::<Self>(id).settings.enable).active;
+        world.node_mut::<Self>(id).state = enabled;
+        world.set_output(id, enabled.into());
     }
 
-    fn changed(world: &mut World, id: Id, _: &Self) {
-        if let Wire::Fixed(signal) = world.node::<Self>(id).set.enable {
-            world.node_mut::<Self>(id).run = signal.active;
+    fn on_change(world: &mut World, id: Id, _: &Self) {
+        if let Wire::Fixed(signal) = world.node::<Self>(id).settings.enable {
+            world.node_mut::<Self>(id).state = signal.active;
         }
         world.refresh_chip(id);
         world.wake(id);
     }
 
     fn evaluate(world: &mut World, id: Id) {
-        let enabled = world.input(id, world.node::<Self>(id).set.enable).active;
-        if std::mem::replace(&mut world.node_mut::<Self>(id).run, enabled) != enabled {
+        let enabled = world.input(id, world.node::<Self>(id).settings.enable).active;
+        if std::mem::replace(&mut world.node_mut::<Self>(id).state, enabled) != enabled {
             world.refresh_chip(id);
         }
-        world.put_out(id, enabled.into());
+        world.set_output(id, enabled.into());
     }
 
-    fn digest(world: &World, id: Id, state: u64) -> u64 {
-        digest!(state, world.node::<Self>(id).set.offset)
+    fn digest(world: &World, id: Id, hash: u64) -> u64 {
+        digest!(hash, world.node::<Self>(id).settings.offset)
     }
 }
 
@@ -73,12 +73,12 @@ impl World {
 
     /// Whether no chip above a thing is off.
     pub fn enabled(&self, id: Id) -> bool {
-        self.chips_above(id).all(|chip| self.node::<Chip>(chip).run)
+        self.chips_above(id).all(|chip| self.node::<Chip>(chip).state)
     }
 
     /// Where on its object a component is, given its `own` offset.
-    pub(crate) fn mounting(&self, id: Id, own: DVec3) -> DVec3 {
-        self.outermost_chip(id).map_or(own, |chip| self.node::<Chip>(chip).set.offset)
+    pub(crate) fn mount_offset(&self, id: Id, own: DVec3) -> DVec3 {
+        self.outermost_chip(id).map_or(own, |chip| self.node::<Chip>(chip).settings.offset)
     }
 
     /// Whether a gadget's chip is off.
@@ -88,7 +88,7 @@ impl World {
     }
 
     /// Sets the output of a gadget, which is off while it is frozen.
-    pub(super) fn put_out(&mut self, id: Id, signal: Signal) {
+    pub(super) fn set_output(&mut self, id: Id, signal: Signal) {
         self.set_signal(id, if self.frozen(id) { Signal::OFF } else { signal });
     }
 
@@ -97,7 +97,7 @@ impl World {
             match self.things[id].kind() {
                 Kind::Chip => self.refresh_chip(id),
                 Kind::Tag => self.refresh_tag(id),
-                Kind::Sensor => self.senses.review(id),
+                Kind::Sensor => self.senses.mark_stale(id),
                 Kind::Scanner => self.refresh_scanner(id),
                 _ => {}
             }
@@ -110,7 +110,7 @@ impl World {
 pub(super) struct Freeze(Option<f64>);
 
 impl Freeze {
-    /// Nothing while frozen; otherwise the seconds that were lost, which are 0 but on thawing.
+    /// Nothing while frozen; otherwise the seconds that were lost, which are 0 except in the tick that unfreezes it.
     pub fn lost(&mut self, frozen: bool, now: f64) -> Option<f64> {
         if frozen {
             self.0.get_or_insert(now);

@@ -31,19 +31,19 @@ impl Default for Counter {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Memory([Edge; 3]);
+pub struct CounterState([Edge; 3]);
 
 impl Counter {
-    fn show(world: &mut World, id: Id) {
-        let counter = &mut world.node_mut::<Self>(id).set;
+    fn update_output(world: &mut World, id: Id) {
+        let counter = &mut world.node_mut::<Self>(id).settings;
         counter.count = counter.count.min(counter.target);
         let value = f64::from(counter.count) / f64::from(counter.target);
-        world.put_out(id, Signal { active: value == 1.0, value });
+        world.set_output(id, Signal { active: value == 1.0, value });
     }
 }
 
 impl Behaviour for Counter {
-    type Run = Memory;
+    type State = CounterState;
 
     fn check(&self, _: &World, _: Id, _: Option<(Id, &Self)>) -> Result<()> {
         require(self.target > 0, "target", 0.0, "use 1 or more")
@@ -53,20 +53,21 @@ impl Behaviour for Counter {
         smallvec![self.input, self.down, self.reset_on]
     }
 
-    fn made(world: &mut World, id: Id) {
-        let Self { input, down, reset_on, .. } = world.node::<Self>(id).set;
-        world.node_mut::<Self>(id).run.0 = [input, down, reset_on].map(|wire| world.edge(wire));
-        Self::show(world, id);
+    fn on_create(world: &mut World, id: Id) {
+        let Self { input, down, reset_on, .. } = world.node::<Self>(id).settings;
+        world.node_mut::<Self>(id).state.0 = [input, down, reset_on].map(|wire| world.edge(wire));
+        Self::update_output(world, id);
     }
 
-    fn changed(world: &mut World, id: Id, _: &Self) {
+    fn on_change(world: &mut World, id: Id, _: &Self) {
         world.wake(id);
-        Self::show(world, id);
+        Self::update_output(world, id);
     }
 
     fn evaluate(world: &mut World, id: Id) {
         let node = world.node::<Self>(id);
-        let (Self { input, down, reset_on, mut count, .. }, mut edges) = (node.set.clone(), node.run.0);
+        let Self { input, down, reset_on, mut count, .. } = node.settings.clone();
+        let mut edges = node.state.0;
         let up = world.rose(id, input, &mut edges[0]);
         let down = world.rose(id, down, &mut edges[1]);
         let reset = world.rose(id, reset_on, &mut edges[2]);
@@ -77,12 +78,13 @@ impl Behaviour for Counter {
             count = count.saturating_add_signed(if counts { i32::from(up) - i32::from(down) } else { 0 });
         }
         let node = world.node_mut::<Self>(id);
-        (node.set.count, node.run.0) = (count, edges);
-        Self::show(world, id);
+        node.settings.count = count;
+        node.state.0 = edges;
+        Self::update_output(world, id);
     }
 
-    fn digest(world: &World, id: Id, state: u64) -> u64 {
-        let counter = &world.node::<Self>(id).set;
-        digest!(state, counter.count, counter.target)
+    fn digest(world: &World, id: Id, hash: u64) -> u64 {
+        let counter = &world.node::<Self>(id).settings;
+        digest!(hash, counter.count, counter.target)
     }
 }

@@ -28,7 +28,7 @@ impl Default for Delay {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Line {
+pub struct DelayState {
     /// Each change that is on its way, with the time at which it came in.
     changes: VecDeque<(f64, Signal)>,
     output: Signal,
@@ -36,7 +36,7 @@ pub struct Line {
 }
 
 impl Behaviour for Delay {
-    type Run = Line;
+    type State = DelayState;
 
     fn check(&self, _: &World, _: Id, _: Option<(Id, &Self)>) -> Result<()> {
         not_negative("by", self.by)
@@ -46,40 +46,42 @@ impl Behaviour for Delay {
         smallvec![self.input]
     }
 
-    fn made(world: &mut World, id: Id) {
+    fn on_create(world: &mut World, id: Id) {
         world.wake(id);
     }
 
-    fn changed(world: &mut World, id: Id, _: &Self) {
+    fn on_change(world: &mut World, id: Id, _: &Self) {
         world.wake(id);
     }
 
     fn evaluate(world: &mut World, id: Id) {
-        let Self { input, by } = world.node::<Self>(id).set;
-        let (input, frozen, now) = (world.input(id, input), world.frozen(id), world.circuit.now);
-        let line = &mut world.node_mut::<Self>(id).run;
+        let Self { input, by } = world.node::<Self>(id).settings;
+        let input = world.input(id, input);
+        let frozen = world.frozen(id);
+        let now = world.circuit.now;
+        let state = &mut world.node_mut::<Self>(id).state;
         let mut next = None;
-        if let Some(lost) = line.freeze.lost(frozen, now) {
+        if let Some(lost) = state.freeze.lost(frozen, now) {
             if lost > 0.0 {
-                line.changes.iter_mut().for_each(|change| change.0 += lost);
+                state.changes.iter_mut().for_each(|change| change.0 += lost);
             }
-            if line.changes.back().map_or(line.output, |last| last.1) != input {
-                line.changes.push_back((now, input));
+            if state.changes.back().map_or(state.output, |last| last.1) != input {
+                state.changes.push_back((now, input));
             }
-            while let Some(&(_, signal)) = line.changes.front().filter(|first| reached(now, later(first.0, by))) {
-                line.output = signal;
-                line.changes.pop_front();
+            while let Some(&(_, signal)) = state.changes.front().filter(|first| reached(now, later(first.0, by))) {
+                state.output = signal;
+                state.changes.pop_front();
             }
-            next = line.changes.front().map(|first| later(first.0, by));
+            next = state.changes.front().map(|first| later(first.0, by));
         }
-        let output = line.output;
-        world.put_out(id, output);
+        let output = state.output;
+        world.set_output(id, output);
         world.wake_at(id, next.unwrap_or(f64::INFINITY));
     }
 
-    fn digest(world: &World, id: Id, state: u64) -> u64 {
+    fn digest(world: &World, id: Id, hash: u64) -> u64 {
         let node = world.node::<Self>(id);
-        let state = digest!(state, node.set.by);
-        node.run.changes.iter().fold(state, |state, (at, signal)| digest!(state, *at, signal.active, signal.value))
+        let hash = digest!(hash, node.settings.by);
+        node.state.changes.iter().fold(hash, |hash, (at, signal)| digest!(hash, *at, signal.active, signal.value))
     }
 }

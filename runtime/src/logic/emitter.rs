@@ -1,4 +1,4 @@
-//! Gadgets that act once the wires have settled: emitters and destroyers.
+//! Gadgets that act once every signal has been evaluated: emitters and destroyers.
 
 use std::sync::Arc;
 
@@ -8,7 +8,7 @@ use super::chip::Freeze;
 use crate::digest::digest;
 use crate::error::{not_negative, period, vector};
 use crate::thing::kind::{Behaviour, Holders, Wires};
-use crate::time::Beat;
+use crate::time::Repeat;
 use crate::{DVec3, Happening, Id, Result, Wire, World};
 
 /// Asks for objects, with [`Step::Emit`](crate::Step::Emit), while its input is on.
@@ -50,9 +50,9 @@ impl Default for Emitter {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Brood {
+pub struct EmitterState {
     /// Since when it has been on.
-    beat: Option<Beat>,
+    repeat: Option<Repeat>,
     freeze: Freeze,
     made: u32,
     /// May still name objects that have been destroyed.
@@ -60,7 +60,7 @@ pub struct Brood {
 }
 
 impl Behaviour for Emitter {
-    type Run = Brood;
+    type State = EmitterState;
 
     const HOLDERS: Holders = Holders::Placed;
 
@@ -75,52 +75,61 @@ impl Behaviour for Emitter {
         smallvec![self.input]
     }
 
-    fn made(world: &mut World, id: Id) {
-        world.put_out(id, world.carried(world.node::<Self>(id).set.input));
+    fn on_create(world: &mut World, id: Id) {
+        world.set_output(id, world.carried(world.node::<Self>(id).settings.input));
         world.wake(id);
     }
 
-    fn changed(world: &mut World, id: Id, old: &Self) {
+    fn on_change(world: &mut World, id: Id, old: &Self) {
         let now = world.time();
         let node = world.node_mut::<Self>(id);
-        match (&mut node.run.beat, old.every, node.set.every) {
-            (Some(beat), Some(old), Some(new)) => beat.retime(old, new, now),
-            (Some(beat), None, Some(_)) => *beat = Beat::from(now),
+        match (&mut node.state.repeat, old.every, node.settings.every) {
+            (Some(repeat), Some(old), Some(new)) => repeat.retime(old, new, now),
+            (Some(repeat), None, Some(_)) => *repeat = Repeat::from(now),
             _ => {}
         }
         world.wake(id);
     }
 
     fn evaluate(world: &mut World, id: Id) {
-        let Self { input, every, total, .. } = world.node::<Self>(id).set;
-        let (input, frozen, now) = (world.input(id, input), world.frozen(id), world.circuit.now);
-        world.put_out(id, input);
-        if world.circuit.first_settling {
+        let Self { input, every, total, .. } = world.node::<Self>(id).settings;
+        let input = world.input(id, input);
+        let frozen = world.frozen(id);
+        let now = world.circuit.now;
+        world.set_output(id, input);
+        if world.circuit.initializing {
             return world.wake_at(id, now);
         }
-        let brood = &mut world.node_mut::<Self>(id).run;
-        let Some(lost) = brood.freeze.lost(frozen, now) else { return };
+        let state = &mut world.node_mut::<Self>(id).state;
+        let Some(lost) = state.freeze.lost(frozen, now) else { return };
         if !input.active {
-            brood.beat = None;
+            state.repeat = None;
             return;
         }
-        let mut turns = usize::from(brood.beat.is_none());
-        let spent = total.is_some_and(|total| brood.made >= total);
-        if let Some(beat) = &mut brood.beat {
-            beat.start += lost;
+        let mut turns = usize::from(state.repeat.is_none());
+        let spent = total.is_some_and(|total| state.made >= total);
+        if let Some(repeat) = &mut state.repeat {
+            repeat.start += lost;
         }
-        let beat = brood.beat.get_or_insert(Beat::from(now));
+        let repeat = state.repeat.get_or_insert(Repeat::from(now));
         if let Some(every) = every {
-            turns += std::iter::from_fn(|| beat.strike(every, now).then_some(())).count();
-            let next = beat.next(every);
+            turns += std::iter::from_fn(|| repeat.take_due(every, now).then_some(())).count();
+            let next = repeat.next(every);
             world.wake_at(id, next);
         }
         world.circuit.emitting.extend(std::iter::repeat_n(id, if spent { 0 } else { turns }));
     }
 
-    fn digest(world: &World, id: Id, state: u64) -> u64 {
+    fn digest(world: &World, id: Id, hash: u64) -> u64 {
         let node = world.node::<Self>(id);
-        digest!(state, node.run.made, node.set.prefab, node.set.every, node.set.max_alive, node.set.total)
+        digest!(
+            hash,
+            node.state.made,
+            node.settings.prefab,
+            node.settings.every,
+            node.settings.max_alive,
+            node.settings.total
+        )
     }
 }
 
@@ -133,7 +142,7 @@ pub struct Destroyer {
 }
 
 impl Behaviour for Destroyer {
-    type Run = ();
+    type State = ();
 
     const HOLDERS: Holders = Holders::Placed;
 
@@ -141,19 +150,19 @@ impl Behaviour for Destroyer {
         smallvec![self.input]
     }
 
-    fn made(world: &mut World, id: Id) {
+    fn on_create(world: &mut World, id: Id) {
         world.wake(id);
     }
 
-    fn changed(world: &mut World, id: Id, _: &Self) {
+    fn on_change(world: &mut World, id: Id, _: &Self) {
         world.wake(id);
     }
 
     fn evaluate(world: &mut World, id: Id) {
-        if world.circuit.first_settling {
+        if world.circuit.initializing {
             return world.wake_at(id, world.circuit.now);
         }
-        world.put_out(id, world.input(id, world.node::<Self>(id).set.input));
+        world.set_output(id, world.input(id, world.node::<Self>(id).settings.input));
         if world.signal(id).active {
             world.circuit.destroying.extend(world.object_of(id));
         }
@@ -164,34 +173,46 @@ impl World {
     /// Tells an emitter what was made for it.
     pub fn emitted(&mut self, emitter: Id, object: Id) -> Result<()> {
         self.expect::<Emitter>(emitter)?;
-        let brood = &mut self.node_mut::<Emitter>(emitter).run;
-        brood.made = brood.made.saturating_add(1);
-        brood.objects.push(object);
-        if brood.objects.len().is_power_of_two() {
-            self.count_brood(emitter);
+        let state = &mut self.node_mut::<Emitter>(emitter).state;
+        state.made = state.made.saturating_add(1);
+        state.objects.push(object);
+        if state.objects.len().is_power_of_two() {
+            self.count_alive(emitter);
         }
         self.raise(emitter, Happening::Emit(object));
         Ok(())
     }
 
     /// How many objects an emitter has made, and how many of them are alive.
-    pub fn brood(&self, emitter: Id) -> (u32, usize) {
+    pub fn emitted_counts(&self, emitter: Id) -> (u32, usize) {
         self.try_node::<Emitter>(emitter)
-            .map_or((0, 0), |node| (node.run.made, node.run.objects.iter().filter(|&&id| self.alive(id)).count()))
+            .map_or((0, 0), |node| (node.state.made, node.state.objects.iter().filter(|&&id| self.alive(id)).count()))
+    }
+
+    /// The former name of [`emitted_counts`](Self::emitted_counts).
+    #[deprecated(note = "use `emitted_counts`")]
+    pub fn brood(&self, emitter: Id) -> (u32, usize) {
+        self.emitted_counts(emitter)
     }
 
     /// Where the objects of an emitter start, in its object's frame.
-    pub fn nozzle(&self, emitter: Id) -> Option<DVec3> {
-        let pos = self.try_node::<Emitter>(emitter)?.set.pos;
-        let chip = self.outermost_chip(emitter).map(|_| self.mounting(emitter, DVec3::ZERO));
+    pub fn emit_offset(&self, emitter: Id) -> Option<DVec3> {
+        let pos = self.try_node::<Emitter>(emitter)?.settings.pos;
+        let chip = self.outermost_chip(emitter).map(|_| self.mount_offset(emitter, DVec3::ZERO));
         chip.map(|chip| chip + pos.unwrap_or_default()).or(pos)
     }
 
-    fn count_brood(&mut self, emitter: Id) -> usize {
-        let mut objects = std::mem::take(&mut self.node_mut::<Emitter>(emitter).run.objects);
+    /// The former name of [`emit_offset`](Self::emit_offset).
+    #[deprecated(note = "use `emit_offset`")]
+    pub fn nozzle(&self, emitter: Id) -> Option<DVec3> {
+        self.emit_offset(emitter)
+    }
+
+    fn count_alive(&mut self, emitter: Id) -> usize {
+        let mut objects = std::mem::take(&mut self.node_mut::<Emitter>(emitter).state.objects);
         objects.retain(|&id| self.alive(id));
         let count = objects.len();
-        self.node_mut::<Emitter>(emitter).run.objects = objects;
+        self.node_mut::<Emitter>(emitter).state.objects = objects;
         count
     }
 
@@ -206,10 +227,11 @@ impl World {
     pub(crate) fn next_emitter(&mut self) -> Option<Id> {
         while let Some(id) = self.circuit.emitting.pop_front() {
             let node = self.node::<Emitter>(id);
-            let (Emitter { max_alive, total, .. }, made) = (node.set.clone(), node.run.made);
-            if self.still_hears(id)
+            let Emitter { max_alive, total, .. } = node.settings.clone();
+            let made = node.state.made;
+            if self.receives_events(id)
                 && total.is_none_or(|total| made < total)
-                && max_alive.is_none_or(|most| self.count_brood(id) < most as usize)
+                && max_alive.is_none_or(|limit| self.count_alive(id) < limit as usize)
             {
                 return Some(id);
             }

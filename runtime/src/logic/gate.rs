@@ -34,7 +34,7 @@ pub struct Gate {
 }
 
 impl Behaviour for Gate {
-    type Run = ();
+    type State = ();
 
     fn check(&self, _: &World, _: Id, _: Option<(Id, &Self)>) -> Result<()> {
         match (self.operation, self.inputs.len()) {
@@ -48,16 +48,16 @@ impl Behaviour for Gate {
         self.inputs.iter().copied().collect()
     }
 
-    fn made(world: &mut World, id: Id) {
+    fn on_create(world: &mut World, id: Id) {
         Self::evaluate(world, id);
     }
 
-    fn changed(world: &mut World, id: Id, _: &Self) {
+    fn on_change(world: &mut World, id: Id, _: &Self) {
         world.wake(id);
     }
 
     fn evaluate(world: &mut World, id: Id) {
-        let gate = &world.node::<Self>(id).set;
+        let gate = &world.node::<Self>(id).settings;
         let inputs = || gate.inputs.iter().map(|&wire| world.input(id, wire));
         let on = inputs().filter(|input| input.active).count();
         let pick = |better: fn(f64, f64) -> bool| {
@@ -70,6 +70,6 @@ impl Behaviour for Gate {
             Operation::Xor => inputs().find(|input| input.active && on == 1).unwrap_or_default(),
             Operation::Not => Signal { active: on == 0, value: 1.0 - pick(|a, b| a > b).abs() },
         };
-        world.put_out(id, signal);
+        world.set_output(id, signal);
     }
 }

@@ -22,7 +22,7 @@ pub use selector::{Output, Randomizer, Selector};
 pub use switch::Switch;
 pub use timer::{Timer, TimerMode};
 
-use crate::time::Agenda;
+use crate::time::WakeQueue;
 use crate::{EventKind, Happening, Id, Kind, World};
 use wiring::Wiring;
 
@@ -84,16 +84,16 @@ pub(crate) struct Edge(bool);
 pub(crate) struct Circuit {
     wiring: Wiring,
     /// Gadgets that wait for a time.
-    agenda: Agenda,
+    wake_queue: WakeQueue,
     /// What the next Logic phase is to evaluate.
     woken: Vec<Id>,
-    /// Things whose signal has been set since it last settled.
-    unsettled: Vec<Id>,
-    /// By rank, then age; the last is a place in `turns`.
+    /// Things whose signal has been set since the last Logic phase ended.
+    signal_changed: Vec<Id>,
+    /// By rank, then age; the last is an index into `turns`.
     queue: BinaryHeap<Reverse<(u32, u64, usize)>>,
     turns: Vec<Id>,
     /// While the first state is worked out, nothing rises and no time passes.
-    first_settling: bool,
+    initializing: bool,
     /// The time of the last Logic phase.
     now: f64,
     /// The time of the one before that.
@@ -137,7 +137,7 @@ impl World {
     /// Whether `wire` has risen since `edge` last saw it.
     pub(crate) fn rose(&self, reader: Id, wire: Wire, edge: &mut Edge) -> bool {
         let active = self.input(reader, wire).active;
-        !std::mem::replace(&mut edge.0, active) && active && !self.circuit.first_settling
+        !std::mem::replace(&mut edge.0, active) && active && !self.circuit.initializing
     }
 
     /// An edge for which the present state of `wire` is no rise.
@@ -151,8 +151,8 @@ impl World {
         }
         let thing = &mut self.things[id];
         thing.signal = signal;
-        if !std::mem::replace(&mut thing.unsettled, true) {
-            self.circuit.unsettled.push(id);
+        if !std::mem::replace(&mut thing.signal_changed, true) {
+            self.circuit.signal_changed.push(id);
         }
         if thing.has_readers {
             self.wake_readers(id, false);
@@ -167,7 +167,7 @@ impl World {
     }
 
     pub(crate) fn wake_at(&mut self, id: Id, time: f64) {
-        self.circuit.agenda.book(&mut self.things, id, time);
+        self.circuit.wake_queue.schedule(&mut self.things, id, time);
     }
 
     /// Works out the first state of all that has been declared, in which nothing counts as having risen, and starts
@@ -175,21 +175,22 @@ impl World {
     pub fn settle(&mut self) {
         self.declaring = false;
         self.snap_portals();
-        self.circuit.first_settling = true;
+        self.circuit.initializing = true;
         self.evaluate_woken();
-        self.announce_signals();
-        self.circuit.first_settling = false;
-        self.forget_blinks();
+        self.raise_signal_events();
+        self.circuit.initializing = false;
+        self.clear_fresh_tags();
         self.place_all_parts(false);
     }
 
     pub(crate) fn run_logic(&mut self) {
-        (self.circuit.before, self.circuit.now) = (self.clock.before, self.clock.now);
-        for id in self.circuit.agenda.take(&mut self.things, self.clock.now) {
+        self.circuit.before = self.clock.before;
+        self.circuit.now = self.clock.now;
+        for id in self.circuit.wake_queue.take(&mut self.things, self.clock.now) {
             self.wake(id);
         }
         self.evaluate_woken();
-        self.announce_signals();
+        self.raise_signal_events();
         self.run_actuators();
     }
 
@@ -213,19 +214,20 @@ impl World {
         self.circuit.turns.clear();
     }
 
-    fn announce_signals(&mut self) {
-        let mut unsettled = std::mem::take(&mut self.circuit.unsettled);
-        for id in unsettled.drain(..) {
+    fn raise_signal_events(&mut self) {
+        let mut signal_changed = std::mem::take(&mut self.circuit.signal_changed);
+        for id in signal_changed.drain(..) {
             if self.things.get(id).is_none() {
                 continue;
             }
             let thing = &mut self.things[id];
-            thing.unsettled = false;
-            let (old, new) = (std::mem::replace(&mut thing.settled, thing.signal), thing.signal);
+            thing.signal_changed = false;
+            let old = std::mem::replace(&mut thing.settled, thing.signal);
+            let new = thing.signal;
             if thing.has_readers && old != new {
                 self.wake_readers(id, true);
             }
-            if self.circuit.first_settling {
+            if self.circuit.initializing {
                 continue;
             }
             let edge = if new.active { Happening::Rise } else { Happening::Fall };
@@ -236,6 +238,6 @@ impl World {
                 self.raise(id, Happening::Change(new.value));
             }
         }
-        self.circuit.unsettled = unsettled;
+        self.circuit.signal_changed = signal_changed;
     }
 }

@@ -9,7 +9,7 @@ use super::chip::Freeze;
 use crate::digest::digest;
 use crate::error::{period, require};
 use crate::thing::kind::{Behaviour, Holders, Wires};
-use crate::time::Beat;
+use crate::time::Repeat;
 use crate::{Id, Kind, Random, Result, Signal, Wire, World};
 
 fn check_choice(option: &str, choice: u32, outputs: u32) -> Result<()> {
@@ -22,8 +22,8 @@ fn check_choice(option: &str, choice: u32, outputs: u32) -> Result<()> {
     )
 }
 
-fn show(world: &mut World, id: Id, selected: u32) {
-    world.put_out(id, Signal { active: true, value: selected.into() });
+fn update_output(world: &mut World, id: Id, selected: u32) {
+    world.set_output(id, Signal { active: true, value: selected.into() });
 }
 
 /// Chooses one of its [`Output`]s by wire. Its own value is the number of that one.
@@ -54,13 +54,14 @@ impl Selector {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Memory(Vec<Edge>);
+pub struct SelectorState(Vec<Edge>);
 
 impl Behaviour for Selector {
-    type Run = Memory;
+    type State = SelectorState;
 
     fn check(&self, _: &World, _: Id, old: Option<(Id, &Self)>) -> Result<()> {
-        let (outputs, inputs) = (self.output_count(), self.inputs.len());
+        let outputs = self.output_count();
+        let inputs = self.inputs.len();
         let help = format!("use at least {inputs}, one for each of `inputs`");
         require(inputs <= outputs as usize, "outputs", outputs.into(), &help)?;
         let kept = old.is_some_and(|(_, old)| old.selected == self.selected);
@@ -71,24 +72,26 @@ impl Behaviour for Selector {
         std::iter::once(self.cycle).chain(self.inputs.iter().copied()).collect()
     }
 
-    fn made(world: &mut World, id: Id) {
-        Self::changed(world, id, &Self::default());
+    fn on_create(world: &mut World, id: Id) {
+        Self::on_change(world, id, &Self::default());
     }
 
-    fn changed(world: &mut World, id: Id, _: &Self) {
+    fn on_change(world: &mut World, id: Id, _: &Self) {
         let node = world.node::<Self>(id);
-        let wires = node.set.wires();
-        let known = wires.iter().enumerate().map(|(i, &wire)| node.run.0.get(i).copied().unwrap_or(world.edge(wire)));
-        let (edges, selected) = (known.collect(), node.set.selected.min(node.set.output_count()));
+        let wires = node.settings.wires();
+        let known = wires.iter().enumerate().map(|(i, &wire)| node.state.0.get(i).copied().unwrap_or(world.edge(wire)));
+        let edges = known.collect();
+        let selected = node.settings.selected.min(node.settings.output_count());
         let node = world.node_mut::<Self>(id);
-        (node.run.0, node.set.selected) = (edges, selected);
+        node.state.0 = edges;
+        node.settings.selected = selected;
         world.wake(id);
-        show(world, id, selected);
+        update_output(world, id, selected);
     }
 
     fn evaluate(world: &mut World, id: Id) {
-        let mut edges = std::mem::take(&mut world.node_mut::<Self>(id).run.0);
-        let selector = &world.node::<Self>(id).set;
+        let mut edges = std::mem::take(&mut world.node_mut::<Self>(id).state.0);
+        let selector = &world.node::<Self>(id).settings;
         let mut selected = selector.selected;
         for (number, (wire, edge)) in (0..).zip(selector.wires().into_iter().zip(&mut edges)) {
             if world.rose(id, wire, edge) && !world.frozen(id) {
@@ -96,13 +99,14 @@ impl Behaviour for Selector {
             }
         }
         let node = world.node_mut::<Self>(id);
-        (node.run.0, node.set.selected) = (edges, selected);
-        show(world, id, selected);
+        node.state.0 = edges;
+        node.settings.selected = selected;
+        update_output(world, id, selected);
     }
 
-    fn digest(world: &World, id: Id, state: u64) -> u64 {
-        let selector = &world.node::<Self>(id).set;
-        digest!(state, selector.selected, selector.outputs)
+    fn digest(world: &World, id: Id, hash: u64) -> u64 {
+        let selector = &world.node::<Self>(id).settings;
+        digest!(hash, selector.selected, selector.outputs)
     }
 }
 
@@ -127,15 +131,15 @@ impl Default for Randomizer {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Dice {
+pub struct RandomizerState {
     random: Random,
-    beat: Beat,
+    repeat: Repeat,
     input: Edge,
     freeze: Freeze,
 }
 
 impl Behaviour for Randomizer {
-    type Run = Dice;
+    type State = RandomizerState;
 
     fn check(&self, _: &World, _: Id, old: Option<(Id, &Self)>) -> Result<()> {
         period("every", self.every.unwrap_or(1.0))?;
@@ -147,56 +151,65 @@ impl Behaviour for Randomizer {
         smallvec![self.input]
     }
 
-    fn made(world: &mut World, id: Id) {
-        let Self { outputs, input, .. } = world.node::<Self>(id).set;
+    fn on_create(world: &mut World, id: Id) {
+        let Self { outputs, input, .. } = world.node::<Self>(id).settings;
         let mut random = world.random(id);
         let selected = 1 + random.up_to(u64::from(outputs) - 1) as u32;
-        let dice = Dice { random, beat: Beat::from(world.time()), input: world.edge(input), freeze: Freeze::default() };
+        let state = RandomizerState {
+            random,
+            repeat: Repeat::from(world.time()),
+            input: world.edge(input),
+            freeze: Freeze::default(),
+        };
         let node = world.node_mut::<Self>(id);
-        (node.run, node.set.selected) = (dice, selected);
+        node.state = state;
+        node.settings.selected = selected;
         world.wake(id);
-        show(world, id, selected);
+        update_output(world, id, selected);
     }
 
-    fn changed(world: &mut World, id: Id, old: &Self) {
+    fn on_change(world: &mut World, id: Id, old: &Self) {
         let now = world.time();
         let node = world.node_mut::<Self>(id);
-        match (old.every, node.set.every) {
-            (Some(old), Some(new)) => node.run.beat.retime(old, new, now),
-            _ => node.run.beat = Beat::from(now),
+        match (old.every, node.settings.every) {
+            (Some(old), Some(new)) => node.state.repeat.retime(old, new, now),
+            _ => node.state.repeat = Repeat::from(now),
         }
-        node.set.selected = node.set.selected.min(node.set.outputs);
-        let selected = node.set.selected;
+        node.settings.selected = node.settings.selected.min(node.settings.outputs);
+        let selected = node.settings.selected;
         world.wake(id);
-        show(world, id, selected);
+        update_output(world, id, selected);
     }
 
     fn evaluate(world: &mut World, id: Id) {
         let node = world.node::<Self>(id);
-        let (Self { outputs, every, input, mut selected }, mut dice) = (node.set.clone(), node.run.clone());
-        let (rose, now) = (world.rose(id, input, &mut dice.input), world.circuit.now);
-        if let Some(lost) = dice.freeze.lost(world.frozen(id), now).filter(|_| world.input(id, input).active) {
-            dice.beat.start += lost;
+        let Self { outputs, every, input, mut selected } = node.settings.clone();
+        let mut state = node.state.clone();
+        let rose = world.rose(id, input, &mut state.input);
+        let now = world.circuit.now;
+        if let Some(lost) = state.freeze.lost(world.frozen(id), now).filter(|_| world.input(id, input).active) {
+            state.repeat.start += lost;
             let mut draws = usize::from(rose);
             if rose {
-                dice.beat = Beat::from(now);
+                state.repeat = Repeat::from(now);
             }
             if let Some(every) = every {
-                draws += std::iter::from_fn(|| dice.beat.strike(every, now).then_some(())).count();
-                world.wake_at(id, dice.beat.next(every));
+                draws += std::iter::from_fn(|| state.repeat.take_due(every, now).then_some(())).count();
+                world.wake_at(id, state.repeat.next(every));
             }
             for _ in 0..draws {
-                selected = 1 + dice.random.up_to(u64::from(outputs) - 1) as u32;
+                selected = 1 + state.random.up_to(u64::from(outputs) - 1) as u32;
             }
         }
         let node = world.node_mut::<Self>(id);
-        (node.run, node.set.selected) = (dice, selected);
-        show(world, id, selected);
+        node.state = state;
+        node.settings.selected = selected;
+        update_output(world, id, selected);
     }
 
-    fn digest(world: &World, id: Id, state: u64) -> u64 {
+    fn digest(world: &World, id: Id, hash: u64) -> u64 {
         let node = world.node::<Self>(id);
-        digest!(state, node.set.selected, node.set.outputs, node.set.every, node.run.beat.count)
+        digest!(hash, node.settings.selected, node.settings.outputs, node.settings.every, node.state.repeat.count)
     }
 }
 
@@ -209,25 +222,29 @@ pub struct Output {
 }
 
 impl Behaviour for Output {
-    type Run = ();
+    type State = ();
 
     const HOLDERS: Holders = Holders::Only(&[Kind::Selector, Kind::Randomizer]);
 
     fn check(&self, world: &World, holder: Id, _: Option<(Id, &Self)>) -> Result<()> {
-        let selector = world.try_node::<Selector>(holder).map(|node| node.set.output_count());
-        check_choice("output", self.index, selector.unwrap_or_else(|| world.node::<Randomizer>(holder).set.outputs))
+        let selector = world.try_node::<Selector>(holder).map(|node| node.settings.output_count());
+        check_choice(
+            "output",
+            self.index,
+            selector.unwrap_or_else(|| world.node::<Randomizer>(holder).settings.outputs),
+        )
     }
 
-    fn made(world: &mut World, id: Id) {
+    fn on_create(world: &mut World, id: Id) {
         Self::evaluate(world, id);
     }
 
-    fn changed(world: &mut World, id: Id, _: &Self) {
+    fn on_change(world: &mut World, id: Id, _: &Self) {
         world.wake(id);
     }
 
     fn evaluate(world: &mut World, id: Id) {
         let chosen = world.input(id, Wire::From(world.things[id].holder)).value;
-        world.set_signal(id, (chosen == f64::from(world.node::<Self>(id).set.index)).into());
+        world.set_signal(id, (chosen == f64::from(world.node::<Self>(id).settings.index)).into());
     }
 }

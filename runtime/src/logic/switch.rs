@@ -21,17 +21,17 @@ pub struct Switch {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Memory(Edge);
+pub struct SwitchState(Edge);
 
 impl Switch {
-    fn show(world: &mut World, id: Id) {
-        let Self { active, value, .. } = world.node::<Self>(id).set;
-        world.put_out(id, Signal { active, value: value.unwrap_or(f64::from(active)) });
+    fn update_output(world: &mut World, id: Id) {
+        let Self { active, value, .. } = world.node::<Self>(id).settings;
+        world.set_output(id, Signal { active, value: value.unwrap_or(f64::from(active)) });
     }
 }
 
 impl Behaviour for Switch {
-    type Run = Memory;
+    type State = SwitchState;
 
     fn check(&self, _: &World, _: Id, _: Option<(Id, &Self)>) -> Result<()> {
         finite("value", self.value.unwrap_or(0.0))
@@ -41,29 +41,29 @@ impl Behaviour for Switch {
         smallvec![self.toggle_on]
     }
 
-    fn made(world: &mut World, id: Id) {
-        world.node_mut::<Self>(id).run.0 = world.edge(world.node::<Self>(id).set.toggle_on);
-        Self::show(world, id);
+    fn on_create(world: &mut World, id: Id) {
+        world.node_mut::<Self>(id).state.0 = world.edge(world.node::<Self>(id).settings.toggle_on);
+        Self::update_output(world, id);
     }
 
-    fn changed(world: &mut World, id: Id, old: &Self) {
-        if world.node::<Self>(id).set.toggle_on != old.toggle_on {
+    fn on_change(world: &mut World, id: Id, old: &Self) {
+        if world.node::<Self>(id).settings.toggle_on != old.toggle_on {
             world.wake(id);
         }
-        Self::show(world, id);
+        Self::update_output(world, id);
     }
 
     fn evaluate(world: &mut World, id: Id) {
         let node = world.node::<Self>(id);
-        let mut edge = node.run.0;
-        let flips = world.rose(id, node.set.toggle_on, &mut edge) && !world.frozen(id);
+        let mut edge = node.state.0;
+        let flips = world.rose(id, node.settings.toggle_on, &mut edge) && !world.frozen(id);
         let node = world.node_mut::<Self>(id);
-        node.run.0 = edge;
-        node.set.active ^= flips;
-        Self::show(world, id);
+        node.state.0 = edge;
+        node.settings.active ^= flips;
+        Self::update_output(world, id);
     }
 
-    fn digest(world: &World, id: Id, state: u64) -> u64 {
-        digest!(state, world.node::<Self>(id).set.active)
+    fn digest(world: &World, id: Id, hash: u64) -> u64 {
+        digest!(hash, world.node::<Self>(id).settings.active)
     }
 }

@@ -50,7 +50,7 @@ impl Default for Timer {
 
 /// The timer had counted `base` at the time `since`, and has counted `slope` in each second after.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Progress {
+pub struct TimerState {
     base: f64,
     since: f64,
     slope: f64,
@@ -60,7 +60,7 @@ pub struct Progress {
     reset: Edge,
 }
 
-impl Progress {
+impl TimerState {
     fn at(&self, time: f64, duration: f64) -> f64 {
         let elapsed = self.base + self.slope * (time - self.since);
         if elapsed >= duration - EPSILON {
@@ -74,7 +74,7 @@ impl Progress {
 }
 
 impl Behaviour for Timer {
-    type Run = Progress;
+    type State = TimerState;
 
     fn check(&self, _: &World, _: Id, _: Option<(Id, &Self)>) -> Result<()> {
         positive("duration", self.duration)?;
@@ -83,67 +83,75 @@ impl Behaviour for Timer {
 
     fn read(world: &World, id: Id) -> Self {
         let node = world.node::<Self>(id);
-        Self { elapsed: node.run.at(world.circuit.now, node.set.duration), ..node.set }
+        Self { elapsed: node.state.at(world.circuit.now, node.settings.duration), ..node.settings }
     }
 
     fn wires(&self) -> Wires {
         smallvec![self.input, self.reset_on]
     }
 
-    fn made(world: &mut World, id: Id) {
-        let Self { reset_on, elapsed, .. } = world.node::<Self>(id).set;
-        let (reset, frozen) = (world.edge(reset_on), world.frozen(id));
-        world.node_mut::<Self>(id).run = Progress { base: elapsed, reset, frozen, ..Progress::default() };
+    fn on_create(world: &mut World, id: Id) {
+        let Self { reset_on, elapsed, .. } = world.node::<Self>(id).settings;
+        let reset = world.edge(reset_on);
+        let frozen = world.frozen(id);
+        world.node_mut::<Self>(id).state = TimerState { base: elapsed, reset, frozen, ..TimerState::default() };
         world.set_signal(id, world.timer_signal(id));
         world.wake(id);
     }
 
-    fn changed(world: &mut World, id: Id, old: &Self) {
+    fn on_change(world: &mut World, id: Id, old: &Self) {
         let now = world.circuit.now;
         let node = world.node_mut::<Self>(id);
-        if (node.set.elapsed, node.set.duration) != (old.elapsed, old.duration) {
-            (node.run.base, node.run.since) = (node.set.elapsed.clamp(0.0, node.set.duration), now);
+        if (node.settings.elapsed, node.settings.duration) != (old.elapsed, old.duration) {
+            node.state.base = node.settings.elapsed.clamp(0.0, node.settings.duration);
+            node.state.since = now;
         }
         world.set_signal(id, world.timer_signal(id));
         world.wake(id);
     }
 
-    fn ended(world: &mut World, id: Id) {
+    fn on_destroy(world: &mut World, id: Id) {
         let elapsed = Self::read(world, id).elapsed;
-        let run = &mut world.node_mut::<Self>(id).run;
-        (run.base, run.slope) = (elapsed, 0.0);
+        let state = &mut world.node_mut::<Self>(id).state;
+        state.base = elapsed;
+        state.slope = 0.0;
     }
 
     fn evaluate(world: &mut World, id: Id) {
         let node = world.node::<Self>(id);
-        let (Self { input, reset_on, duration, mode, .. }, mut run) = (node.set.clone(), node.run);
-        let (before, now) = (world.circuit.before, world.circuit.now);
+        let Self { input, reset_on, duration, mode, .. } = node.settings.clone();
+        let mut state = node.state;
+        let before = world.circuit.before;
+        let now = world.circuit.now;
         let input = world.input(id, input);
-        let reset = world.rose(id, reset_on, &mut run.reset);
-        run.frozen = world.frozen(id);
-        if reset && !run.frozen {
+        let reset = world.rose(id, reset_on, &mut state.reset);
+        state.frozen = world.frozen(id);
+        if reset && !state.frozen {
             // A reset that comes round a loop happened in the last tick, so a timer that resets itself keeps time.
-            (run.base, run.since, run.started) =
-                (0.0, if world.closes_loop(id, reset_on) { before } else { now }, false);
+            state.base = 0.0;
+            state.since = if world.closes_loop(id, reset_on) { before } else { now };
+            state.started = false;
         }
-        if !run.frozen {
-            run.started |= !std::mem::replace(&mut run.was_on, input.active) && input.active;
+        if !state.frozen {
+            state.started |= !std::mem::replace(&mut state.was_on, input.active) && input.active;
         }
         let slope = match mode {
-            _ if run.frozen => 0.0,
+            _ if state.frozen => 0.0,
             TimerMode::OnOff => f64::from(input.active),
             TimerMode::ForwardsBackwards => f64::from(input.active) * 2.0 - 1.0,
-            TimerMode::Start => f64::from(run.started),
+            TimerMode::Start => f64::from(state.started),
             TimerMode::Speed => input.value,
         };
-        if slope != run.slope {
-            let since = before.max(run.since);
-            (run.base, run.since, run.slope) = (run.at(since, duration), since, slope);
+        if slope != state.slope {
+            let since = before.max(state.since);
+            state.base = state.at(since, duration);
+            state.since = since;
+            state.slope = slope;
         }
-        world.node_mut::<Self>(id).run = run;
+        world.node_mut::<Self>(id).state = state;
         world.set_signal(id, world.timer_signal(id));
 
-        let elapsed = run.at(now, duration);
+        let elapsed = state.at(now, duration);
         if (slope > 0.0 && elapsed < duration) || (slope < 0.0 && elapsed > 0.0) {
             let each_tick = elapsed == duration || world.things[id].has_readers || world.wanted(id, EventKind::Change);
             if each_tick {
@@ -154,9 +162,9 @@ impl Behaviour for Timer {
         }
     }
 
-    fn digest(world: &World, id: Id, state: u64) -> u64 {
+    fn digest(world: &World, id: Id, hash: u64) -> u64 {
         let timer = Self::read(world, id);
-        digest!(state, timer.elapsed, timer.duration, timer.mode.name())
+        digest!(hash, timer.elapsed, timer.duration, timer.mode.name())
     }
 }
 
@@ -164,22 +172,23 @@ impl World {
     /// Empties a timer, and stops one that a rise had started.
     pub fn reset_timer(&mut self, id: Id) -> Result<()> {
         self.edit(id, |timer: &mut Timer| timer.elapsed = 0.0)?;
-        self.node_mut::<Timer>(id).run.started = false;
+        self.node_mut::<Timer>(id).state.started = false;
         Ok(())
     }
 
     pub(super) fn timer_signal(&self, id: Id) -> Signal {
         let node = self.node::<Timer>(id);
-        let value = node.run.at(self.circuit.now, node.set.duration) / node.set.duration;
-        if node.run.frozen { Signal::OFF } else { Signal { active: value == 1.0, value } }
+        let value = node.state.at(self.circuit.now, node.settings.duration) / node.settings.duration;
+        if node.state.frozen { Signal::OFF } else { Signal { active: value == 1.0, value } }
     }
 
     /// Brings a timer that ran unread up to date, now that someone reads it.
     pub(crate) fn refresh_timer(&mut self, id: Id) {
         let value = self.timer_signal(id).value;
         let thing = &mut self.things[id];
-        if !thing.unsettled {
-            (thing.signal.value, thing.settled.value) = (value, value);
+        if !thing.signal_changed {
+            thing.signal.value = value;
+            thing.settled.value = value;
         }
         self.wake(id);
     }

@@ -19,7 +19,7 @@ pub(super) struct Wiring {
     /// May still name readers that have been destroyed.
     readers: FxHashMap<Id, Vec<Id>>,
     /// Reader and source of each wire that carries the last tick's value.
-    closers: FxHashSet<(Id, Id)>,
+    feedback: FxHashSet<(Id, Id)>,
     /// Readers whose rank may be wrong.
     rewired: Vec<Id>,
     connected: u64,
@@ -47,7 +47,7 @@ impl World {
         self.circuit.wiring.readers.get(&source).into_iter().flatten().copied().filter(|&id| self.alive(id))
     }
 
-    /// Makes `wires` the wires of `reader`. Those that it had already keep their place in the order.
+    /// Makes `wires` the wires of `reader`. Those that it had already keep their order.
     pub(crate) fn connect(&mut self, reader: Id, wires: &[Wire]) {
         let thing = &self.things[reader];
         let is_gadget = matches!(thing.kind(), Kind::Chip) || (Kind::Gate..=Kind::Destroyer).contains(&thing.kind());
@@ -61,7 +61,7 @@ impl World {
         }
         let old = self.circuit.wiring.sources.remove(&reader).unwrap_or_default();
         for link in old.iter().filter(|link| !wanted.contains(&link.source)) {
-            self.circuit.wiring.closers.remove(&(reader, link.source));
+            self.circuit.wiring.feedback.remove(&(reader, link.source));
             if let Some(readers) = self.circuit.wiring.readers.get_mut(&link.source) {
                 readers.retain(|&other| other != reader);
             }
@@ -103,12 +103,12 @@ impl World {
             return;
         }
         for link in self.circuit.wiring.sources.remove(&id).into_iter().flatten() {
-            self.circuit.wiring.closers.remove(&(id, link.source));
+            self.circuit.wiring.feedback.remove(&(id, link.source));
         }
         for reader in self.circuit.wiring.readers.remove(&id).into_iter().flatten() {
             if self.alive(reader) {
-                self.circuit.wiring.closers.remove(&(reader, id));
-                if !self.circuit.wiring.closers.is_empty() {
+                self.circuit.wiring.feedback.remove(&(reader, id));
+                if !self.circuit.wiring.feedback.is_empty() {
                     self.circuit.wiring.rewired.push(reader);
                 }
                 self.wake(reader);
@@ -117,19 +117,19 @@ impl World {
     }
 
     pub(super) fn closes_loop(&self, reader: Id, wire: Wire) -> bool {
-        let closers = &self.circuit.wiring.closers;
-        matches!(wire, Wire::From(source) if !closers.is_empty() && closers.contains(&(reader, source)))
+        let feedback = &self.circuit.wiring.feedback;
+        matches!(wire, Wire::From(source) if !feedback.is_empty() && feedback.contains(&(reader, source)))
     }
 
     /// Wakes the readers whose wire closes a loop, or else the others.
     pub(crate) fn wake_readers(&mut self, source: Id, closing: bool) {
         let Some(readers) = self.circuit.wiring.readers.get(&source) else { return };
-        let closers = &self.circuit.wiring.closers;
-        if closing && closers.is_empty() {
+        let feedback = &self.circuit.wiring.feedback;
+        if closing && feedback.is_empty() {
             return;
         }
         for &reader in readers {
-            let delayed = !closers.is_empty() && closers.contains(&(reader, source));
+            let delayed = !feedback.is_empty() && feedback.contains(&(reader, source));
             if delayed == closing
                 && self.things.alive(reader)
                 && !std::mem::replace(&mut self.things[reader].queued, true)
@@ -156,7 +156,7 @@ impl World {
         self.things.sort(&mut affected);
         for &id in &affected {
             for source in self.sources(id).collect::<SmallVec<[Id; 4]>>() {
-                if self.circuit.wiring.closers.remove(&(id, source)) {
+                if self.circuit.wiring.feedback.remove(&(id, source)) {
                     self.wake(id);
                 }
             }
@@ -167,7 +167,7 @@ impl World {
         self.rank_from(&mut ready, &mut waiting);
         // What is left lies in a loop, or downstream of one.
         for (reader, source) in self.last_wires_of_loops(&waiting) {
-            self.circuit.wiring.closers.insert((reader, source));
+            self.circuit.wiring.feedback.insert((reader, source));
             count_down(&mut waiting, reader, &mut ready);
         }
         self.rank_from(&mut ready, &mut waiting);
@@ -207,7 +207,8 @@ impl World {
             if oldest_out.get(&reader).is_none_or(|&oldest| oldest > link.order) {
                 return false;
             }
-            let (mut open, mut seen) = (vec![link.source], FxHashSet::default());
+            let mut open = vec![link.source];
+            let mut seen = FxHashSet::default();
             while let Some(id) = open.pop() {
                 if id == reader {
                     return true;

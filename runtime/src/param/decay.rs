@@ -70,14 +70,14 @@ named! {
 
 /// From the time `since`, the value moves on from `base`, with `carry` seconds towards a pulse already counted.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Course {
+pub(super) struct DecayAnchor {
     bumped: f64,
     since: f64,
     base: f64,
     carry: f64,
 }
 
-impl Course {
+impl DecayAnchor {
     fn progress(&self, time: f64, speed: f64) -> f64 {
         self.carry + (time - self.since).max(0.0) * speed
     }
@@ -97,9 +97,9 @@ impl World {
     /// Where a param is in its decay.
     pub fn param_state(&self, id: Id) -> Option<ParamState> {
         let node = self.try_node::<Param>(id)?;
-        Some(match (node.run.course, node.set.goal()) {
-            (Some(course), Some(_)) if !reached(self.time(), course.since) => ParamState::Waiting,
-            (Some(_), Some(goal)) if node.set.value == Some(goal) => ParamState::Resting,
+        Some(match (node.state.anchor, node.settings.goal()) {
+            (Some(anchor), Some(_)) if !reached(self.time(), anchor.since) => ParamState::Waiting,
+            (Some(_), Some(goal)) if node.settings.value == Some(goal) => ParamState::Resting,
             (Some(_), Some(_)) => ParamState::Decaying,
             _ => ParamState::Idle,
         })
@@ -107,25 +107,27 @@ impl World {
 
     /// The seconds left of a param's delay, while it is waiting.
     pub fn decays_in(&self, id: Id) -> Option<f64> {
-        let course = self.try_node::<Param>(id)?.run.course?;
-        (self.param_state(id) == Some(ParamState::Waiting)).then(|| self.clock.until(course.since))
+        let anchor = self.try_node::<Param>(id)?.state.anchor?;
+        (self.param_state(id) == Some(ParamState::Waiting)).then(|| self.clock.until(anchor.since))
     }
 
     pub(super) fn start_delay(&mut self, id: Id) {
-        let (now, base) = (self.time(), self.things[id].signal.value);
+        let now = self.time();
+        let base = self.things[id].signal.value;
         let node = self.node_mut::<Param>(id);
-        let delay = node.set.decay.map_or(0.0, |decay| decay.delay);
-        node.run.course = Some(Course { bumped: now, since: now + delay, base, carry: 0.0 });
-        self.book_decay(id);
+        let delay = node.settings.decay.map_or(0.0, |decay| decay.delay);
+        node.state.anchor = Some(DecayAnchor { bumped: now, since: now + delay, base, carry: 0.0 });
+        self.schedule_decay(id);
     }
 
     /// Anchors a param afresh if what its course was worked out from has changed.
-    pub(super) fn change_course(&mut self, id: Id, old: &Param) {
-        let (now, decayed_to) = (self.time(), self.params.decayed_to);
+    pub(super) fn reanchor_decay(&mut self, id: Id, old: &Param) {
+        let now = self.time();
+        let decayed_to = self.params.decayed_to;
         let node = self.node_mut::<Param>(id);
-        let new = &node.set;
+        let new = &node.settings;
         let (Some(decay), Some(value)) = (new.decay, new.value) else { return };
-        let Some(course) = &mut node.run.course else {
+        let Some(anchor) = &mut node.state.anchor else {
             if decay.autostart {
                 self.start_delay(id);
             }
@@ -134,53 +136,58 @@ impl World {
         if (new.value, new.decay, new.speed, new.goal()) == (old.value, old.decay, old.speed, old.goal()) {
             return;
         }
-        if course.since > decayed_to + EPSILON || old.decay.is_none() {
-            course.since = (course.bumped + decay.delay).max(decayed_to);
+        if anchor.since > decayed_to + EPSILON || old.decay.is_none() {
+            anchor.since = (anchor.bumped + decay.delay).max(decayed_to);
         } else if old.value == old.goal() {
-            (course.since, course.carry) = (now, 0.0);
+            anchor.since = now;
+            anchor.carry = 0.0;
         } else {
-            let progress = course.progress(decayed_to, old.speed);
-            course.carry = match (old.decay.map(|old| old.law), decay.law) {
+            let progress = anchor.progress(decayed_to, old.speed);
+            anchor.carry = match (old.decay.map(|old| old.law), decay.law) {
                 (Some(Law::Pulses { every: old, .. }), Law::Pulses { every, .. }) if old.is_finite() => {
                     (progress - pulses(progress, old) * old).clamp(0.0, every - 4.0 * EPSILON)
                 }
                 _ => 0.0,
             };
-            course.since = decayed_to;
+            anchor.since = decayed_to;
         }
-        course.base = value;
-        self.book_decay(id);
+        anchor.base = value;
+        self.schedule_decay(id);
     }
 
-    pub(super) fn follow_course(&mut self, id: Id) {
+    pub(super) fn apply_decay(&mut self, id: Id) {
         let node = self.node::<Param>(id);
-        let (Some(course), Some(decay), Some(goal)) = (node.run.course, node.set.decay, node.set.goal()) else {
+        let (Some(anchor), Some(decay), Some(goal)) = (node.state.anchor, node.settings.decay, node.settings.goal())
+        else {
             return;
         };
-        let (progress, gap) = (course.progress(self.time(), node.set.speed), course.base - goal);
+        let progress = anchor.progress(self.time(), node.settings.speed);
+        let gap = anchor.base - goal;
         let moved = match decay.law {
             Law::Pulses { amount, every } => amount * pulses(progress, every),
             Law::Rate(rate) => rate * progress,
             Law::HalfLife(half_life) => gap.abs() * (1.0 - libm::exp2(-progress / half_life)),
         };
-        self.show_param(id, if moved >= gap.abs() - EPSILON { goal } else { course.base - moved.copysign(gap) });
-        self.book_decay(id);
+        self.set_param_value(id, if moved >= gap.abs() - EPSILON { goal } else { anchor.base - moved.copysign(gap) });
+        self.schedule_decay(id);
     }
 
-    fn book_decay(&mut self, id: Id) {
+    fn schedule_decay(&mut self, id: Id) {
         let node = self.node::<Param>(id);
-        let (Some(course), Some(decay), speed) = (node.run.course, node.set.decay, node.set.speed) else { return };
-        if node.set.value == node.set.goal() || speed == 0.0 {
+        let (Some(anchor), Some(decay), speed) = (node.state.anchor, node.settings.decay, node.settings.speed) else {
+            return;
+        };
+        if node.settings.value == node.settings.goal() || speed == 0.0 {
             return;
         }
-        let from = course.since.max(self.params.decayed_to);
+        let from = anchor.since.max(self.params.decayed_to);
         let wait = match decay.law {
             Law::Pulses { every, .. } => {
-                let progress = course.progress(from, speed);
+                let progress = anchor.progress(from, speed);
                 ((pulses(progress, every) + 1.0) * every - progress - EPSILON) / speed
             }
             Law::Rate(_) | Law::HalfLife(_) => 0.0,
         };
-        self.params.agenda.book(&mut self.things, id, later(from, wait));
+        self.params.wake_queue.schedule(&mut self.things, id, later(from, wait));
     }
 }

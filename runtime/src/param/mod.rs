@@ -11,9 +11,9 @@ pub use within::Within;
 use crate::digest::digest;
 use crate::error::{finite, invalid, magnitude, require};
 use crate::thing::kind::Behaviour;
-use crate::time::Agenda;
+use crate::time::WakeQueue;
 use crate::{EPSILON, Happening, Id, Result, Signal, World};
-use decay::Course;
+use decay::DecayAnchor;
 
 /// A number within bounds. It is active above `min`.
 #[derive(Clone, Debug, PartialEq)]
@@ -75,22 +75,22 @@ impl Param {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Level {
+pub struct ParamRunState {
     band: Option<Arc<str>>,
     /// Nothing before the first bump.
-    course: Option<Course>,
+    anchor: Option<DecayAnchor>,
 }
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Params {
-    agenda: Agenda,
+    wake_queue: WakeQueue,
     computed: Vec<Id>,
     /// The time up to which decay has been worked out.
     decayed_to: f64,
 }
 
 impl Behaviour for Param {
-    type Run = Level;
+    type State = ParamRunState;
 
     fn check(&self, _: &World, _: Id, _: Option<(Id, &Self)>) -> Result<()> {
         require(self.min < f64::INFINITY, "min", self.min, "use a finite number")?;
@@ -120,34 +120,35 @@ impl Behaviour for Param {
         }
     }
 
-    fn made(world: &mut World, id: Id) {
-        let param = &mut world.node_mut::<Self>(id).set;
+    fn on_create(world: &mut World, id: Id) {
+        let param = &mut world.node_mut::<Self>(id).settings;
         let value = param.clamp(param.value.unwrap_or(param.min));
-        let (computed, autostart) = (param.computed, param.decay.is_some_and(|decay| decay.autostart));
+        let computed = param.computed;
+        let autostart = param.decay.is_some_and(|decay| decay.autostart);
         world.things[id].signal.value = value;
         if computed {
             world.params.computed.push(id);
         }
-        world.show_param(id, value);
+        world.set_param_value(id, value);
         if autostart {
             world.start_delay(id);
         }
     }
 
-    fn changed(world: &mut World, id: Id, old: &Self) {
-        let param = world.node::<Self>(id).set.clone();
+    fn on_change(world: &mut World, id: Id, old: &Self) {
+        let param = world.node::<Self>(id).settings.clone();
         if param.computed != old.computed {
             world.params.computed.retain(|&other| other != id && world.things.alive(other));
             world.params.computed.extend(param.computed.then_some(id));
             world.things.sort(&mut world.params.computed);
         }
-        world.show_param(id, param.value.unwrap_or(param.min));
-        world.change_course(id, old);
+        world.set_param_value(id, param.value.unwrap_or(param.min));
+        world.reanchor_decay(id, old);
     }
 
-    fn digest(world: &World, id: Id, state: u64) -> u64 {
+    fn digest(world: &World, id: Id, hash: u64) -> u64 {
         let node = world.node::<Self>(id);
-        digest!(state, node.run.band, node.set.min, node.set.max, node.set.speed, world.decays_in(id))
+        digest!(hash, node.state.band, node.settings.min, node.settings.max, node.settings.speed, world.decays_in(id))
     }
 }
 
@@ -155,28 +156,28 @@ impl World {
     /// Adds `amount`, or the step, to a param, and restarts the delay before it decays.
     pub fn bump(&mut self, id: Id, amount: Option<f64>) -> Result<()> {
         self.expect::<Param>(id)?;
-        let amount = amount.unwrap_or(self.node::<Param>(id).set.step);
+        let amount = amount.unwrap_or(self.node::<Param>(id).settings.step);
         finite("amount", amount)?;
-        self.show_param(id, self.things[id].signal.value + amount);
+        self.set_param_value(id, self.things[id].signal.value + amount);
         self.start_delay(id);
         Ok(())
     }
 
     /// The band that a param is in.
     pub fn band(&self, id: Id) -> Option<&str> {
-        self.try_node::<Param>(id)?.run.band.as_deref()
+        self.try_node::<Param>(id)?.state.band.as_deref()
     }
 
-    fn show_param(&mut self, id: Id, value: f64) {
+    fn set_param_value(&mut self, id: Id, value: f64) {
         let old = self.things[id].signal.value;
         let node = self.node_mut::<Param>(id);
-        let value = node.set.clamp(value);
-        node.set.value = Some(value);
-        let (min, max) = (node.set.min, node.set.max);
-        let band = node.set.band_at(value, node.run.band.as_ref()).map(|band| &band.0);
-        if band != node.run.band.as_ref() {
+        let value = node.settings.clamp(value);
+        node.settings.value = Some(value);
+        let (min, max) = (node.settings.min, node.settings.max);
+        let band = node.settings.band_at(value, node.state.band.as_ref()).map(|band| &band.0);
+        if band != node.state.band.as_ref() {
             let band = band.cloned();
-            let left = std::mem::replace(&mut node.run.band, band.clone());
+            let left = std::mem::replace(&mut node.state.band, band.clone());
             self.raise(id, Happening::Band(band, left));
             // New edges change the band without changing the signal.
             self.wake_readers(id, false);
@@ -192,8 +193,8 @@ impl World {
     /// Decays the params that are due, and returns those that the caller computes.
     pub(crate) fn decay(&mut self) -> Vec<Id> {
         self.params.decayed_to = self.time();
-        for id in self.params.agenda.take(&mut self.things, self.clock.now) {
-            self.follow_course(id);
+        for id in self.params.wake_queue.take(&mut self.things, self.clock.now) {
+            self.apply_decay(id);
         }
         self.params.computed.retain(|&id| self.things.alive(id));
         self.params.computed.clone()

@@ -19,7 +19,7 @@ pub struct Within {
 }
 
 impl Behaviour for Within {
-    type Run = ();
+    type State = ();
 
     const HOLDERS: Holders = Holders::Only(&[Kind::Param]);
 
@@ -27,16 +27,17 @@ impl Behaviour for Within {
         require(self.high >= self.low, "high", self.high, &format!("use at least `low`, which is {}", self.low))
     }
 
-    fn made(world: &mut World, id: Id) {
+    fn on_create(world: &mut World, id: Id) {
         Self::evaluate(world, id);
     }
 
-    fn changed(world: &mut World, id: Id, _: &Self) {
+    fn on_change(world: &mut World, id: Id, _: &Self) {
         world.wake(id);
     }
 
     fn evaluate(world: &mut World, id: Id) {
-        let (Self { low, high, band }, param) = (world.node::<Self>(id).set.clone(), world.things[id].holder);
+        let Self { low, high, band } = world.node::<Self>(id).settings.clone();
+        let param = world.things[id].holder;
         let inside = match band {
             Some(band) => world.band(param) == Some(&band),
             None => (low - EPSILON..=high + EPSILON).contains(&world.input(id, Wire::From(param)).value),

@@ -34,21 +34,24 @@ impl World {
     ///
     /// let mut world = World::new(7);
     /// let guard = world.add(Id::WORLD, "guard", Object::with(|guard| guard.yaw = std::f64::consts::FRAC_PI_2))?;
-    /// let eye = world.add(guard, "eye", Sensor::with(|eye| (eye.offset, eye.arc) = (DVec3::X * 2.0, 0.5)))?;
+    /// let eye = world.add(guard, "eye", Sensor::with(|eye| eye.offset = DVec3::X * 2.0))?;
     /// let field = world.field_of_view(eye).unwrap();
     /// assert_eq!((field.origin, field.forward), (DVec3::Y * 2.0, DVec3::Y));
     /// # Ok::<(), ruleyard_runtime::Error>(())
     /// ```
     pub fn field_of_view(&self, watcher: Id) -> Option<FieldOfView> {
         let (room, probe, arc, line_of_sight, portals) = if let Some(node) = self.try_node::<Sensor>(watcher) {
-            let Sensor { arc, line_of_sight, portals, .. } = node.set;
-            (self.room_of(watcher)?, self.make_eye(watcher).probe(), arc, line_of_sight, portals)
+            let Sensor { arc, line_of_sight, portals, .. } = node.settings;
+            (self.room_of(watcher)?, self.make_active_sensor(watcher).probe(), arc, line_of_sight, portals)
         } else {
-            let scan = &self.try_node::<Scanner>(watcher)?.set.scan;
+            let scan = &self.try_node::<Scanner>(watcher)?.settings.scan;
             let viewpoint = self.viewpoint(watcher, scan);
             (viewpoint.room, viewpoint.probe, scan.arc, scan.line_of_sight, scan.portals)
         };
-        let (origin, forward, min_range, range) = (probe.pos, probe.forward, probe.min_range, probe.range);
+        let origin = probe.pos;
+        let forward = probe.forward;
+        let min_range = probe.min_range;
+        let range = probe.range;
         Some(FieldOfView { room, origin, forward, min_range, range, arc, line_of_sight, portals })
     }
 }

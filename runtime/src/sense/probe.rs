@@ -71,7 +71,8 @@ impl Tally {
 
     pub fn add(&mut self, square: f64, strength: f64) {
         self.count += 1;
-        (self.nearest, self.farthest) = (self.nearest.min(square), self.farthest.max(square));
+        self.nearest = self.nearest.min(square);
+        self.farthest = self.farthest.max(square);
         if (strength.abs(), strength) > (self.strongest.abs(), self.strongest) {
             self.strongest = strength;
         }

@@ -87,7 +87,8 @@ impl Default for Scan {
 
 impl Scan {
     pub(super) fn check(&self) -> Result<()> {
-        let (flags, kinds) = (f64::from(self.mask.0), Mask::AGENT | Mask::ACTIVE | Mask::PASSIVE | Mask::SCRIPTED);
+        let flags = f64::from(self.mask.0);
+        let kinds = Mask::AGENT | Mask::ACTIVE | Mask::PASSIVE | Mask::SCRIPTED;
         let help = "use AGENT, ACTIVE, PASSIVE, SCRIPTED and DAMAGEABLE, joined with |";
         require(self.mask.0 & !(kinds | Mask::DAMAGEABLE).0 == 0, "type", flags, help)?;
         let help = "that mask can find nothing: add AGENT, ACTIVE, PASSIVE or SCRIPTED, since DAMAGEABLE only narrows";
@@ -135,14 +136,17 @@ impl World {
     pub(super) fn viewpoint(&self, scanner: Id, scan: &Scan) -> Viewpoint {
         let object = self.object_of(scanner).unwrap_or(scanner);
         let topmost = self.root(object).unwrap_or(object);
-        let is_worn = |id: Id| id != topmost && self.try_node::<Object>(id).is_some_and(|node| node.set.worn);
-        let attachment =
-            self.holders(object).filter(|&id| is_worn(id)).last().filter(|_| self.node::<Object>(topmost).set.agent);
+        let is_worn = |id: Id| id != topmost && self.try_node::<Object>(id).is_some_and(|node| node.settings.worn);
+        let attachment = self
+            .holders(object)
+            .filter(|&id| is_worn(id))
+            .last()
+            .filter(|_| self.node::<Object>(topmost).settings.agent);
         let (row, room) = self.body_of(if attachment.is_some() { topmost } else { object });
-        let offset = if attachment.is_some() { DVec3::ZERO } else { self.mounting(scanner, DVec3::ZERO) };
+        let offset = if attachment.is_some() { DVec3::ZERO } else { self.mount_offset(scanner, DVec3::ZERO) };
         let frame = self.bodies.frame[row as usize];
         let probe = Probe {
-            pos: self.bodies.pos[row as usize] + frame.place(offset),
+            pos: self.bodies.pos[row as usize] + frame.to_room(offset),
             forward: frame.forward(),
             range: scan.range.min(self.config().scan_range),
             min_range: 0.0,
@@ -161,7 +165,8 @@ impl World {
     }
 
     pub(super) fn fits_mask(&self, id: Id, mask: Mask) -> bool {
-        let (object, script) = (&self.node::<Object>(id).set, self.script(id).unwrap_or_default());
+        let object = &self.node::<Object>(id).settings;
+        let script = self.script(id).unwrap_or_default();
         let busy =
             script == Script::Active || (object.physical && self.vel(id).is_some_and(|vel| vel.length() > EPSILON));
         let fits = match (mask.has(Mask::SCRIPTED), mask.has(Mask::PASSIVE)) {
@@ -181,7 +186,7 @@ impl World {
     }
 
     pub(super) fn mask_of(&self, id: Id) -> Mask {
-        let object = &self.node::<Object>(id).set;
+        let object = &self.node::<Object>(id).settings;
         let flag = |flag: Mask, set: bool| if set { flag } else { Mask(0) };
         let kind = match (object.agent, object.physical) {
             (true, _) => Mask::AGENT | Mask::ACTIVE,
@@ -199,17 +204,17 @@ impl World {
         /// In a crowd the nearest few are close by, so the search starts small and widens.
         const FIRST_REACH: f64 = 12.0;
         let Viewpoint { room, probe, own } = self.viewpoint(scanner, scan);
-        let (sight, most) =
-            (self.sight(room, probe.pos, probe.range, scan.portals), self.config().scan_results as usize);
-        if sight.is_cut_short() {
+        let sight = self.sight(room, probe.pos, probe.range, scan.portals);
+        let limit = self.config().scan_results as usize;
+        if sight.has_too_many_views() {
             return None;
         }
-        let crowded = self.list(crate::Kind::Object).len() > 8 * most;
+        let crowded = self.list(crate::Kind::Object).len() > 8 * limit;
         let mut reach = if crowded { FIRST_REACH.min(probe.reach()) } else { probe.reach() };
         loop {
             let mut found = Vec::new();
             for view in &sight.views {
-                self.visit_crowd(
+                self.visit_objects(
                     view.room,
                     view.eye.truncate() - reach,
                     view.eye.truncate() + reach,
@@ -219,7 +224,7 @@ impl World {
                         if way.length() <= reach
                             && probe.covers(way)
                             && Some(object) != own
-                            && self.node::<Object>(object).set.parent.is_none()
+                            && self.node::<Object>(object).settings.parent.is_none()
                             && self.fits_name(object, scan)
                             && self.fits_mask(object, scan.mask)
                             && self.fits_id(object, scan)
@@ -227,7 +232,7 @@ impl World {
                         {
                             found.push(Found {
                                 object,
-                                pos: view.seeming(probe.pos, pos),
+                                pos: view.apparent_pos(probe.pos, pos),
                                 distance: way.length(),
                                 mask: self.mask_of(object),
                             });
@@ -237,9 +242,9 @@ impl World {
             }
             found.sort_by(|a, b| self.age(a.object).cmp(&self.age(b.object)).then(a.distance.total_cmp(&b.distance)));
             found.dedup_by_key(|found| found.object);
-            if found.len() >= most || reach >= probe.reach() {
+            if found.len() >= limit || reach >= probe.reach() {
                 found.sort_by(|a, b| a.distance.total_cmp(&b.distance));
-                found.truncate(most);
+                found.truncate(limit);
                 return Some(found);
             }
             reach = if reach > 1000.0 { probe.reach() } else { (reach * 3.0).min(probe.reach()) };

@@ -4,7 +4,7 @@ use super::{Found, Scan};
 use crate::digest::digest;
 use crate::error::period;
 use crate::thing::kind::{Behaviour, Holders};
-use crate::time::Beat;
+use crate::time::Repeat;
 use crate::{Happening, Id, Result, Signal, World};
 
 /// Scans again and again, first after one period. It is active while its last scan found something, and its value
@@ -25,13 +25,13 @@ impl Default for Scanner {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Sweep {
-    beat: Beat,
+pub struct ScannerState {
+    repeat: Repeat,
     pub(super) found: Vec<Found>,
 }
 
 impl Behaviour for Scanner {
-    type Run = Sweep;
+    type State = ScannerState;
 
     const HOLDERS: Holders = Holders::Placed;
 
@@ -39,64 +39,72 @@ impl Behaviour for Scanner {
         period("every", self.every).and(self.scan.check())
     }
 
-    fn made(world: &mut World, id: Id) {
-        world.node_mut::<Self>(id).run.beat = Beat::from(world.time());
-        world.count_service(id, 1);
-        world.book_scanner(id);
+    fn on_create(world: &mut World, id: Id) {
+        world.node_mut::<Self>(id).state.repeat = Repeat::from(world.time());
+        world.count_script_component(id, 1);
+        world.schedule_scan(id);
     }
 
-    fn changed(world: &mut World, id: Id, old: &Self) {
+    fn on_change(world: &mut World, id: Id, old: &Self) {
         let now = world.time();
         let node = world.node_mut::<Self>(id);
-        node.run.beat.retime(old.every, node.set.every, now);
-        world.book_scanner(id);
+        node.state.repeat.retime(old.every, node.settings.every, now);
+        world.schedule_scan(id);
     }
 
-    fn ended(world: &mut World, id: Id) {
-        world.count_service(id, -1);
+    fn on_destroy(world: &mut World, id: Id) {
+        world.count_script_component(id, -1);
     }
 
-    fn digest(world: &World, id: Id, state: u64) -> u64 {
+    fn digest(world: &World, id: Id, hash: u64) -> u64 {
         let node = world.node::<Self>(id);
-        digest!(state, node.run.beat.next(node.set.every), node.set.scan.range, node.set.scan.arc, node.set.scan.mask.0)
+        digest!(
+            hash,
+            node.state.repeat.next(node.settings.every),
+            node.settings.scan.range,
+            node.settings.scan.arc,
+            node.settings.scan.mask.0
+        )
     }
 }
 
 impl World {
     /// What a scanner found at its last scan, nearest first, less any object destroyed since.
     pub fn found(&self, scanner: Id) -> Vec<Found> {
-        let found = self.try_node::<Scanner>(scanner).into_iter().flat_map(|node| &node.run.found);
+        let found = self.try_node::<Scanner>(scanner).into_iter().flat_map(|node| &node.state.found);
         found.copied().filter(|found| self.alive(found.object)).collect()
     }
 
-    fn book_scanner(&mut self, id: Id) {
+    fn schedule_scan(&mut self, id: Id) {
         let node = self.node::<Scanner>(id);
-        let at = node.run.beat.next(node.set.every);
-        self.senses.scanners.book(&mut self.things, id, at);
+        let at = node.state.repeat.next(node.settings.every);
+        self.senses.scanners.schedule(&mut self.things, id, at);
     }
 
     /// Has the next Sense phase see whether its chip has gone off.
     pub(crate) fn refresh_scanner(&mut self, id: Id) {
-        self.senses.scanners.book(&mut self.things, id, self.clock.now);
+        self.senses.scanners.schedule(&mut self.things, id, self.clock.now);
     }
 
     pub(super) fn run_scanners(&mut self) {
         let now = self.time();
         for id in self.senses.scanners.take(&mut self.things, now) {
             let node = self.node_mut::<Scanner>(id);
-            let scans = std::iter::from_fn(|| node.run.beat.strike(node.set.every, now).then_some(())).count();
-            self.book_scanner(id);
+            let scans =
+                std::iter::from_fn(|| node.state.repeat.take_due(node.settings.every, now).then_some(())).count();
+            self.schedule_scan(id);
             let enabled = self.enabled(id);
             if enabled && scans == 0 {
                 continue;
             }
-            let found = if enabled { self.search(id, &self.node::<Scanner>(id).set.scan) } else { Some(Vec::new()) };
-            let found = self.unless_dazzled(id, found);
+            let found =
+                if enabled { self.search(id, &self.node::<Scanner>(id).settings.scan) } else { Some(Vec::new()) };
+            let found = self.note_too_many_views(id, found);
             for _ in (0..scans).filter(|_| enabled) {
                 self.raise(id, if found.is_empty() { Happening::NoSensor } else { Happening::Sensor(found.clone()) });
             }
             self.set_signal(id, Signal::from(found.len() as f64));
-            self.node_mut::<Scanner>(id).run.found = found;
+            self.node_mut::<Scanner>(id).state.found = found;
         }
     }
 }

@@ -5,14 +5,14 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-use super::Seat;
+use super::ChannelSlot;
 use super::probe::{Cone, Tally};
-use super::snapshot::{Eye, Member, Shape};
-use super::tag::check_tuning;
+use super::snapshot::{ActiveSensor, Member, Shape};
+use super::tag::check_color_and_label;
 use crate::digest::digest;
 use crate::error::{finite, half_angle, magnitude, not_negative, require, vector};
 use crate::named::named;
-use crate::space::{Blockers, MOST_PORTALS_SEEN};
+use crate::space::{Blockers, MAX_PORTALS_SEEN};
 use crate::thing::kind::{Behaviour, Holders};
 use crate::{Color, EPSILON, EventKind, Frame, Happening, Id, Object, Result, Signal, Tag, World};
 
@@ -98,24 +98,24 @@ pub struct Detection {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Watch {
-    pub(super) seat: Option<Seat>,
-    /// What it sees, oldest tag first. It is kept only if it cannot be read from the snapshot, or someone hears
-    /// `enter` or `leave`.
+pub struct SensorState {
+    pub(super) channel_slot: Option<ChannelSlot>,
+    /// What it sees, oldest tag first. It is kept only if it cannot be read from the snapshot, or something subscribes
+    /// to `enter` or `leave`.
     seen: Option<Vec<Detection>>,
 }
 
 pub(super) fn check_portals(portals: u32) -> Result<()> {
-    require(portals <= MOST_PORTALS_SEEN, "portals", portals.into(), "the limit is 16")
+    require(portals <= MAX_PORTALS_SEEN, "portals", portals.into(), "the limit is 16")
 }
 
 impl Behaviour for Sensor {
-    type Run = Watch;
+    type State = SensorState;
 
     const HOLDERS: Holders = Holders::Placed;
 
     fn check(&self, _: &World, _: Id, old: Option<(Id, &Self)>) -> Result<()> {
-        check_tuning((self.color, &self.label), old.map(|(_, old)| (old.color, &old.label)))?;
+        check_color_and_label((self.color, &self.label), old.map(|(_, old)| (old.color, &old.label)))?;
         not_negative("range", self.range).and(magnitude("min_range", self.min_range))?;
         if self.min_range > self.range + EPSILON {
             require(false, "min_range", self.min_range, &format!("use at most `range`, which is {}", self.range))?;
@@ -126,50 +126,55 @@ impl Behaviour for Sensor {
             .and(check_portals(self.portals))
     }
 
-    fn made(world: &mut World, id: Id) {
-        world.node_mut::<Self>(id).set.label.take_if(|label| label.is_empty());
+    fn on_create(world: &mut World, id: Id) {
+        world.node_mut::<Self>(id).settings.label.take_if(|label| label.is_empty());
         world.list_on_object(id, true);
         world.retrack_sensor(id);
     }
 
-    fn changed(world: &mut World, id: Id, _: &Self) {
+    fn on_change(world: &mut World, id: Id, _: &Self) {
         world.retrack_sensor(id);
     }
 
-    fn ended(world: &mut World, id: Id) {
-        world.node_mut::<Self>(id).run.seen = Some(world.sightings(id));
+    fn on_destroy(world: &mut World, id: Id) {
+        world.node_mut::<Self>(id).state.seen = Some(world.detections_by_age(id));
         world.list_on_object(id, false);
-        world.senses.review(id);
+        world.senses.mark_stale(id);
     }
 
-    fn digest(world: &World, id: Id, state: u64) -> u64 {
-        let Self { range, min_range, arc, yaw, offset, required, .. } = world.node::<Self>(id).set;
-        digest!(state, world.count(id), range, min_range, arc, yaw, offset, required)
+    fn digest(world: &World, id: Id, hash: u64) -> u64 {
+        let Self { range, min_range, arc, yaw, offset, required, .. } = world.node::<Self>(id).settings;
+        digest!(hash, world.count(id), range, min_range, arc, yaw, offset, required)
     }
 }
 
 impl World {
-    fn eye(&self, sensor: Id) -> Option<&Eye> {
-        let (channel, place) = self.node::<Sensor>(sensor).run.seat?;
-        self.senses.channels[channel as usize].eyes[place as usize].as_ref()
+    fn active_sensor(&self, sensor: Id) -> Option<&ActiveSensor> {
+        let (channel, slot) = self.node::<Sensor>(sensor).state.channel_slot?;
+        self.senses.channels[channel as usize].sensors[slot as usize].as_ref()
     }
 
     /// How many tags a sensor detected, or objects a scanner found, when it last looked.
     pub fn count(&self, id: Id) -> u32 {
         match self.try_node::<Sensor>(id) {
-            Some(node) => {
-                node.run.seen.as_ref().map_or_else(|| self.eye(id).map_or(0, |eye| eye.count), |seen| seen.len() as u32)
-            }
-            None => self.try_node::<crate::Scanner>(id).map_or(0, |node| node.run.found.len() as u32),
+            Some(node) => node
+                .state
+                .seen
+                .as_ref()
+                .map_or_else(|| self.active_sensor(id).map_or(0, |active| active.count), |seen| seen.len() as u32),
+            None => self.try_node::<crate::Scanner>(id).map_or(0, |node| node.state.found.len() as u32),
         }
     }
 
     /// What a sensor detected at the last sensing, nearest first, less any tag destroyed since.
     pub fn detected(&self, sensor: Id) -> Vec<Detection> {
-        let mut seen = if self.try_node::<Sensor>(sensor).is_some() { self.sightings(sensor) } else { Vec::new() };
-        let offered_dead =
-            |tag: Id| self.try_node::<Tag>(tag).is_some_and(|node| node.run.ended_after < self.senses.phase);
-        seen.retain(|detection| self.alive(detection.tag) || (self.alive(sensor) && offered_dead(detection.tag)));
+        let mut seen =
+            if self.try_node::<Sensor>(sensor).is_some() { self.detections_by_age(sensor) } else { Vec::new() };
+        let detected_after_destroy =
+            |tag: Id| self.try_node::<Tag>(tag).is_some_and(|node| node.state.ended_after < self.senses.phase);
+        seen.retain(|detection| {
+            self.alive(detection.tag) || (self.alive(sensor) && detected_after_destroy(detection.tag))
+        });
         seen.sort_by(|a, b| a.distance.total_cmp(&b.distance));
         seen
     }
@@ -180,12 +185,14 @@ impl World {
     }
 
     /// What a sensor saw at the last sensing, oldest tag first.
-    fn sightings(&self, sensor: Id) -> Vec<Detection> {
-        let watch = &self.node::<Sensor>(sensor).run;
-        let (None, Some((channel, _)), Some(eye)) = (&watch.seen, watch.seat, self.eye(sensor)) else {
-            return watch.seen.clone().unwrap_or_default();
+    fn detections_by_age(&self, sensor: Id) -> Vec<Detection> {
+        let state = &self.node::<Sensor>(sensor).state;
+        let (None, Some((channel, _)), Some(active)) = (&state.seen, state.channel_slot, self.active_sensor(sensor))
+        else {
+            return state.seen.clone().unwrap_or_default();
         };
-        let (probe, mut seen) = (eye.probe(), Vec::new());
+        let probe = active.probe();
+        let mut seen = Vec::new();
         self.senses.channels[channel as usize].snapshot.within(probe.pos, probe.reach(), |member, pos| {
             if probe.covers(pos - probe.pos) {
                 seen.push(self.detection(member, pos, pos - probe.pos));
@@ -196,32 +203,35 @@ impl World {
     }
 
     fn needs_tracking(&self, id: Id) -> bool {
-        let sensor = &self.node::<Sensor>(id).set;
-        let fussy =
+        let sensor = &self.node::<Sensor>(id).settings;
+        let filtered =
             sensor.same_layer || sensor.line_of_sight || sensor.portals > 0 || self.outermost_chip(id).is_some();
-        fussy || self.wanted(id, EventKind::Enter) || self.wanted(id, EventKind::Leave)
+        filtered || self.wanted(id, EventKind::Enter) || self.wanted(id, EventKind::Leave)
     }
 
-    /// A list that starts late starts from the last sensing, so that listening changes nothing.
+    /// Tracking starts from the last sensing, so that subscribing raises no false `enter`.
     pub(crate) fn retrack_sensor(&mut self, id: Id) {
         if self.alive(id) {
-            if self.node::<Sensor>(id).run.seen.is_none() && self.needs_tracking(id) {
-                self.node_mut::<Sensor>(id).run.seen = Some(self.sightings(id));
+            if self.node::<Sensor>(id).state.seen.is_none() && self.needs_tracking(id) {
+                self.node_mut::<Sensor>(id).state.seen = Some(self.detections_by_age(id));
             }
-            self.senses.review(id);
+            self.senses.mark_stale(id);
         }
     }
 
     /// A sensor as it would look now.
-    pub(super) fn make_eye(&self, id: Id) -> Eye {
-        let Sensor { range, min_range, arc, yaw, offset, required, output, .. } = self.node::<Sensor>(id).set;
-        let (offset, cone) = (self.mounting(id, offset), Cone::new(arc));
+    pub(super) fn make_active_sensor(&self, id: Id) -> ActiveSensor {
+        let Sensor { range, min_range, arc, yaw, offset, required, output, .. } = self.node::<Sensor>(id).settings;
+        let offset = self.mount_offset(id, offset);
+        let cone = Cone::new(arc);
         let shape = (offset != DVec3::ZERO || cone.is_some() || min_range > 0.0).then(|| {
             Box::new(Shape { offset, facing: Frame::new(yaw, 0.0).forward(), forward: DVec3::X, min_range, cone })
         });
-        let (body, tracked, signal) = (self.body_of(id).0, self.needs_tracking(id), self.things[id].signal);
-        let mut eye = Eye {
-            sensor: id,
+        let body = self.body_of(id).0;
+        let tracked = self.needs_tracking(id);
+        let signal = self.things[id].signal;
+        let mut active = ActiveSensor {
+            id,
             body,
             pos: DVec3::ZERO,
             range,
@@ -233,50 +243,52 @@ impl World {
             signal,
             shortlist: None,
         };
-        eye.follow(&self.bodies);
-        eye
+        active.update_pos(&self.bodies);
+        active
     }
 
-    pub(super) fn seat_sensor(&mut self, id: Id) {
-        if let Some((channel, place)) = self.node_mut::<Sensor>(id).run.seat.take() {
-            self.senses.stir(channel).remove_eye(place);
-            self.senses.far_sighted.remove(&id);
+    pub(super) fn update_sensor_slot(&mut self, id: Id) {
+        if let Some((channel, slot)) = self.node_mut::<Sensor>(id).state.channel_slot.take() {
+            self.senses.mark_dirty(channel).remove_sensor(slot);
+            self.senses.layout_dependent.remove(&id);
         }
         if !self.alive(id) {
             return;
         }
         if !self.enabled(id) {
-            self.compare_sightings(id, Vec::new());
+            self.update_detections(id, Vec::new());
             return self.set_signal(id, Signal::OFF);
         }
-        let (eye, room) = (self.make_eye(id), self.body_of(id).1);
+        let active = self.make_active_sensor(id);
+        let room = self.body_of(id).1;
         let node = self.node_mut::<Sensor>(id);
-        node.run.seen.take_if(|_| !eye.tracked);
-        let (tuning, far_sighted) =
-            ((room, node.set.color, node.set.label.clone()), node.set.line_of_sight || node.set.portals > 0);
-        self.senses.far_sighted.extend(far_sighted.then_some(id));
-        let channel = self.senses.channel_for(tuning);
-        let place = self.senses.stir(channel).add_eye(eye);
-        self.node_mut::<Sensor>(id).run.seat = Some((channel, place));
+        node.state.seen.take_if(|_| !active.tracked);
+        let key = (room, node.settings.color, node.settings.label.clone());
+        let layout_dependent = node.settings.line_of_sight || node.settings.portals > 0;
+        self.senses.layout_dependent.extend(layout_dependent.then_some(id));
+        let channel = self.senses.channel_for(key);
+        let slot = self.senses.mark_dirty(channel).add_sensor(active);
+        self.node_mut::<Sensor>(id).state.channel_slot = Some((channel, slot));
     }
 
     pub(super) fn share_layer(&self, sensor: Id, tag: Id) -> bool {
-        let layers = |id| self.object_of(id).map(|object| self.node::<Object>(object).set.layers);
+        let layers = |id| self.object_of(id).map(|object| self.node::<Object>(object).settings.layers);
         layers(sensor).zip(layers(tag)).is_some_and(|(a, b)| a.share(b))
     }
 
     /// All that a tracked sensor sees in the snapshot, oldest tag first; `None` past the limit of views.
     pub(super) fn look(&self, id: Id) -> Option<Vec<Detection>> {
-        let (sensor, chip) = (&self.node::<Sensor>(id).set, self.outermost_chip(id));
-        let Some(probe) = self.eye(id).map(Eye::probe) else { return Some(Vec::new()) };
+        let sensor = &self.node::<Sensor>(id).settings;
+        let chip = self.outermost_chip(id);
+        let Some(probe) = self.active_sensor(id).map(ActiveSensor::probe) else { return Some(Vec::new()) };
         let sight = self.sight(self.body_of(id).1, probe.pos, probe.range, sensor.portals);
-        if sight.is_cut_short() {
+        if sight.has_too_many_views() {
             return None;
         }
         let blockers = if sensor.line_of_sight { Blockers::Walls } else { Blockers::Nothing };
         let mut seen = Vec::new();
         for view in &sight.views {
-            let Some(&channel) = self.senses.by_tuning.get(&(view.room, sensor.color, sensor.label.clone())) else {
+            let Some(&channel) = self.senses.by_key.get(&(view.room, sensor.color, sensor.label.clone())) else {
                 continue;
             };
             self.senses.channels[channel as usize].snapshot.within(view.eye, probe.reach() + EPSILON, |member, pos| {
@@ -286,7 +298,7 @@ impl World {
                     && (!sensor.same_layer || self.share_layer(id, member.tag))
                     && self.in_view(&sight, view, pos, blockers)
                 {
-                    seen.push(self.detection(member, view.seeming(probe.pos, pos), way));
+                    seen.push(self.detection(member, view.apparent_pos(probe.pos, pos), way));
                 }
             });
         }
@@ -295,24 +307,24 @@ impl World {
         Some(seen)
     }
 
-    pub(super) fn compare_sightings(&mut self, id: Id, seen: Vec<Detection>) {
+    pub(super) fn update_detections(&mut self, id: Id, seen: Vec<Detection>) {
         let node = self.node_mut::<Sensor>(id);
-        let Sensor { required, output, min_range, range, .. } = node.set;
-        let old = node.run.seen.take().unwrap_or_default();
+        let Sensor { required, output, min_range, range, .. } = node.settings;
+        let old = node.state.seen.take().unwrap_or_default();
         let mut tally = Tally::EMPTY;
         for detection in &seen {
             tally.add(detection.distance * detection.distance, detection.strength);
         }
         if !old.iter().map(|detection| detection.tag).eq(seen.iter().map(|detection| detection.tag)) {
-            self.announce_missing(id, &old, &seen, Happening::Leave);
-            self.announce_missing(id, &seen, &old, Happening::Enter);
+            self.raise_for_missing(id, &old, &seen, Happening::Leave);
+            self.raise_for_missing(id, &seen, &old, Happening::Enter);
         }
-        self.node_mut::<Sensor>(id).run.seen = Some(seen);
+        self.node_mut::<Sensor>(id).state.seen = Some(seen);
         self.set_signal(id, tally.signal(required, output, min_range, range));
     }
 
     /// Raises an event for each of `all` that is not among `others`.
-    fn announce_missing(
+    fn raise_for_missing(
         &mut self,
         id: Id,
         all: &[Detection],

@@ -9,7 +9,7 @@ use super::shortlist::widened;
 use crate::space::{Bodies, Grid, Run};
 use crate::{EPSILON, Id, Reading, Signal};
 
-/// A tag that is on offer.
+/// A tag that sensors can detect.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Member {
     pub tag: Id,
@@ -30,15 +30,15 @@ pub(super) struct Shape {
 
 /// A sensor that is switched on.
 #[derive(Clone, Debug)]
-pub(super) struct Eye {
-    pub sensor: Id,
+pub(super) struct ActiveSensor {
+    pub id: Id,
     pub body: u32,
     pub pos: DVec3,
     pub range: f64,
     pub shape: Option<Box<Shape>>,
     pub required: u32,
     pub reading: Reading,
-    /// Whether the world keeps a list of what it sees, and so does its looking.
+    /// Whether the world keeps a list of what it sees, and so runs its query in place of the channel.
     pub tracked: bool,
     pub count: u32,
     pub signal: Signal,
@@ -46,7 +46,7 @@ pub(super) struct Eye {
     pub shortlist: Option<(u32, u32)>,
 }
 
-impl Eye {
+impl ActiveSensor {
     pub fn reach(&self) -> f64 {
         self.range + EPSILON
     }
@@ -58,35 +58,36 @@ impl Eye {
     }
 
     /// Returns the square of how far it has moved.
-    pub fn follow(&mut self, bodies: &Bodies) -> f64 {
+    pub fn update_pos(&mut self, bodies: &Bodies) -> f64 {
         let old = std::mem::replace(&mut self.pos, bodies.pos[self.body as usize]);
         if let Some(shape) = &mut self.shape {
             let frame = bodies.frame[self.body as usize];
-            (self.pos, shape.forward) = (self.pos + frame.place(shape.offset), frame.place(shape.facing));
+            self.pos += frame.to_room(shape.offset);
+            shape.forward = frame.to_room(shape.facing);
         }
         self.pos.distance_squared(old)
     }
 }
 
-/// A set of places in a list, which is quick to add to, walk and empty.
+/// A set of slots, which is quick to add to, walk and empty.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Marks {
+pub(super) struct SlotSet {
     pub list: Vec<u32>,
     marked: Vec<bool>,
 }
 
-impl Marks {
-    pub fn add(&mut self, place: u32) -> bool {
-        if self.marked.len() <= place as usize {
-            self.marked.resize(place as usize + 1, false);
+impl SlotSet {
+    pub fn add(&mut self, slot: u32) -> bool {
+        if self.marked.len() <= slot as usize {
+            self.marked.resize(slot as usize + 1, false);
         }
-        let fresh = !std::mem::replace(&mut self.marked[place as usize], true);
-        self.list.extend(fresh.then_some(place));
+        let fresh = !std::mem::replace(&mut self.marked[slot as usize], true);
+        self.list.extend(fresh.then_some(slot));
         fresh
     }
 
     pub fn clear(&mut self) {
-        self.list.drain(..).for_each(|place| self.marked[place as usize] = false);
+        self.list.drain(..).for_each(|slot| self.marked[slot as usize] = false);
     }
 }
 
@@ -94,15 +95,15 @@ impl Marks {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Snapshot {
     pub members: Vec<Member>,
-    /// NaN for a vacant place.
-    pub at: Vec<DVec3>,
-    pub settled: Grid,
-    /// The most that a tag can be from where `settled` has it.
-    pub strayed: f64,
-    pub loose: Marks,
-    pub loose_grid: Grid,
+    /// NaN for a free slot.
+    pub positions: Vec<DVec3>,
+    pub grid: Grid,
+    /// The most that a tag can be from where `grid` has it.
+    pub drift: f64,
+    pub moved: SlotSet,
+    pub moved_grid: Grid,
     /// How many tags have a strength other than 1.
-    pub uneven: usize,
+    pub non_unit_strengths: usize,
 }
 
 /// How many tags are in a sphere, and the bits of the squared distance of the nearest or else the farthest.
@@ -122,25 +123,25 @@ impl<const NEAREST: bool> Count<NEAREST> {
 }
 
 impl Snapshot {
-    /// Visits each tag within `reach` of a point, with its place.
+    /// Visits each tag within `reach` of a point, with its position.
     pub fn within(&self, centre: DVec3, reach: f64, mut visit: impl FnMut(&Member, DVec3)) {
-        if !self.loose.list.is_empty() {
-            self.loose_grid.within(centre, reach, |entry| {
-                visit(&self.members[self.loose.list[entry.item as usize] as usize], entry.pos);
+        if !self.moved.list.is_empty() {
+            self.moved_grid.within(centre, reach, |entry| {
+                visit(&self.members[self.moved.list[entry.item as usize] as usize], entry.pos);
             });
         }
-        if self.strayed == 0.0 {
-            return self.settled.within(centre, reach, |entry| visit(&self.members[entry.item as usize], entry.pos));
+        if self.drift == 0.0 {
+            return self.grid.within(centre, reach, |entry| visit(&self.members[entry.item as usize], entry.pos));
         }
-        self.settled.within(centre, widened(reach, self.strayed), |entry| {
+        self.grid.within(centre, widened(reach, self.drift), |entry| {
             self.visit_if_within(entry.item, centre, reach, &mut visit);
         });
     }
 
-    fn visit_if_within(&self, place: u32, centre: DVec3, reach: f64, mut visit: impl FnMut(&Member, DVec3)) {
-        let pos = self.at[place as usize];
+    fn visit_if_within(&self, slot: u32, centre: DVec3, reach: f64, mut visit: impl FnMut(&Member, DVec3)) {
+        let pos = self.positions[slot as usize];
         if pos.distance_squared(centre) <= reach * reach {
-            visit(&self.members[place as usize], pos);
+            visit(&self.members[slot as usize], pos);
         }
     }
 
@@ -150,54 +151,59 @@ impl Snapshot {
         };
         let add_run =
             |count, run: Run| run.entries.iter().fold(count, |count, entry| add(count, entry.pos, run.owns(entry)));
-        let Count(count, bits) = if let Some(places) = shortlist {
-            places.iter().fold(Count::NONE, |count, &place| add(count, self.at[place as usize], true))
-        } else if self.strayed > 0.0 {
+        let Count(count, bits) = if let Some(slots) = shortlist {
+            slots.iter().fold(Count::NONE, |count, &slot| add(count, self.positions[slot as usize], true))
+        } else if self.drift > 0.0 {
             let mut count = Count::NONE;
             self.within(centre, reach, |_, pos| count = add(count, pos, true));
             count
         } else {
             let (min, max) = (centre.truncate() - reach, centre.truncate() + reach);
-            let count = self.settled.fold(min, max, Count::NONE, add_run);
-            if self.loose.list.is_empty() { count } else { self.loose_grid.fold(min, max, count, add_run) }
+            let count = self.grid.fold(min, max, Count::NONE, add_run);
+            if self.moved.list.is_empty() { count } else { self.moved_grid.fold(min, max, count, add_run) }
         };
         Tally { count, nearest: f64::from_bits(bits), farthest: f64::from_bits(bits), strongest: 1.0 }
     }
 
-    fn tally(&self, eye: &Eye, shortlist: Option<&[u32]>) -> Tally {
-        if eye.shape.is_none() && (self.uneven == 0 || eye.reading != Reading::Strength) {
-            return match eye.reading {
-                Reading::Closeness => self.count_within::<true>(eye.pos, eye.reach(), shortlist),
-                _ => self.count_within::<false>(eye.pos, eye.reach(), shortlist),
+    fn tally(&self, sensor: &ActiveSensor, shortlist: Option<&[u32]>) -> Tally {
+        if sensor.shape.is_none() && (self.non_unit_strengths == 0 || sensor.reading != Reading::Strength) {
+            return match sensor.reading {
+                Reading::Closeness => self.count_within::<true>(sensor.pos, sensor.reach(), shortlist),
+                _ => self.count_within::<false>(sensor.pos, sensor.reach(), shortlist),
             };
         }
-        let (probe, mut tally) = (eye.probe(), Tally::EMPTY);
+        let probe = sensor.probe();
+        let mut tally = Tally::EMPTY;
         let mut add = |member: &Member, pos: DVec3| {
-            if probe.covers(pos - eye.pos) {
-                tally.add(pos.distance_squared(eye.pos), member.strength);
+            if probe.covers(pos - sensor.pos) {
+                tally.add(pos.distance_squared(sensor.pos), member.strength);
             }
         };
-        if let Some(places) = shortlist {
-            for &place in places {
-                self.visit_if_within(place, eye.pos, eye.reach(), &mut add);
+        if let Some(slots) = shortlist {
+            for &slot in slots {
+                self.visit_if_within(slot, sensor.pos, sensor.reach(), &mut add);
             }
         } else {
-            self.within(eye.pos, eye.reach(), add);
+            self.within(sensor.pos, sensor.reach(), add);
         }
         tally
     }
 
-    /// With a `shortlist`, only the tags at those places are looked at.
-    pub fn look(&self, eye: &mut Eye, shortlist: Option<&[u32]>, results: &mut Results) {
-        if eye.tracked {
-            return results.tracked.push(eye.sensor);
+    /// With a `shortlist`, only the tags in those slots are looked at.
+    pub fn look(&self, sensor: &mut ActiveSensor, shortlist: Option<&[u32]>, results: &mut Results) {
+        if sensor.tracked {
+            return results.tracked.push(sensor.id);
         }
-        let tally = self.tally(eye, shortlist);
-        let signal =
-            tally.signal(eye.required, eye.reading, eye.shape.as_ref().map_or(0.0, |shape| shape.min_range), eye.range);
-        eye.count = tally.count;
-        if std::mem::replace(&mut eye.signal, signal) != signal {
-            results.readings.push((eye.sensor, signal));
+        let tally = self.tally(sensor, shortlist);
+        let signal = tally.signal(
+            sensor.required,
+            sensor.reading,
+            sensor.shape.as_ref().map_or(0.0, |shape| shape.min_range),
+            sensor.range,
+        );
+        sensor.count = tally.count;
+        if std::mem::replace(&mut sensor.signal, signal) != signal {
+            results.readings.push((sensor.id, signal));
         }
     }
 }

@@ -5,14 +5,14 @@ use std::sync::Arc;
 use glam::DVec3;
 use smallvec::smallvec;
 
-use super::Seat;
+use super::ChannelSlot;
 use super::snapshot::Member;
 use crate::digest::digest;
 use crate::error::{invalid, vector};
 use crate::thing::kind::{Behaviour, Holders, Wires};
 use crate::{Color, Id, Kind, Result, Signal, Wire, World};
 
-/// A beacon that sensors of its colour and label detect.
+/// A marker that sensors of its colour and label detect.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Tag {
@@ -33,22 +33,25 @@ impl Default for Tag {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Beacon {
-    /// Its input, as sensors have heard it.
+pub struct TagState {
+    /// Its input, as of the last Logic phase.
     pub(super) input: Signal,
-    pub(super) seat: Option<Seat>,
+    pub(super) channel_slot: Option<ChannelSlot>,
     /// The Sense phase after which it was destroyed.
     pub(super) ended_after: u64,
-    /// The last Sense phase that seated it.
-    seated_in: u64,
+    /// The last Sense phase that updated its slot.
+    updated_in: u64,
     on: bool,
-    /// Whether it has come on since the last Sense phase, and so is owed one sensing.
+    /// Whether it has come on since the last Sense phase, so that the next one must detect it even if it is off again.
     fresh: bool,
     /// Its strength when it was last on.
     strength: f64,
 }
 
-pub(super) fn check_tuning(new: (Color, &Option<Arc<str>>), old: Option<(Color, &Option<Arc<str>>)>) -> Result<()> {
+pub(super) fn check_color_and_label(
+    new: (Color, &Option<Arc<str>>),
+    old: Option<(Color, &Option<Arc<str>>)>,
+) -> Result<()> {
     if !Color::of_tags().contains(&new.0) {
         let names: Vec<_> = Color::of_tags().iter().map(|color| color.name()).collect();
         return invalid(
@@ -63,19 +66,19 @@ pub(super) fn check_tuning(new: (Color, &Option<Arc<str>>), old: Option<(Color, 
 }
 
 impl Tag {
-    fn hear(world: &mut World, id: Id, input: Signal) {
-        world.node_mut::<Self>(id).run.input = input;
+    fn set_input(world: &mut World, id: Id, input: Signal) {
+        world.node_mut::<Self>(id).state.input = input;
         world.refresh_tag(id);
     }
 }
 
 impl Behaviour for Tag {
-    type Run = Beacon;
+    type State = TagState;
 
     const HOLDERS: Holders = Holders::Placed;
 
     fn check(&self, _: &World, _: Id, old: Option<(Id, &Self)>) -> Result<()> {
-        check_tuning((self.color, &self.label), old.map(|(_, old)| (old.color, &old.label)))
+        check_color_and_label((self.color, &self.label), old.map(|(_, old)| (old.color, &old.label)))
             .and(vector("offset", self.offset))
     }
 
@@ -83,76 +86,87 @@ impl Behaviour for Tag {
         smallvec![self.input]
     }
 
-    fn made(world: &mut World, id: Id) {
-        world.node_mut::<Self>(id).set.label.take_if(|label| label.is_empty());
+    fn on_create(world: &mut World, id: Id) {
+        world.node_mut::<Self>(id).settings.label.take_if(|label| label.is_empty());
         world.list_on_object(id, true);
-        Self::changed(world, id, &Self::default());
+        Self::on_change(world, id, &Self::default());
     }
 
-    fn changed(world: &mut World, id: Id, _: &Self) {
-        Self::hear(world, id, world.last_carried(world.node::<Self>(id).set.input));
+    fn on_change(world: &mut World, id: Id, _: &Self) {
+        Self::set_input(world, id, world.last_carried(world.node::<Self>(id).settings.input));
     }
 
-    fn ended(world: &mut World, id: Id) {
-        world.node_mut::<Self>(id).run.ended_after = world.senses.phase;
+    fn on_destroy(world: &mut World, id: Id) {
+        world.node_mut::<Self>(id).state.ended_after = world.senses.phase;
         world.list_on_object(id, false);
         world.refresh_tag(id);
     }
 
     fn evaluate(world: &mut World, id: Id) {
-        Self::hear(world, id, world.carried(world.node::<Self>(id).set.input));
+        Self::set_input(world, id, world.carried(world.node::<Self>(id).settings.input));
     }
 
-    fn digest(world: &World, id: Id, state: u64) -> u64 {
+    fn digest(world: &World, id: Id, hash: u64) -> u64 {
         let node = world.node::<Self>(id);
-        digest!(state, node.set.color.name(), node.set.label, node.set.offset, node.run.on, node.run.input.value)
+        digest!(
+            hash,
+            node.settings.color.name(),
+            node.settings.label,
+            node.settings.offset,
+            node.state.on,
+            node.state.input.value
+        )
     }
 }
 
 impl World {
     pub(crate) fn refresh_tag(&mut self, id: Id) {
         let live = self.alive(id) && self.enabled(id);
-        let beacon = &mut self.node_mut::<Tag>(id).run;
-        let on = live && beacon.input.active;
-        beacon.fresh |= on && !beacon.on;
-        (beacon.on, beacon.strength) = (on, if on { beacon.input.value } else { beacon.strength });
-        self.senses.review(id);
+        let state = &mut self.node_mut::<Tag>(id).state;
+        let on = live && state.input.active;
+        state.fresh |= on && !state.on;
+        state.on = on;
+        state.strength = if on { state.input.value } else { state.strength };
+        self.senses.mark_stale(id);
     }
 
-    /// What a tag was while it was being declared is owed no sensing.
-    pub(crate) fn forget_blinks(&mut self) {
-        for place in 0..self.list(Kind::Tag).len() {
-            let beacon = &mut self.node_mut::<Tag>(self.list(Kind::Tag)[place]).run;
-            beacon.fresh &= beacon.on;
+    /// A tag that was on only while it was being declared is never detected.
+    pub(crate) fn clear_fresh_tags(&mut self) {
+        for index in 0..self.list(Kind::Tag).len() {
+            let state = &mut self.node_mut::<Tag>(self.list(Kind::Tag)[index]).state;
+            state.fresh &= state.on;
         }
     }
 
     /// Where a tag is in its room.
     pub(super) fn tag_pos(&self, id: Id) -> DVec3 {
         let row = self.body_of(id).0 as usize;
-        self.bodies.pos[row] + self.bodies.frame[row].place(self.mounting(id, self.node::<Tag>(id).set.offset))
+        self.bodies.pos[row]
+            + self.bodies.frame[row].to_room(self.mount_offset(id, self.node::<Tag>(id).settings.offset))
     }
 
-    pub(super) fn seat_tag(&mut self, id: Id) {
-        let (phase, (body, room)) = (self.senses.phase, self.body_of(id));
-        let offset = self.mounting(id, self.node::<Tag>(id).set.offset);
+    pub(super) fn update_tag_slot(&mut self, id: Id) {
+        let phase = self.senses.phase;
+        let (body, room) = self.body_of(id);
+        let offset = self.mount_offset(id, self.node::<Tag>(id).settings.offset);
         let node = self.node_mut::<Tag>(id);
-        if std::mem::replace(&mut node.run.seated_in, phase) == phase {
+        if std::mem::replace(&mut node.state.updated_in, phase) == phase {
             return;
         }
-        let (on, fresh) = (node.run.on, std::mem::take(&mut node.run.fresh));
-        let (member, tuning) =
-            (Member { tag: id, strength: node.run.strength }, (room, node.set.color, node.set.label.clone()));
-        if let Some((channel, place)) = node.run.seat.take() {
-            self.senses.stir(channel).remove_tag(place);
+        let on = node.state.on;
+        let fresh = std::mem::take(&mut node.state.fresh);
+        let member = Member { tag: id, strength: node.state.strength };
+        let key = (room, node.settings.color, node.settings.label.clone());
+        if let Some((channel, slot)) = node.state.channel_slot.take() {
+            self.senses.mark_dirty(channel).remove_tag(slot);
         }
         if on || fresh {
-            let channel = self.senses.channel_for(tuning);
-            let place = self.senses.stir(channel).add_tag(member, body, offset);
-            self.node_mut::<Tag>(id).run.seat = Some((channel, place));
+            let channel = self.senses.channel_for(key);
+            let slot = self.senses.mark_dirty(channel).add_tag(member, body, offset);
+            self.node_mut::<Tag>(id).state.channel_slot = Some((channel, slot));
         }
         if fresh && !on {
-            self.senses.review(id);
+            self.senses.mark_stale(id);
         }
     }
 }

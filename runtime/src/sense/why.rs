@@ -44,7 +44,7 @@ impl Misses {
 }
 
 /// Where to look from, and how.
-struct Outlook {
+struct SightQuery {
     room: Id,
     probe: Probe,
     arc: f64,
@@ -53,11 +53,11 @@ struct Outlook {
 }
 
 impl World {
-    /// Judges a tag for a sensor, or an object for a scanner, as things are now.
+    /// Checks a tag for a sensor, or an object for a scanner, as things are now.
     pub fn why(&self, watcher: Id, subject: Id) -> Result<Verdict> {
         match (self.kind(watcher), self.kind(subject)) {
-            (Some(Kind::Sensor), Some(Kind::Tag)) => Ok(self.judge_tag(watcher, subject)),
-            (Some(Kind::Scanner), Some(Kind::Object)) => Ok(self.judge_object(watcher, subject)),
+            (Some(Kind::Sensor), Some(Kind::Tag)) => Ok(self.check_tag(watcher, subject)),
+            (Some(Kind::Scanner), Some(Kind::Object)) => Ok(self.check_object(watcher, subject)),
             _ => invalid(
                 format!("{} does not look for {}", self.describe(watcher), self.describe(subject)),
                 "give a sensor a tag, and a scanner an object",
@@ -68,19 +68,19 @@ impl World {
     /// What a sensor or a scanner sees, and then its near misses, fewest faults and nearest first: at most `limit`.
     pub fn explain(&self, watcher: Id, limit: usize) -> Vec<Verdict> {
         /// So that explaining costs the same in a world of any size.
-        const MOST_JUDGED: usize = 500;
+        const MAX_JUDGED: usize = 500;
         let kind = if self.kind(watcher) == Some(Kind::Sensor) { Kind::Tag } else { Kind::Object };
         let mut subjects: Vec<Id> = self.detected(watcher).iter().map(|detection| detection.tag).take(limit).collect();
         subjects.extend(self.found(watcher).iter().map(|found| found.object).take(limit));
-        if self.list(kind).len() <= MOST_JUDGED {
+        if self.list(kind).len() <= MAX_JUDGED {
             subjects.extend(self.list(kind));
-        } else if let Some((channel, _)) = self.try_node::<Sensor>(watcher).and_then(|node| node.run.seat) {
-            let probe = self.make_eye(watcher).probe();
+        } else if let Some((channel, _)) = self.try_node::<Sensor>(watcher).and_then(|node| node.state.channel_slot) {
+            let probe = self.make_active_sensor(watcher).probe();
             self.senses.channels[channel as usize].snapshot.within(
                 probe.pos,
                 2.0 * probe.range.min(1e6) + 1.0,
                 |member, _| {
-                    subjects.extend((subjects.len() < MOST_JUDGED).then_some(member.tag));
+                    subjects.extend((subjects.len() < MAX_JUDGED).then_some(member.tag));
                 },
             );
         }
@@ -89,57 +89,59 @@ impl World {
         let mut verdicts: Vec<_> =
             subjects.into_iter().filter(|&id| self.alive(id)).filter_map(|id| self.why(watcher, id).ok()).collect();
         verdicts.retain(|verdict| verdict.misses.iter().all(|miss| !matches!(miss.condition, "self" | "part")));
-        let mistuned = |verdict: &Verdict| {
+        let mismatches = |verdict: &Verdict| {
             verdict.misses.iter().filter(|miss| matches!(miss.condition, "color" | "label" | "named" | "id")).count()
         };
         let rank = |verdict: &Verdict| {
-            (verdict.misses.len() + 2 * mistuned(verdict), verdict.distance.unwrap_or(f64::INFINITY))
+            (verdict.misses.len() + 2 * mismatches(verdict), verdict.distance.unwrap_or(f64::INFINITY))
         };
         verdicts.sort_by(|a, b| rank(a).partial_cmp(&rank(b)).unwrap_or(std::cmp::Ordering::Equal));
         verdicts.truncate(limit);
         verdicts
     }
 
-    fn judge_tag(&self, id: Id, tag_id: Id) -> Verdict {
-        let (sensor, tag) = (&self.node::<Sensor>(id).set, self.node::<Tag>(tag_id));
+    fn check_tag(&self, id: Id, tag_id: Id) -> Verdict {
+        let sensor = &self.node::<Sensor>(id).settings;
+        let tag = self.node::<Tag>(tag_id);
         let label = |label: &Option<std::sync::Arc<str>>| {
             label.as_ref().map_or("none".to_owned(), |label| format!("\"{label}\""))
         };
-        let layers = |id| self.object_of(id).map(|object| self.node::<Object>(object).set.layers).unwrap_or_default();
+        let layers =
+            |id| self.object_of(id).map(|object| self.node::<Object>(object).settings.layers).unwrap_or_default();
         let mut misses = Misses::default();
-        misses.note(sensor.color != tag.set.color, "color", || {
-            format!("it is {}, not {}", tag.set.color.name(), sensor.color.name())
+        misses.note(sensor.color != tag.settings.color, "color", || {
+            format!("it is {}, not {}", tag.settings.color.name(), sensor.color.name())
         });
-        misses.note(sensor.label != tag.set.label, "label", || {
-            format!("its label is {}, not {}", label(&tag.set.label), label(&sensor.label))
+        misses.note(sensor.label != tag.settings.label, "label", || {
+            format!("its label is {}, not {}", label(&tag.settings.label), label(&sensor.label))
         });
         let apart = sensor.same_layer && !self.share_layer(id, tag_id);
         misses.note(apart, "layer", || format!("it is in layer {}, the sensor in {}", layers(tag_id), layers(id)));
         let chip = self.outermost_chip(id).filter(|&chip| Some(chip) == self.outermost_chip(tag_id));
         misses.note(chip.is_some(), "chip", || format!("both are on the chip {}", self.path(chip.unwrap_or(id))));
-        let off = !tag.run.input.active || !self.alive(tag_id);
+        let off = !tag.state.input.active || !self.alive(tag_id);
         misses
             .note(off, "input", || if self.alive(tag_id) { "its input is off" } else { "it was destroyed" }.to_owned());
         let blockers = if sensor.line_of_sight { Blockers::Walls } else { Blockers::Nothing };
-        let outlook = Outlook {
+        let query = SightQuery {
             room: self.body_of(id).1,
-            probe: self.make_eye(id).probe(),
+            probe: self.make_active_sensor(id).probe(),
             arc: sensor.arc,
             portals: sensor.portals,
             blockers,
         };
         let disabled = [id, tag_id].into_iter().find(|&id| !self.enabled(id));
-        let distance = self.judge_place(&outlook, self.body_of(tag_id).1, self.tag_pos(tag_id), disabled, &mut misses);
+        let distance = self.check_position(&query, self.body_of(tag_id).1, self.tag_pos(tag_id), disabled, &mut misses);
         Verdict { subject: tag_id, distance, misses: misses.0 }
     }
 
-    fn judge_object(&self, id: Id, object: Id) -> Verdict {
-        let scan = &self.node::<Scanner>(id).set.scan;
+    fn check_object(&self, id: Id, object: Id) -> Verdict {
+        let scan = &self.node::<Scanner>(id).settings.scan;
         let Viewpoint { room, probe, own } = self.viewpoint(id, scan);
         let mut misses = Misses::default();
         misses.note(!self.alive(object), "alive", || "it was destroyed".to_owned());
         misses.note(own == Some(object), "self", || "it is the scanner's own root".to_owned());
-        misses.note(self.node::<Object>(object).set.parent.is_some(), "part", || "it is a part".to_owned());
+        misses.note(self.node::<Object>(object).settings.parent.is_some(), "part", || "it is a part".to_owned());
         misses.note(!self.fits_name(object, scan), "named", || {
             format!("it is not named \"{}\"", scan.named.as_deref().unwrap_or(""))
         });
@@ -147,37 +149,37 @@ impl World {
         misses.note(!self.fits_mask(object, scan.mask), "type", || {
             format!("it is {}, and the mask is {}", self.mask_of(object), scan.mask)
         });
-        let outlook = Outlook { room, probe, arc: scan.arc, portals: scan.portals, blockers: scan.blockers() };
+        let query = SightQuery { room, probe, arc: scan.arc, portals: scan.portals, blockers: scan.blockers() };
         let (row, there) = self.body_of(object);
-        let distance = self.judge_place(
-            &outlook,
+        let distance = self.check_position(
+            &query,
             there,
             self.bodies.pos[row as usize],
             Some(id).filter(|&id| !self.enabled(id)),
             &mut misses,
         );
-        let most = self.config().scan_results;
+        let limit = self.config().scan_results;
         let crowded_out = misses.0.is_empty()
-            && self.list(Kind::Object).len() > most as usize
+            && self.list(Kind::Object).len() > limit as usize
             && self.search(id, scan).is_some_and(|found| found.iter().all(|found| found.object != object));
-        misses.note(crowded_out, "limit", || format!("it is not among the nearest {most}"));
+        misses.note(crowded_out, "limit", || format!("it is not among the nearest {limit}"));
         Verdict { subject: object, distance, misses: misses.0 }
     }
 
-    /// Judges the shortest way that works, or else the shortest. Returns its length.
-    fn judge_place(
+    /// Checks the shortest way that works, or else the shortest. Returns its length.
+    fn check_position(
         &self,
-        outlook: &Outlook,
+        query: &SightQuery,
         room: Id,
         pos: DVec3,
         disabled: Option<Id>,
         misses: &mut Misses,
     ) -> Option<f64> {
-        let probe = &outlook.probe;
-        let sight = self.sight(outlook.room, probe.pos, f64::INFINITY, outlook.portals);
+        let probe = &query.probe;
+        let sight = self.sight(query.room, probe.pos, f64::INFINITY, query.portals);
         let ways = self
             .ways(&sight, room, pos, Blockers::Nothing)
-            .map(|(way, view)| (way, self.in_view(&sight, view, pos, outlook.blockers)));
+            .map(|(way, view)| (way, self.in_view(&sight, view, pos, query.blockers)));
         let rank = |&(way, clear): &(DVec3, bool)| (!(clear && probe.covers(way)), way.length());
         let best = ways.min_by(|a, b| rank(a).partial_cmp(&rank(b)).unwrap_or(std::cmp::Ordering::Equal));
         if let Some((way, _)) = best {
@@ -190,15 +192,15 @@ impl World {
             });
             let angle = libm::atan2(probe.forward.cross(way).length(), probe.forward.dot(way));
             misses.note(probe.outside_arc(way), "arc", || {
-                format!("{:.1}° off, arc is {:.1}°", angle.to_degrees(), outlook.arc.to_degrees())
+                format!("{:.1}° off, arc is {:.1}°", angle.to_degrees(), query.arc.to_degrees())
             });
         }
         misses.note(disabled.is_some(), "enable", || {
             format!("a chip above {} is off", self.path(disabled.unwrap_or(room)))
         });
-        misses.note(best.is_none(), "room", || match outlook.portals {
+        misses.note(best.is_none(), "room", || match query.portals {
             0 => format!("it is in {}, and portals is 0", self.path(room)),
-            most => format!("it is in {}, not in sight through {most} or fewer portals", self.path(room)),
+            limit => format!("it is in {}, not in sight through {limit} or fewer portals", self.path(room)),
         });
         misses.note(best.is_some_and(|(_, clear)| !clear), "wall", || "a wall is between".to_owned());
         best.map(|(way, _)| way.length())

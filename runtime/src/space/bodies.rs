@@ -3,16 +3,16 @@
 use glam::DVec3;
 
 use super::Frame;
-use super::crowd::Crowd;
+use super::object_index::ObjectIndex;
 use crate::Id;
 
 /// What the Move phase has to do for a body.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Gait {
+pub(crate) enum MoveMode {
     Still,
     /// It moves in a straight line, with nothing to meet.
     Drifting,
-    /// It has walls, gravity, drag, orders or parts to mind.
+    /// It has walls, gravity, drag, orders or parts to handle.
     Guided,
 }
 
@@ -28,10 +28,10 @@ pub(crate) struct Bodies {
     pub guided: Vec<u32>,
     /// The bodies that moved or turned since the last Sense phase, beside those that drift.
     pub moved: Vec<u32>,
-    pub crowd: Crowd,
+    pub object_index: ObjectIndex,
     has_moved: Vec<bool>,
-    /// Each body's gait, and its place in that gait's list.
-    gaits: Vec<(Gait, u32)>,
+    /// Each body's mode, and its index in that mode's list.
+    modes: Vec<(MoveMode, u32)>,
     free: Vec<u32>,
 }
 
@@ -47,7 +47,7 @@ impl Bodies {
         self.frame.push(Frame::new(0.0, 0.0));
         self.room.push(Id::MAIN);
         self.has_moved.push(false);
-        self.gaits.push((Gait::Still, 0));
+        self.modes.push((MoveMode::Still, 0));
         self.ids.len() as u32 - 1
     }
 
@@ -60,7 +60,7 @@ impl Bodies {
         if !std::mem::replace(&mut self.has_moved[row as usize], true) {
             self.moved.push(row);
         }
-        self.crowd.loosen(row);
+        self.object_index.mark_moved(row);
     }
 
     pub fn forget_moves(&mut self) {
@@ -69,37 +69,37 @@ impl Bodies {
         }
     }
 
-    fn list(&mut self, gait: Gait) -> Option<&mut Vec<u32>> {
-        match gait {
-            Gait::Still => None,
-            Gait::Drifting => Some(&mut self.drifting),
-            Gait::Guided => Some(&mut self.guided),
+    fn list(&mut self, mode: MoveMode) -> Option<&mut Vec<u32>> {
+        match mode {
+            MoveMode::Still => None,
+            MoveMode::Drifting => Some(&mut self.drifting),
+            MoveMode::Guided => Some(&mut self.guided),
         }
     }
 
-    pub fn set_gait(&mut self, row: u32, gait: Gait) {
-        let (old, place) = self.gaits[row as usize];
-        if old == gait {
+    pub fn set_move_mode(&mut self, row: u32, mode: MoveMode) {
+        let (old, index) = self.modes[row as usize];
+        if old == mode {
             return;
         }
         if let Some(list) = self.list(old) {
-            list.swap_remove(place as usize);
-            if let Some(&other) = list.get(place as usize) {
-                self.gaits[other as usize].1 = place;
+            list.swap_remove(index as usize);
+            if let Some(&other) = list.get(index as usize) {
+                self.modes[other as usize].1 = index;
             }
             self.touch(row);
         }
-        let place = self.list(gait).map_or(0, |list| {
+        let index = self.list(mode).map_or(0, |list| {
             list.push(row);
             list.len() as u32 - 1
         });
-        self.gaits[row as usize] = (gait, place);
+        self.modes[row as usize] = (mode, index);
     }
 
     pub fn drift(&mut self, dt: f64) {
         for &row in &self.drifting {
             self.pos[row as usize] += self.vel[row as usize] * dt;
         }
-        self.crowd.loosen_all(&self.drifting);
+        self.object_index.mark_all_moved(&self.drifting);
     }
 }

@@ -27,7 +27,7 @@ pub(super) fn first_within(start: DVec3, way: DVec3, reach: f64) -> Option<f64> 
 }
 
 /// When in the step two spheres first touch, and where each then is.
-fn meeting(a: &Leg, b: &Leg, reach: f64) -> Option<(f64, DVec3, DVec3)> {
+fn collision(a: &Leg, b: &Leg, reach: f64) -> Option<(f64, DVec3, DVec3)> {
     let (start, end) = (a.start.max(b.start), a.end.min(b.end));
     if a.room != b.room || start > end {
         return None;
@@ -37,14 +37,14 @@ fn meeting(a: &Leg, b: &Leg, reach: f64) -> Option<(f64, DVec3, DVec3)> {
     Some((time, a.at(time), b.at(time)))
 }
 
-struct Meeting {
+struct Collision {
     time: f64,
-    /// Each object, older first, with its place and its course.
+    /// Each object, older first, with its position and its direction.
     sides: [(Id, DVec3, DVec3); 2],
 }
 
 /// The sweeps of one tick, indexed by their middles.
-struct Traffic {
+struct SweepIndex {
     grid: Grid,
     /// How far from its middle a sweep in the grid can touch. The few that reach further are in `long`.
     reach: f64,
@@ -52,8 +52,10 @@ struct Traffic {
 }
 
 impl World {
-    pub(crate) fn review_collisions(&mut self, id: Id) {
-        if self.alive(id) && (self.node::<Object>(id).set.impact.is_some() || self.heard(id, EventKind::Collide)) {
+    pub(crate) fn update_collider(&mut self, id: Id) {
+        if self.alive(id)
+            && (self.node::<Object>(id).settings.impact.is_some() || self.subscribed(id, EventKind::Collide))
+        {
             self.motion.colliders.insert(id);
         } else if !self.motion.colliders.is_empty() {
             self.motion.colliders.remove(&id);
@@ -61,7 +63,7 @@ impl World {
     }
 
     fn radius(&self, id: Id) -> f64 {
-        self.node::<Object>(id).set.radius
+        self.node::<Object>(id).settings.radius
     }
 
     fn overlap(&self, a: Id, b: Id) -> bool {
@@ -75,7 +77,7 @@ impl World {
     }
 
     fn rezzer_root(&self, id: Id) -> Option<Id> {
-        self.root(self.try_node::<Object>(id)?.set.rezzer?)
+        self.root(self.try_node::<Object>(id)?.settings.rezzer?)
     }
 
     /// Whether `touches` is true of a living object, or of any part of it.
@@ -90,26 +92,26 @@ impl World {
         false
     }
 
-    /// Ends the truce of each spawned object that no longer touches its rezzer's root, or any part of that.
+    /// Lets a spawned object collide with its rezzer once it no longer touches its rezzer's root, or any part of that.
     pub(super) fn clear_rezzers(&mut self) {
-        let mut clearing = std::mem::take(&mut self.motion.clearing);
-        clearing.retain(|&id| {
+        let mut leaving_rezzer = std::mem::take(&mut self.motion.leaving_rezzer);
+        leaving_rezzer.retain(|&id| {
             self.alive(id) && self.any_in_family(self.rezzer_root(id), |member| self.overlap(id, member))
         });
-        self.motion.clearing = clearing;
+        self.motion.leaving_rezzer = leaving_rezzer;
     }
 
     /// Whether a spawned object, on this leg and at this time, is not yet clear of the rezzer that `other` belongs to.
     /// One that leaves by a portal is clear once it is through, even if it is back within the tick.
-    fn in_truce(&self, Sweep { id, leg }: Sweep, time: f64, other: Id, clearing: &FxHashSet<Id>) -> bool {
-        let rezzer = self.root(id).filter(|root| clearing.contains(root)).and_then(|root| self.rezzer_root(root));
+    fn ignores_rezzer(&self, Sweep { id, leg }: Sweep, time: f64, other: Id, leaving_rezzer: &FxHashSet<Id>) -> bool {
+        let rezzer = self.root(id).filter(|root| leaving_rezzer.contains(root)).and_then(|root| self.rezzer_root(root));
         let still_touches = |member| self.overlap_at(id, leg.room, leg.from, member);
         rezzer == self.root(other)
             && (leg.start == 0.0 || time == leg.start || self.any_in_family(rezzer, still_touches))
     }
 
     fn can_collide(&self, a: Id, b: Id) -> bool {
-        let (first, second) = (&self.node::<Object>(a).set, &self.node::<Object>(b).set);
+        let (first, second) = (&self.node::<Object>(a).settings, &self.node::<Object>(b).settings);
         let solid = |object: &Object| object.physical || object.agent || object.impact.is_some();
         (solid(first) || solid(second))
             && (self.motion.colliders.contains(&a) || self.motion.colliders.contains(&b))
@@ -117,7 +119,7 @@ impl World {
             && self.root(a) != self.root(b)
     }
 
-    fn traffic(&self, sweeps: &[Sweep]) -> Traffic {
+    fn sweep_index(&self, sweeps: &[Sweep]) -> SweepIndex {
         let reach_of = |sweep: &Sweep| sweep.leg.from.distance(sweep.leg.to) / 2.0 + self.radius(sweep.id);
         let mut reaches: Vec<f64> = sweeps.iter().map(reach_of).collect();
         let usual = reaches.len().saturating_sub(1 + reaches.len().isqrt());
@@ -127,56 +129,56 @@ impl World {
             |sweep: &Sweep| if reach_of(sweep) > reach { DVec3::NAN } else { sweep.leg.from.midpoint(sweep.leg.to) };
         let mut grid = Grid::default();
         grid.build(&sweeps.iter().map(middle).collect::<Vec<_>>(), || (2.0 * reach).max(0.1));
-        Traffic { grid, reach, long }
+        SweepIndex { grid, reach, long }
     }
 
-    fn meetings(&self, sweeps: &[Sweep], everyone: bool) -> Vec<Meeting> {
+    fn collisions(&self, sweeps: &[Sweep], everyone: bool) -> Vec<Collision> {
         let travelled: FxHashSet<Id> = sweeps.iter().map(|sweep| sweep.id).collect();
-        let clearing: FxHashSet<Id> = self.motion.clearing.iter().copied().collect();
-        let traffic = self.traffic(sweeps);
+        let leaving_rezzer: FxHashSet<Id> = self.motion.leaving_rezzer.iter().copied().collect();
+        let sweep_index = self.sweep_index(sweeps);
         let standing =
             self.motion.colliders.iter().filter(|id| everyone && !travelled.contains(id)).filter_map(|&id| {
                 let pos = self.pos(id)?;
                 Some(Sweep { id, leg: Leg::whole(self.room_of(id)?, pos, pos) })
             });
         let moving = sweeps.iter().copied().filter(|sweep| !everyone || self.motion.colliders.contains(&sweep.id));
-        let mut meetings = Vec::new();
+        let mut collisions = Vec::new();
         for Sweep { id, leg } in moving.chain(standing) {
             let radius = self.radius(id);
             let mut try_with = |other: Id, way: &Leg| {
-                if let Some((time, here, there)) = meeting(&leg, way, radius + self.radius(other))
+                if let Some((time, here, there)) = collision(&leg, way, radius + self.radius(other))
                     && self.can_collide(id, other)
-                    && !self.in_truce(Sweep { id, leg }, time, other, &clearing)
-                    && !self.in_truce(Sweep { id: other, leg: *way }, time, id, &clearing)
+                    && !self.ignores_rezzer(Sweep { id, leg }, time, other, &leaving_rezzer)
+                    && !self.ignores_rezzer(Sweep { id: other, leg: *way }, time, id, &leaving_rezzer)
                 {
                     let mut sides = [(id, here, leg.to - leg.from), (other, there, way.to - way.from)];
                     sides.sort_by_key(|side| self.age(side.0));
-                    meetings.push(Meeting { time, sides });
+                    collisions.push(Collision { time, sides });
                 }
             };
             let (min, max) = (leg.from.min(leg.to).truncate() - radius, leg.from.max(leg.to).truncate() + radius);
-            self.visit_crowd(leg.room, min, max, true, |other, pos| {
+            self.visit_objects(leg.room, min, max, true, |other, pos| {
                 if !travelled.contains(&other) {
                     try_with(other, &Leg::whole(leg.room, pos, pos));
                 }
             });
-            traffic.long.iter().for_each(|&i| try_with(sweeps[i].id, &sweeps[i].leg));
-            traffic.grid.visit(min - traffic.reach - EPSILON, max + traffic.reach + EPSILON, |entry| {
+            sweep_index.long.iter().for_each(|&i| try_with(sweeps[i].id, &sweeps[i].leg));
+            sweep_index.grid.visit(min - sweep_index.reach - EPSILON, max + sweep_index.reach + EPSILON, |entry| {
                 if !entry.pos.is_nan() {
                     try_with(sweeps[entry.item as usize].id, &sweeps[entry.item as usize].leg);
                 }
             });
         }
-        let ages = |meeting: &Meeting| meeting.sides.map(|side| self.age(side.0));
-        meetings.sort_by(|a, b| a.time.total_cmp(&b.time).then_with(|| ages(a).cmp(&ages(b))));
-        meetings
+        let ages = |collision: &Collision| collision.sides.map(|side| self.age(side.0));
+        collisions.sort_by(|a, b| a.time.total_cmp(&b.time).then_with(|| ages(a).cmp(&ages(b))));
+        collisions
     }
 
     /// Raises `collide` and sends impacts. Returns the share of its step at which each spent projectile stops.
     pub(super) fn collide(&mut self, everyone: bool) -> FxHashMap<Id, f64> {
         let mut sweeps = std::mem::take(&mut self.motion.sweeps);
         let mut stops = FxHashMap::default();
-        for Meeting { time, sides: [a, b] } in self.meetings(&sweeps, everyone) {
+        for Collision { time, sides: [a, b] } in self.collisions(&sweeps, everyone) {
             if stops.contains_key(&a.0) || stops.contains_key(&b.0) {
                 continue;
             }
@@ -185,7 +187,7 @@ impl World {
                 if fresh {
                     self.raise(id, Happening::Collide(other));
                 }
-                if self.strike(id, other, here - there, course) {
+                if self.hit_with_projectile(id, other, here - there, course) {
                     stops.insert(id, time);
                 }
             }
@@ -195,7 +197,7 @@ impl World {
         stops
     }
 
-    pub(super) fn forget_parted(&mut self) {
+    pub(super) fn drop_ended_contacts(&mut self) {
         let mut touching = std::mem::take(&mut self.motion.touching);
         touching.retain(|&(a, b)| self.alive(a) && self.alive(b) && self.overlap(a, b));
         self.motion.touching = touching;

@@ -40,18 +40,25 @@ impl Frame {
 
     /// The way that it faces.
     pub fn forward(self) -> DVec3 {
-        self.place(DVec3::X)
+        self.to_room(DVec3::X)
     }
 
     /// A vector of this frame, in the room's axes.
-    pub fn place(self, local: DVec3) -> DVec3 {
-        let ((sin_yaw, cos_yaw), (sin_pitch, cos_pitch)) = (self.yaw, self.pitch);
+    pub fn to_room(self, local: DVec3) -> DVec3 {
+        let (sin_yaw, cos_yaw) = self.yaw;
+        let (sin_pitch, cos_pitch) = self.pitch;
         let (ahead, up) = (local.x * cos_pitch - local.z * sin_pitch, local.x * sin_pitch + local.z * cos_pitch);
         DVec3::new(ahead * cos_yaw - local.y * sin_yaw, ahead * sin_yaw + local.y * cos_yaw, up) + 0.0
     }
 
+    /// The former name of [`to_room`](Self::to_room).
+    #[deprecated(note = "use `to_room`")]
+    pub fn place(self, local: DVec3) -> DVec3 {
+        self.to_room(local)
+    }
+
     pub(crate) fn axes(self) -> DMat3 {
-        DMat3::from_cols(self.place(DVec3::X), self.place(DVec3::Y), self.place(DVec3::Z))
+        DMat3::from_cols(self.to_room(DVec3::X), self.to_room(DVec3::Y), self.to_room(DVec3::Z))
     }
 }
 
@@ -93,7 +100,7 @@ impl Heading {
         if self.pitch == 0.0 || local.yaw == 0.0 {
             Self { yaw: self.yaw + local.yaw, pitch: self.pitch + local.pitch }
         } else {
-            Self::along(self.frame().place(local.frame().forward()), self.yaw)
+            Self::along(self.frame().to_room(local.frame().forward()), self.yaw)
         }
     }
 }

@@ -4,7 +4,7 @@ use glam::{DVec2, DVec3};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Entry {
-    /// NaN once struck out, so that it is within no distance.
+    /// NaN once removed, so that it is within no distance.
     pub pos: DVec3,
     pub item: u32,
     row: u32,
@@ -17,17 +17,18 @@ pub(crate) struct Grid {
     /// Where each bucket starts, and then where the last ends. Empty for a grid too small to be worth it.
     starts: Vec<u32>,
     /// Where each point given to `build` went.
-    places: Vec<u32>,
+    entry_of: Vec<u32>,
     cells: Cells,
 }
 
-const FEW: usize = 16;
+const MAX_UNINDEXED: usize = 16;
 
 /// Where points fall. It is small and `Copy`, so that loops keep it in registers.
 #[derive(Clone, Copy, Debug, Default)]
 struct Cells {
     per_metre: f64,
-    /// Buckets from one row to the next. A golden share of them keeps rows apart, whatever the world's shape.
+    /// Buckets from one row to the next. Their number times the golden ratio spreads the rows evenly, whatever the
+    /// world's shape.
     stride: u64,
     /// One less than the number of buckets.
     mask: usize,
@@ -47,7 +48,7 @@ impl Cells {
     }
 }
 
-/// Entries that a query has to look at. Those of other rows only share their buckets, and have their own turn.
+/// Entries that a query has to look at. Those of other rows only share its buckets, and belong to another run.
 pub(crate) struct Run<'a> {
     pub entries: &'a [Entry],
     row: u32,
@@ -62,14 +63,15 @@ impl Run<'_> {
 }
 
 impl Grid {
-    /// Indexes `points`, but for those that are NaN. The `item` of each is its place in the slice.
+    /// Indexes `points`, but for those that are NaN. The `item` of each is its index in the slice.
     pub fn build(&mut self, points: &[DVec3], cell: impl FnOnce() -> f64) {
         self.starts.clear();
-        self.places.resize(points.len(), 0);
+        self.entry_of.resize(points.len(), 0);
         self.entries.resize(points.len(), Entry::default());
-        if points.len() <= FEW {
+        if points.len() <= MAX_UNINDEXED {
             for (item, &pos) in (0..).zip(points) {
-                (self.entries[item as usize], self.places[item as usize]) = (Entry { pos, item, row: 0 }, item);
+                self.entries[item as usize] = Entry { pos, item, row: 0 };
+                self.entry_of[item as usize] = item;
             }
             return;
         }
@@ -77,13 +79,15 @@ impl Grid {
         let stride = (buckets as f64 * 0.618_033_988_75) as u64 | 1;
         let cells = Cells { per_metre: cell().recip(), stride, mask: buckets - 1 };
         self.cells = cells;
-        // One more bucket takes the absent, and its start ends the others.
+        // An extra bucket takes the NaN points, and its start is the end of the last real one.
         self.starts.resize(buckets + 1, 0);
-        let (starts, places, entries) = (&mut self.starts[..], &mut self.places[..], &mut self.entries[..]);
-        for (place, pos) in places.iter_mut().zip(points) {
+        let starts = &mut self.starts[..];
+        let entry_of = &mut self.entry_of[..];
+        let entries = &mut self.entries[..];
+        for (index, pos) in entry_of.iter_mut().zip(points) {
             let bucket = if pos.x.is_nan() { buckets } else { cells.bucket(cells.of(pos.x), cells.of(pos.y)) };
             starts[bucket] += 1;
-            *place = bucket as u32;
+            *index = bucket as u32;
         }
         let mut end = 0;
         for start in starts.iter_mut() {
@@ -92,11 +96,11 @@ impl Grid {
         }
         // Scattering whole entries would miss the cache on each, so only their numbers are scattered.
         let mut order = vec![0; points.len()];
-        for (item, place) in places.iter_mut().enumerate() {
-            let start = &mut starts[*place as usize];
+        for (item, index) in entry_of.iter_mut().enumerate() {
+            let start = &mut starts[*index as usize];
             *start -= 1;
-            *place = *start;
-            order[*place as usize] = item as u32;
+            *index = *start;
+            order[*index as usize] = item as u32;
         }
         for (entry, item) in entries.iter_mut().zip(order) {
             let pos = points[item as usize];
@@ -104,16 +108,17 @@ impl Grid {
         }
     }
 
-    pub fn strike_out(&mut self, item: u32) {
-        if let Some(&place) = self.places.get(item as usize) {
-            self.entries[place as usize].pos = DVec3::NAN;
+    pub fn remove(&mut self, item: u32) {
+        if let Some(&index) = self.entry_of.get(item as usize) {
+            self.entries[index as usize].pos = DVec3::NAN;
         }
     }
 
     /// Folds over runs that hold at least the entries in a box.
     #[inline]
     pub fn fold<T>(&self, min: DVec2, max: DVec2, mut total: T, mut add: impl FnMut(T, Run) -> T) -> T {
-        let (cells, buckets) = (self.cells, self.starts.len().saturating_sub(1));
+        let cells = self.cells;
+        let buckets = self.starts.len().saturating_sub(1);
         let (left, bottom) = (cells.of(min.x), cells.of(min.y));
         let (columns, rows) = (cells.of(max.x).saturating_sub(left) + 1, cells.of(max.y).saturating_sub(bottom) + 1);
         if columns.saturating_mul(rows) >= buckets as u64 {

@@ -9,7 +9,7 @@ use crate::{EPSILON, Result};
 /// The solid cells of a room. A cell is named by its south-west corner.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Map {
-    /// A bit for each cell, in blocks of 8 by 8, so that far-flung cells cost nothing for the space between.
+    /// A bit for each cell, in blocks of 8 by 8, so that distant cells cost nothing for the space between.
     blocks: FxHashMap<IVec2, u64>,
     min: IVec2,
     max: IVec2,
@@ -18,10 +18,10 @@ pub struct Map {
 }
 
 /// A ray is walked cell by cell, so this bounds what one can cost.
-const WIDEST: i32 = 1 << 20;
+const MAX_COORDINATE: i32 = 1 << 20;
 
-/// How far a line may stray into a solid cell: half of what a point is forgiven, so that rounding cannot pass that.
-const OVERSTEP: f64 = EPSILON / 2.0;
+/// How far a line may stray into a solid cell: half of the tolerance for a point, so that rounding cannot pass that.
+const CELL_TOLERANCE: f64 = EPSILON / 2.0;
 
 fn block_and_bit(cell: IVec2) -> (IVec2, u64) {
     (cell >> 3, 1 << ((cell.y & 7) * 8 + (cell.x & 7)))
@@ -32,14 +32,15 @@ impl Map {
     pub fn from_cells(cells: impl IntoIterator<Item = (i32, i32)>) -> Result<Self> {
         let mut map = Self::default();
         for cell in cells.into_iter().map(IVec2::from) {
-            if cell.cmplt(IVec2::splat(-WIDEST)).any() || cell.cmpgt(IVec2::splat(WIDEST)).any() {
+            if cell.cmplt(IVec2::splat(-MAX_COORDINATE)).any() || cell.cmpgt(IVec2::splat(MAX_COORDINATE)).any() {
                 return invalid(
                     format!("the map has a wall at {cell}"),
-                    format!("keep walls within {WIDEST} m of the origin"),
+                    format!("keep walls within {MAX_COORDINATE} m of the origin"),
                 );
             }
-            (map.min, map.max) =
-                if map.blocks.is_empty() { (cell, cell + 1) } else { (map.min.min(cell), map.max.max(cell + 1)) };
+            let first = map.blocks.is_empty();
+            map.min = if first { cell } else { map.min.min(cell) };
+            map.max = if first { cell + 1 } else { map.max.max(cell + 1) };
             let (block, bit) = block_and_bit(cell);
             *map.blocks.entry(block).or_default() |= bit;
         }
@@ -65,7 +66,9 @@ impl Map {
         }
         let mut map = Self::from_cells(cells_of(&rows, '#').map(Into::into))?;
         let width = rows.iter().map(|row| row.chars().count()).max().unwrap_or(0);
-        (map.min, map.max, map.rows) = (IVec2::ZERO, IVec2::new(width as i32, rows.len() as i32), rows);
+        map.min = IVec2::ZERO;
+        map.max = IVec2::new(width as i32, rows.len() as i32);
+        map.rows = rows;
         Ok(map)
     }
 
@@ -125,7 +128,7 @@ impl Map {
             let edge = (cell + step.max(IVec2::ZERO)).as_dvec2();
             let exit = |axis: usize| match delta[axis] {
                 0.0 => f64::INFINITY,
-                speed => (edge[axis] + OVERSTEP.copysign(speed) - from[axis]) / speed,
+                speed => (edge[axis] + CELL_TOLERANCE.copysign(speed) - from[axis]) / speed,
             };
             let axis = usize::from(exit(1) < exit(0));
             if exit(axis) >= leaves {
@@ -150,14 +153,14 @@ impl Map {
     fn graze(&self, cell: IVec2, next: IVec2, at: DVec2, delta: DVec2, across: usize) -> Option<IVec2> {
         let within = at[across] - f64::from(cell[across]);
         let mut aside = IVec2::ZERO;
-        aside[across] = i32::from(within >= 1.0 - OVERSTEP) - i32::from(within <= OVERSTEP);
+        aside[across] = i32::from(within >= 1.0 - CELL_TOLERANCE) - i32::from(within <= CELL_TOLERANCE);
         let leaving = delta[across] * f64::from(aside[across]) >= -1e-12 * delta[1 - across].abs();
         (aside != IVec2::ZERO && leaving && !self.is_solid(cell + aside) && !self.is_solid(next + aside))
             .then_some(aside)
     }
 
     /// Whether `point` is where two solid cells touch corners. Nothing may stop there, as it would be on both sides.
-    pub(super) fn pinches(&self, point: DVec2) -> bool {
+    pub(super) fn is_diagonal_gap(&self, point: DVec2) -> bool {
         let corner = (point + 0.5).floor();
         let solid = |x, y| self.is_solid(corner.as_ivec2() - IVec2::new(x, y));
         (point - corner).abs().max_element() <= 2.0 * EPSILON
@@ -172,7 +175,8 @@ impl Map {
         let (mut enters, mut leaves) = (0.0_f64, 1.0_f64);
         for axis in 0..2 {
             let (a, b) = ((min[axis] - from[axis]) / delta[axis], (max[axis] - from[axis]) / delta[axis]);
-            (enters, leaves) = (enters.max(a.min(b)), leaves.min(a.max(b)));
+            enters = enters.max(a.min(b));
+            leaves = leaves.min(a.max(b));
         }
         (enters <= leaves).then_some((enters, leaves))
     }

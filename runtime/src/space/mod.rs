@@ -2,12 +2,12 @@
 
 mod bodies;
 mod collide;
-mod crowd;
 mod frame;
 mod grid;
 mod map;
 mod motion;
 mod object;
+mod object_index;
 mod order;
 mod part;
 mod pieces;
@@ -31,7 +31,7 @@ pub use order::{Facing, Order, Steering, Target};
 pub use portal::{Crossing, Portal, Side};
 pub use ray::{Ray, RayHit};
 pub use room::{Outline, Room};
-pub(crate) use sight::{Blockers, MOST_PORTALS_SEEN};
+pub(crate) use sight::{Blockers, MAX_PORTALS_SEEN};
 pub use trace::Leg;
 pub(crate) use traits::parse_uuid;
 pub use traits::{Layers, Script};

@@ -3,10 +3,10 @@
 use glam::DVec3;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::bodies::Gait;
+use super::bodies::MoveMode;
 use super::collide::Sweep;
 use super::order::Drive;
-use super::trace::{HAIR, Manner, Surface, Trip};
+use super::trace::{Surface, Trace, TraceMode, WALL_GAP};
 use crate::error::{invalid, vector};
 use crate::{EPSILON, Happening, Id, Leg, Object, Portal, Result, Room, World};
 
@@ -30,10 +30,10 @@ pub(crate) struct Motion {
     pub capped: Vec<Id>,
     pub layout_changed: bool,
     pub(super) steered: Vec<Id>,
-    /// Projectiles, and objects whose `collide` is heard. No other pair can matter.
+    /// Projectiles, and objects whose `collide` has a subscription. No other pair can matter.
     pub(super) colliders: FxHashSet<Id>,
     /// Spawned objects that are not yet clear of their rezzer.
-    pub(super) clearing: Vec<Id>,
+    pub(super) leaving_rezzer: Vec<Id>,
     /// The pairs that touch, older first.
     pub(super) touching: FxHashSet<(Id, Id)>,
     /// Whether travel is being noted in `sweeps`.
@@ -51,29 +51,29 @@ pub(super) struct Flight {
 impl World {
     pub(super) fn gravity_on(&self, id: Id) -> f64 {
         let node = self.node::<Object>(id);
-        let room = self.bodies.room[node.run.row as usize];
-        if node.set.physical || node.set.agent { self.node::<Room>(room).set.gravity } else { 0.0 }
+        let room = self.bodies.room[node.state.row as usize];
+        if node.settings.physical || node.settings.agent { self.node::<Room>(room).settings.gravity } else { 0.0 }
     }
 
-    pub(super) fn review_gait(&mut self, id: Id) {
+    pub(super) fn update_move_mode(&mut self, id: Id) {
         let node = self.node::<Object>(id);
-        let row = node.run.row;
-        let gait = if !self.alive(id) {
-            Gait::Still
-        } else if node.set.parent.is_some() {
-            if node.set.facing.is_some() { Gait::Guided } else { Gait::Still }
+        let row = node.state.row;
+        let mode = if !self.alive(id) {
+            MoveMode::Still
+        } else if node.settings.parent.is_some() {
+            if node.settings.facing.is_some() { MoveMode::Guided } else { MoveMode::Still }
         } else if self.is_guided(id) || self.gravity_on(id) > 0.0 {
-            Gait::Guided
+            MoveMode::Guided
         } else if self.bodies.vel[row as usize] == DVec3::ZERO {
-            Gait::Still
-        } else if node.set.drag > 0.0 || node.set.impact.is_some() || node.run.parts > 0 {
-            Gait::Guided
-        } else if self.node::<Room>(self.bodies.room[row as usize]).run.is_open {
-            Gait::Drifting
+            MoveMode::Still
+        } else if node.settings.drag > 0.0 || node.settings.impact.is_some() || node.state.parts > 0 {
+            MoveMode::Guided
+        } else if self.node::<Room>(self.bodies.room[row as usize]).state.is_open {
+            MoveMode::Drifting
         } else {
-            Gait::Guided
+            MoveMode::Guided
         };
-        self.bodies.set_gait(row, gait);
+        self.bodies.set_move_mode(row, mode);
     }
 
     pub(crate) fn move_bodies(&mut self) {
@@ -85,7 +85,8 @@ impl World {
         self.things.sort(&mut guided);
         if self.motion.sweeping {
             self.motion.sweeps.extend(self.bodies.drifting.iter().map(|&row| {
-                let (row, bodies) = (row as usize, &self.bodies);
+                let row = row as usize;
+                let bodies = &self.bodies;
                 let leg = Leg::whole(bodies.room[row], bodies.pos[row], bodies.pos[row] + bodies.vel[row] * dt);
                 Sweep { id: bodies.ids[row], leg }
             }));
@@ -102,9 +103,11 @@ impl World {
             self.keep_facing(id);
         }
         let node = self.node::<Object>(id);
-        let (row, drag, is_part) = (node.run.row as usize, node.set.drag, node.set.parent.is_some());
+        let row = node.state.row as usize;
+        let drag = node.settings.drag;
+        let is_part = node.settings.parent.is_some();
         if is_part || !self.alive(id) {
-            self.review_gait(id);
+            self.update_move_mode(id);
             return None;
         }
         let vel = self.bodies.vel[row];
@@ -114,13 +117,15 @@ impl World {
                 if speed > drag * dt + EPSILON { vel * (1.0 - drag * dt / speed) } else { DVec3::ZERO };
         }
         let drive = ordered.then(|| self.follow_orders(id));
-        let (gravity, room, pos) = (self.gravity_on(id), self.bodies.room[row], self.bodies.pos[row]);
+        let gravity = self.gravity_on(id);
+        let room = self.bodies.room[row];
+        let pos = self.bodies.pos[row];
         if gravity > 0.0 && (pos.z > 0.0 || self.bodies.vel[row].z != 0.0 || self.over_hole(room, pos)) {
             self.bodies.vel[row].z -= gravity * dt;
         }
         let flight = self.travel(id, self.bodies.vel[row] * dt, drive);
         if ordered || drag > 0.0 {
-            self.review_gait(id);
+            self.update_move_mode(id);
         }
         flight
     }
@@ -129,7 +134,7 @@ impl World {
     pub fn move_by(&mut self, object: Id, delta: DVec3) -> Result<()> {
         self.expect::<Object>(object)?;
         vector("delta", delta)?;
-        if self.node::<Object>(object).set.parent.is_some() {
+        if self.node::<Object>(object).settings.parent.is_some() {
             return invalid("a part cannot travel by itself", "move its `root`, set its `offset`, or detach it");
         }
         if self.alive(object) {
@@ -140,25 +145,25 @@ impl World {
         Ok(())
     }
 
-    fn trip_of(&self, id: Id, delta: DVec3, manner: Manner) -> Trip {
-        let row = self.node::<Object>(id).run.row as usize;
-        self.trace(self.bodies.room[row], self.bodies.pos[row], delta, manner)
+    fn trace_from(&self, id: Id, delta: DVec3, mode: TraceMode) -> Trace {
+        let row = self.node::<Object>(id).state.row as usize;
+        self.trace(self.bodies.room[row], self.bodies.pos[row], delta, mode)
     }
 
     fn travel(&mut self, id: Id, delta: DVec3, drive: Option<Drive>) -> Option<Flight> {
         if delta == DVec3::ZERO && drive.is_none() {
             return None;
         }
-        let flies = self.node::<Object>(id).set.impact.is_some();
-        let manner = if flies { Manner::SHOT } else { drive.map_or(Manner::SLIDE, |drive| drive.manner) };
-        let trip = self.trip_of(id, delta, manner);
+        let flies = self.node::<Object>(id).settings.impact.is_some();
+        let mode = if flies { TraceMode::SHOT } else { drive.map_or(TraceMode::SLIDE, |drive| drive.mode) };
+        let trace = self.trace_from(id, delta, mode);
         if self.motion.sweeping {
-            self.motion.sweeps.extend(trip.legs.iter().map(|&leg| Sweep { id, leg }));
+            self.motion.sweeps.extend(trace.legs.iter().map(|&leg| Sweep { id, leg }));
         }
         if flies {
             return Some(Flight { id, delta, drive });
         }
-        self.take_trip(id, trip, drive);
+        self.apply_trace(id, trace, drive);
         None
     }
 
@@ -168,9 +173,9 @@ impl World {
             if std::mem::take(&mut self.motion.sweeping) { self.collide(everyone) } else { FxHashMap::default() };
         for &Flight { id, delta, drive } in flights {
             let share = stops.get(&id).copied();
-            let trip = self.trip_of(id, delta * share.unwrap_or(1.0), Manner::SHOT);
-            let spent = trip.stopped;
-            self.take_trip(id, trip, drive.filter(|_| share.is_none()));
+            let trace = self.trace_from(id, delta * share.unwrap_or(1.0), TraceMode::SHOT);
+            let spent = trace.stopped;
+            self.apply_trace(id, trace, drive.filter(|_| share.is_none()));
             if spent {
                 self.end(id, true);
             }
@@ -179,48 +184,50 @@ impl World {
             self.end(id, true);
         }
         if everyone {
-            self.forget_parted();
+            self.drop_ended_contacts();
         }
     }
 
-    fn take_trip(&mut self, id: Id, mut trip: Trip, drive: Option<Drive>) {
-        if let Some(end) = drive.and_then(|drive| drive.arrives).filter(|end| end.distance(trip.pos) < EPSILON) {
-            trip.pos = end;
+    fn apply_trace(&mut self, id: Id, mut trace: Trace, drive: Option<Drive>) {
+        if let Some(end) = drive.and_then(|drive| drive.arrives).filter(|end| end.distance(trace.pos) < EPSILON) {
+            trace.pos = end;
         }
-        let body = &self.node::<Object>(id).run;
-        let (row, heading, was_against) = (body.row as usize, body.heading, body.against_wall);
-        if !trip.way.is_empty() {
-            self.bodies.vel[row] = trip.turn * self.bodies.vel[row];
-            self.set_heading(id, heading.turned(trip.turn));
-            self.carry_orders(id, &trip);
+        let state = &self.node::<Object>(id).state;
+        let row = state.row as usize;
+        let heading = state.heading;
+        let was_against = state.against_wall;
+        if !trace.portals.is_empty() {
+            self.bodies.vel[row] = trace.turn * self.bodies.vel[row];
+            self.set_heading(id, heading.turned(trace.turn));
+            self.carry_orders(id, &trace);
         }
-        self.put(id, trip.room, trip.pos);
-        for &(entry, exit) in &trip.way {
-            self.announce_crossing(id, entry, exit);
+        self.put(id, trace.room, trace.pos);
+        for &(entry, exit) in &trace.portals {
+            self.raise_crossing(id, entry, exit);
         }
         let mut met_wall = false;
-        for contact in &trip.contacts {
+        for contact in &trace.contacts {
             if contact.surface == Surface::Floor {
                 self.bodies.vel[row].z = self.bodies.vel[row].z.max(0.0);
                 continue;
             }
             met_wall = true;
-            if !was_against || contact.gap > 2.0 * HAIR {
+            if !was_against || contact.gap > 2.0 * WALL_GAP {
                 let bump = Bump { room: contact.room, pos: contact.pos, normal: contact.normal, wall: contact.wall };
                 self.raise(id, Happening::Wall(Box::new(bump)));
             }
         }
-        self.node_mut::<Object>(id).run.against_wall = met_wall;
+        self.node_mut::<Object>(id).state.against_wall = met_wall;
         if let Some(drive) = drive {
-            self.mind_progress(id, drive, met_wall);
+            self.update_order_progress(id, drive, met_wall);
         }
-        self.place_family(id, false, &trip.way, true);
-        if trip.capped {
+        self.place_family(id, false, &trace.portals, true);
+        if trace.capped {
             self.motion.capped.push(id);
         }
-        if self.node::<Object>(id).set.agent {
-            for &(entry, exit) in &trip.way {
-                if self.node::<Portal>(entry).set.vanish || self.node::<Portal>(exit).set.vanish {
+        if self.node::<Object>(id).settings.agent {
+            for &(entry, exit) in &trace.portals {
+                if self.node::<Portal>(entry).settings.vanish || self.node::<Portal>(exit).settings.vanish {
                     self.end(entry, true);
                     self.end(exit, true);
                 }

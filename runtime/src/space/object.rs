@@ -6,7 +6,7 @@ use glam::DVec3;
 use smallvec::SmallVec;
 
 use super::frame::Heading;
-use super::order::Guidance;
+use super::order::OrderState;
 use super::traits::parse_uuid;
 use super::{Facing, Frame, Layers, Order, Script, Steering};
 use crate::digest::digest;
@@ -15,7 +15,7 @@ use crate::thing::kind::{Behaviour, Holders};
 use crate::time::{later, reached};
 use crate::{Armor, Color, Id, Impact, Kind, Result, World};
 
-/// Something with a place in a room. One that another object holds is a part.
+/// Something with a position in a room. One that another object holds is a part.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Object {
@@ -112,24 +112,24 @@ impl Default for Object {
     }
 }
 
-/// Place, velocity and room lie in [`Bodies`](super::Bodies). Those, and the heading and health here, outrank the
+/// Position, velocity and room are in [`Bodies`](super::Bodies). Those, and the heading and health here, override the
 /// copies in the settings.
 #[derive(Clone, Debug, Default)]
-pub struct Body {
+pub struct ObjectState {
     pub(crate) row: u32,
     pub(crate) heading: Heading,
     /// Its own health and the most that it can have.
     pub(crate) pool: Option<(f64, f64)>,
     pub(crate) dead: bool,
     pub(crate) armor: Option<Id>,
-    pub(crate) services: u32,
+    pub(crate) script_components: u32,
     /// Its tags and sensors.
     pub(crate) sensing: SmallVec<[Id; 2]>,
     pub(super) parts: u32,
     /// For a part, each portal between its parent and it, with the far end.
     pub(super) reach: Box<[(Id, Id)]>,
     pub(super) against_wall: bool,
-    pub(super) guidance: Option<Box<Guidance>>,
+    pub(super) order_state: Option<Box<OrderState>>,
     /// How long it was given to live, and when.
     lifetime: Option<(f64, f64)>,
 }
@@ -161,7 +161,7 @@ impl Object {
 }
 
 impl Behaviour for Object {
-    type Run = Body;
+    type State = ObjectState;
 
     const HOLDERS: Holders = Holders::Only(&[Kind::World, Kind::Room, Kind::Object]);
 
@@ -185,9 +185,10 @@ impl Behaviour for Object {
 
     fn read(world: &World, id: Id) -> Self {
         let node = world.node::<Self>(id);
-        let (row, pool) = (node.run.row as usize, world.pool(id));
-        let own = Heading { yaw: node.set.yaw, pitch: node.set.pitch };
-        let Heading { yaw, pitch } = if node.set.parent.is_some() { own } else { node.run.heading };
+        let row = node.state.row as usize;
+        let pool = world.pool(id);
+        let own = Heading { yaw: node.settings.yaw, pitch: node.settings.pitch };
+        let Heading { yaw, pitch } = if node.settings.parent.is_some() { own } else { node.state.heading };
         Self {
             pos: world.bodies.pos[row],
             vel: world.bodies.vel[row],
@@ -196,58 +197,62 @@ impl Behaviour for Object {
             pitch,
             health: pool.map(|pool| pool.0),
             max_health: pool.map(|pool| pool.1),
-            lifetime: node.run.lifetime.map(|(total, since)| (total - (world.time() - since)).max(0.0)),
-            ..node.set.clone()
+            lifetime: node.state.lifetime.map(|(total, since)| (total - (world.time() - since)).max(0.0)),
+            ..node.settings.clone()
         }
     }
 
-    fn made(world: &mut World, id: Id) {
-        let (holder, row, now) = (world.things[id].holder, world.bodies.add(id), world.time());
+    fn on_create(world: &mut World, id: Id) {
+        let holder = world.things[id].holder;
+        let row = world.bodies.add(id);
+        let now = world.time();
         let held_by = world.things[holder].kind();
         let node = world.node_mut::<Self>(id);
-        (node.run.row, node.run.pool) = (row, node.set.pool(None));
-        node.run.lifetime = node.set.lifetime.map(|total| (total, now));
-        node.set.parent = node.set.parent.or((held_by == Kind::Object).then_some(holder));
-        let Self { pos, vel, yaw, pitch, room, parent, rezzer, .. } = node.set;
+        node.state.row = row;
+        node.state.pool = node.settings.pool(None);
+        node.state.lifetime = node.settings.lifetime.map(|total| (total, now));
+        node.settings.parent = node.settings.parent.or((held_by == Kind::Object).then_some(holder));
+        let Self { pos, vel, yaw, pitch, room, parent, rezzer, .. } = node.settings;
         world.bodies.vel[row as usize] = vel;
         world.put(id, room.or((held_by == Kind::Room).then_some(holder)).unwrap_or(Id::MAIN), pos);
         world.set_heading(id, Heading { yaw, pitch });
         if holder != parent.unwrap_or(Id::WORLD) {
-            world.things.hand_over(id, parent.unwrap_or(Id::WORLD));
+            world.things.set_holder(id, parent.unwrap_or(Id::WORLD));
         }
         if let Some(parent) = parent {
             world.join(id, parent);
         }
         if rezzer.is_some() {
-            world.motion.clearing.push(id);
+            world.motion.leaving_rezzer.push(id);
         }
         world.take_orders(id, None);
-        world.book_lifetime(id);
-        world.review_collisions(id);
-        world.review_gait(id);
+        world.schedule_lifetime(id);
+        world.update_collider(id);
+        world.update_move_mode(id);
     }
 
-    fn changed(world: &mut World, id: Id, old: &Self) {
-        let (new, now) = (world.node::<Self>(id).set.clone(), world.time());
+    fn on_change(world: &mut World, id: Id, old: &Self) {
+        let new = world.node::<Self>(id).settings.clone();
+        let now = world.time();
         if new.lifetime != old.lifetime {
-            world.node_mut::<Self>(id).run.lifetime = new.lifetime.map(|total| (total, now));
-            world.book_lifetime(id);
+            world.node_mut::<Self>(id).state.lifetime = new.lifetime.map(|total| (total, now));
+            world.schedule_lifetime(id);
         }
         if (new.health, new.max_health, new.agent) != (old.health, old.max_health, old.agent) {
-            if let Some(armor) = world.node::<Self>(id).run.armor {
+            if let Some(armor) = world.node::<Self>(id).state.armor {
                 world.set_armor_pool(armor, new.health, new.max_health);
             } else {
-                let run = &mut world.node_mut::<Self>(id).run;
+                let state = &mut world.node_mut::<Self>(id).state;
                 let lowered = new.max_health != old.max_health;
-                run.pool =
-                    new.pool(run.pool).map(|(health, max)| (if lowered { health.min(max) } else { health }, max));
+                state.pool =
+                    new.pool(state.pool).map(|(health, max)| (if lowered { health.min(max) } else { health }, max));
             }
         }
-        let row = world.node::<Self>(id).run.row;
+        let row = world.node::<Self>(id).state.row;
         world.bodies.vel[row as usize] = new.vel;
         if (new.pos, new.room) != (old.pos, old.room) {
             world.put(id, new.room.unwrap_or(Id::MAIN), new.pos);
-            world.node_mut::<Self>(id).run.against_wall = false;
+            world.node_mut::<Self>(id).state.against_wall = false;
         }
         let turned = (new.yaw, new.pitch) != (old.yaw, old.pitch);
         if turned && new.parent.is_none() {
@@ -265,35 +270,36 @@ impl Behaviour for Object {
         }
         world.take_orders(id, Some(old));
         if new.impact != old.impact {
-            world.review_collisions(id);
+            world.update_collider(id);
         }
-        world.review_gait(id);
+        world.update_move_mode(id);
     }
 
-    fn ended(world: &mut World, id: Id) {
-        if let Some(parent) = world.node::<Self>(id).set.parent {
+    fn on_destroy(world: &mut World, id: Id) {
+        if let Some(parent) = world.node::<Self>(id).settings.parent {
             world.leave(parent);
         }
-        world.review_collisions(id);
-        world.review_gait(id);
+        world.update_collider(id);
+        world.update_move_mode(id);
     }
 
-    fn digest(world: &World, id: Id, state: u64) -> u64 {
+    fn digest(world: &World, id: Id, hash: u64) -> u64 {
         let Self { radius, agent, physical, drag, speed, layers, parent, owner, color, .. } =
-            world.node::<Self>(id).set;
-        let body = &world.node::<Self>(id).run;
-        let (bodies, row) = (&world.bodies, body.row as usize);
-        let place = digest!(state, bodies.pos[row], bodies.vel[row], world.key(Some(bodies.room[row])));
-        let state =
-            digest!(place, body.heading.yaw, body.heading.pitch, body.pool.map(|pool| pool.0), radius, drag, speed);
+            world.node::<Self>(id).settings;
+        let state = &world.node::<Self>(id).state;
+        let bodies = &world.bodies;
+        let row = state.row as usize;
+        let hash = digest!(hash, bodies.pos[row], bodies.vel[row], world.key(Some(bodies.room[row])));
+        let hash =
+            digest!(hash, state.heading.yaw, state.heading.pitch, state.pool.map(|pool| pool.0), radius, drag, speed);
         let traits = [u8::from(agent), u8::from(physical), layers.span().0, layers.span().1];
-        digest!(state, u32::from_le_bytes(traits), world.key(parent), world.key(owner), color.map(Color::name))
+        digest!(hash, u32::from_le_bytes(traits), world.key(parent), world.key(owner), color.map(Color::name))
     }
 }
 
 impl World {
     fn row(&self, object: Id) -> Option<usize> {
-        Some(self.try_node::<Object>(object)?.run.row as usize)
+        Some(self.try_node::<Object>(object)?.state.row as usize)
     }
 
     /// Where an object is in its room.
@@ -313,7 +319,7 @@ impl World {
 
     /// The yaw and pitch, in an object's room, of what has `yaw` and `pitch` in its frame.
     pub fn heading(&self, object: Id, yaw: f64, pitch: f64) -> Option<(f64, f64)> {
-        let heading = self.try_node::<Object>(object)?.run.heading.then(Heading { yaw, pitch });
+        let heading = self.try_node::<Object>(object)?.state.heading.then(Heading { yaw, pitch });
         Some((heading.yaw, heading.pitch))
     }
 
@@ -327,7 +333,7 @@ impl World {
 
     /// The object that answers for this one.
     pub fn owner(&self, object: Id) -> Option<Id> {
-        self.try_node::<Object>(object)?.set.owner.or_else(|| self.root(object))
+        self.try_node::<Object>(object)?.settings.owner.or_else(|| self.root(object))
     }
 
     /// The living objects that were not made as parts, oldest first.
@@ -336,20 +342,21 @@ impl World {
     }
 
     pub(super) fn put(&mut self, id: Id, room: Id, pos: DVec3) {
-        let row = self.node::<Object>(id).run.row;
+        let row = self.node::<Object>(id).state.row;
         self.bodies.pos[row as usize] = pos;
         self.bodies.touch(row);
         if std::mem::replace(&mut self.bodies.room[row as usize], room) != room {
-            for component in self.node::<Object>(id).run.sensing.clone() {
-                self.senses.review(component);
+            for component in self.node::<Object>(id).state.sensing.clone() {
+                self.senses.mark_stale(component);
             }
-            self.review_gait(id);
+            self.update_move_mode(id);
         }
     }
 
     pub(super) fn set_heading(&mut self, id: Id, heading: Heading) {
-        let body = &mut self.node_mut::<Object>(id).run;
-        let (row, old) = (body.row, std::mem::replace(&mut body.heading, heading));
+        let state = &mut self.node_mut::<Object>(id).state;
+        let row = state.row;
+        let old = std::mem::replace(&mut state.heading, heading);
         if old != heading || heading == Heading::default() {
             self.bodies.frame[row as usize] = heading.frame();
             self.bodies.touch(row);
@@ -359,21 +366,21 @@ impl World {
     /// When the object, or the object of this armor, is to be destroyed.
     fn end_of_life(&self, id: Id) -> Option<f64> {
         match self.try_node::<Object>(id) {
-            Some(node) => node.run.lifetime.map(|(total, since)| later(since, total)),
-            None => self.node::<Armor>(id).run.expires,
+            Some(node) => node.state.lifetime.map(|(total, since)| later(since, total)),
+            None => self.node::<Armor>(id).state.expires,
         }
     }
 
-    pub(crate) fn book_lifetime(&mut self, id: Id) {
+    pub(crate) fn schedule_lifetime(&mut self, id: Id) {
         if let Some(at) = self.end_of_life(id) {
-            self.timetable.agenda.book(&mut self.things, id, at);
+            self.scheduler.wake_queue.schedule(&mut self.things, id, at);
         }
     }
 
     pub(crate) fn check_lifetime(&mut self, id: Id) {
         match (self.end_of_life(id), self.object_of(id)) {
             (Some(at), Some(object)) if reached(self.time(), at) => self.end(object, true),
-            _ => self.book_lifetime(id),
+            _ => self.schedule_lifetime(id),
         }
     }
 }

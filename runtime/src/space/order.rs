@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{DAffine3, DVec3};
 
 use super::frame::{Heading, wrap};
-use super::trace::{Manner, Trip};
+use super::trace::{Trace, TraceMode};
 use crate::error::{invalid, magnitude, not_negative, vector};
 use crate::time::{later, reached};
 use crate::{EPSILON, Happening, Id, Kind, Object, Result, World};
@@ -72,7 +72,7 @@ const PRESS_SECONDS: f64 = 0.2;
 const DIRECTIONS: [DVec3; 4] = [DVec3::NEG_X, DVec3::X, DVec3::Y, DVec3::NEG_Y];
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Guidance {
+pub(super) struct OrderState {
     /// The last patrol given, with the point that it is going to.
     route: Option<(Arc<Order>, usize)>,
     /// Carries the points of an order through the portals that have been crossed since it was given.
@@ -88,7 +88,7 @@ pub(super) struct Guidance {
 /// How an order wants an object to travel in this tick.
 #[derive(Clone, Copy)]
 pub(super) struct Drive {
-    pub manner: Manner,
+    pub mode: TraceMode,
     /// The point that the step ends on, if it is the last of a leg.
     pub arrives: Option<DVec3>,
 }
@@ -129,55 +129,59 @@ fn points_of(order: &Order) -> Option<&[DVec3]> {
 }
 
 impl World {
-    fn guidance(&mut self, id: Id) -> &mut Guidance {
-        self.node_mut::<Object>(id).run.guidance.get_or_insert_default()
+    fn order_state(&mut self, id: Id) -> &mut OrderState {
+        self.node_mut::<Object>(id).state.order_state.get_or_insert_default()
     }
 
     pub(super) fn take_orders(&mut self, id: Id, old: Option<&Object>) {
-        let object = &self.node::<Object>(id).set;
-        let (order, steered) = (object.order.clone(), object.steering.is_some());
+        let object = &self.node::<Object>(id).settings;
+        let order = object.order.clone();
+        let steered = object.steering.is_some();
         let sets_vel = old.is_some_and(|old| old.vel != object.vel);
         if steered != old.is_some_and(|old| old.steering.is_some()) {
             self.motion.steered.retain(|&other| other != id && self.things.alive(other));
             self.motion.steered.extend(steered.then_some(id));
             self.things.sort(&mut self.motion.steered);
         }
-        if sets_vel && let Some(guidance) = &mut self.node_mut::<Object>(id).run.guidance {
-            guidance.driven = false;
+        if sets_vel && let Some(order_state) = &mut self.node_mut::<Object>(id).state.order_state {
+            order_state.driven = false;
         }
         if order.as_ref() == old.and_then(|old| old.order.as_ref()) {
             return;
         }
         let Some(order) = order else { return self.release(id) };
         let was_patrolling = old.and_then(|old| old.order.as_deref()).and_then(points_of).is_some();
-        let guidance = self.guidance(id);
-        let known = guidance.route.as_ref().and_then(|(route, leg)| Some((points_of(route)?, *leg)));
+        let order_state = self.order_state(id);
+        let known = order_state.route.as_ref().and_then(|(route, leg)| Some((points_of(route)?, *leg)));
         let resumed = known.filter(|(points, _)| Some(*points) == points_of(&order)).map(|(_, leg)| leg);
         if !(was_patrolling && resumed.is_some()) {
-            (guidance.shift, guidance.waits_until, guidance.blocked) = (DAffine3::IDENTITY, 0.0, false);
+            order_state.shift = DAffine3::IDENTITY;
+            order_state.waits_until = 0.0;
+            order_state.blocked = false;
         }
         if points_of(&order).is_some() {
-            guidance.route = Some((order, resumed.unwrap_or(0)));
+            order_state.route = Some((order, resumed.unwrap_or(0)));
         }
     }
 
     /// Takes back the velocity that an order gave.
     fn release(&mut self, id: Id) {
-        if std::mem::take(&mut self.guidance(id).driven) {
+        if std::mem::take(&mut self.order_state(id).driven) {
             self.drive_at(id, DVec3::ZERO);
-            self.guidance(id).driven = false;
+            self.order_state(id).driven = false;
             self.place_family(id, false, &[], true);
         }
     }
 
     /// What falls is driven only along the floor.
     fn drive_at(&mut self, id: Id, vel: DVec3) {
-        let (row, falls) = (self.node::<Object>(id).run.row as usize, self.gravity_on(id) > 0.0);
+        let row = self.node::<Object>(id).state.row as usize;
+        let falls = self.gravity_on(id) > 0.0;
         self.bodies.vel[row] = if falls { vel.with_z(self.bodies.vel[row].z) } else { vel };
-        self.guidance(id).driven = true;
+        self.order_state(id).driven = true;
         let object = self.node::<Object>(id);
-        if vel.truncate() != glam::DVec2::ZERO && object.set.facing.is_none() {
-            let heading = object.run.heading;
+        if vel.truncate() != glam::DVec2::ZERO && object.settings.facing.is_none() {
+            let heading = object.state.heading;
             self.set_heading(id, Heading { yaw: Heading::along(vel, heading.yaw).yaw, ..heading });
         }
     }
@@ -185,7 +189,7 @@ impl World {
     pub(crate) fn steering_keys(&self) -> impl Iterator<Item = Arc<str>> {
         let steered = self.motion.steered.iter().filter(|&&id| self.alive(id));
         steered
-            .filter_map(|&id| self.node::<Object>(id).set.steering.as_ref())
+            .filter_map(|&id| self.node::<Object>(id).settings.steering.as_ref())
             .flat_map(|steering| steering.keys.clone())
     }
 
@@ -193,45 +197,47 @@ impl World {
         self.motion.steered.retain(|&id| self.things.alive(id));
         let now = self.time();
         for id in self.motion.steered.clone() {
-            let steering = self.node::<Object>(id).set.steering.as_ref();
+            let steering = self.node::<Object>(id).settings.steering.as_ref();
             let Some(way) = steering.and_then(|steering| steering.keys.iter().position(|own| &**own == key)) else {
                 continue;
             };
-            let pressed = &mut self.guidance(id).pressed;
+            let pressed = &mut self.order_state(id).pressed;
             // A held key keeps its course through a portal that turns it.
             let held = pressed.filter(|&(held, ..)| held == way).map(|(_, direction, _)| direction);
             *pressed = Some((way, held.unwrap_or(DIRECTIONS[way]), later(now, PRESS_SECONDS)));
-            self.review_gait(id);
+            self.update_move_mode(id);
         }
     }
 
     pub(super) fn is_guided(&self, id: Id) -> bool {
         let node = self.node::<Object>(id);
-        let pressed = node.run.guidance.as_ref().is_some_and(|guidance| guidance.pressed.is_some());
-        node.set.order.is_some() || node.set.facing.is_some() || pressed
+        let pressed = node.state.order_state.as_ref().is_some_and(|order_state| order_state.pressed.is_some());
+        node.settings.order.is_some() || node.settings.facing.is_some() || pressed
     }
 
     /// Sets an object's velocity and yaw for this tick.
     pub(super) fn follow_orders(&mut self, id: Id) -> Drive {
-        let (now, dt) = (self.time(), self.clock.dt());
-        let free = Drive { manner: Manner::SLIDE, arrives: None };
-        let Object { speed, order, .. } = &self.node::<Object>(id).set;
-        let (speed, order) = (*speed, order.clone());
-        if let Some((_, direction, until)) = self.guidance(id).pressed {
+        let now = self.time();
+        let dt = self.clock.dt();
+        let free = Drive { mode: TraceMode::SLIDE, arrives: None };
+        let Object { speed, order, .. } = &self.node::<Object>(id).settings;
+        let speed = *speed;
+        let order = order.clone();
+        if let Some((_, direction, until)) = self.order_state(id).pressed {
             if !reached(now, until) {
                 self.drive_at(id, direction * speed);
                 return free;
             }
-            self.guidance(id).pressed = None;
+            self.order_state(id).pressed = None;
             self.release(id);
         }
-        let Some(order) = order.filter(|_| reached(now, self.guidance(id).waits_until)) else { return free };
-        let guidance = self.guidance(id);
-        let leg = guidance.route.as_ref().map_or(0, |route| route.1);
+        let Some(order) = order.filter(|_| reached(now, self.order_state(id).waits_until)) else { return free };
+        let order_state = self.order_state(id);
+        let leg = order_state.route.as_ref().map_or(0, |route| route.1);
         let target = match &*order {
             Order::MoveTo(Target::Thing(thing)) => Target::Thing(*thing),
-            Order::MoveTo(Target::Point(point)) => Target::Point(guidance.shift.transform_point3(*point)),
-            Order::Patrol { points, .. } => Target::Point(guidance.shift.transform_point3(points[leg])),
+            Order::MoveTo(Target::Point(point)) => Target::Point(order_state.shift.transform_point3(*point)),
+            Order::Patrol { points, .. } => Target::Point(order_state.shift.transform_point3(points[leg])),
         };
         let vanished = matches!(target, Target::Thing(thing) if !self.alive(thing));
         let Some(mut way) = self.way_to(id, target).filter(|_| !vanished) else {
@@ -244,57 +250,61 @@ impl World {
         let last = way.length() <= speed * dt + EPSILON;
         self.drive_at(id, if last { way / dt } else { way.normalize() * speed });
         let end = if let Target::Point(point) = target { point } else { self.pos(id).unwrap_or_default() + way };
-        Drive { manner: Manner::STOP, arrives: last.then_some(end) }
+        Drive { mode: TraceMode::STOP, arrives: last.then_some(end) }
     }
 
     fn block(&mut self, id: Id) {
         self.release(id);
-        if matches!(self.node::<Object>(id).set.order.as_deref(), Some(Order::MoveTo(_))) {
-            self.node_mut::<Object>(id).set.order = None;
+        if matches!(self.node::<Object>(id).settings.order.as_deref(), Some(Order::MoveTo(_))) {
+            self.node_mut::<Object>(id).settings.order = None;
         }
-        if !std::mem::replace(&mut self.guidance(id).blocked, true) {
+        if !std::mem::replace(&mut self.order_state(id).blocked, true) {
             self.raise(id, Happening::Blocked);
         }
     }
 
-    /// Carries what orders remember through the portals of a trip.
-    pub(super) fn carry_orders(&mut self, id: Id, trip: &Trip) {
-        let shift = trip
-            .way
+    /// Carries what orders remember through the portals of a trace.
+    pub(super) fn carry_orders(&mut self, id: Id, trace: &Trace) {
+        let shift = trace
+            .portals
             .iter()
             .filter_map(|&(entry, exit)| self.passage(entry, exit))
             .fold(DAffine3::IDENTITY, |all, next| next * all);
-        if let Some(guidance) = &mut self.node_mut::<Object>(id).run.guidance {
-            guidance.shift = shift * guidance.shift;
-            if let Some((_, direction, _)) = &mut guidance.pressed {
-                *direction = trip.turn * *direction;
+        if let Some(order_state) = &mut self.node_mut::<Object>(id).state.order_state {
+            order_state.shift = shift * order_state.shift;
+            if let Some((_, direction, _)) = &mut order_state.pressed {
+                *direction = trace.turn * *direction;
             }
         }
     }
 
     /// Raises `arrive` or `blocked` after a step that an order drove.
-    pub(super) fn mind_progress(&mut self, id: Id, drive: Drive, met_wall: bool) {
-        let Some(order) = self.node::<Object>(id).set.order.clone().filter(|_| drive.manner == Manner::STOP) else {
+    pub(super) fn update_order_progress(&mut self, id: Id, drive: Drive, met_wall: bool) {
+        let Some(order) = self.node::<Object>(id).settings.order.clone().filter(|_| drive.mode == TraceMode::STOP)
+        else {
             return;
         };
         if met_wall {
             return self.block(id);
         }
-        self.guidance(id).blocked = false;
+        self.order_state(id).blocked = false;
         if drive.arrives.is_none() {
             return;
         }
         self.release(id);
-        let (now, dt) = (self.time(), self.clock.dt());
-        let guidance = self.guidance(id);
-        let (mut index, mut ends) = (1, true);
-        if let (Order::Patrol { points, repeat, pause }, Some((_, leg))) = (&*order, &mut guidance.route) {
+        let now = self.time();
+        let dt = self.clock.dt();
+        let order_state = self.order_state(id);
+        let mut index = 1;
+        let mut ends = true;
+        if let (Order::Patrol { points, repeat, pause }, Some((_, leg))) = (&*order, &mut order_state.route) {
             index = *leg + 1;
-            (*leg, ends) = (index % points.len(), index == points.len() && !repeat);
-            guidance.waits_until = now + dt + pause;
+            *leg = index % points.len();
+            ends = index == points.len() && !repeat;
+            order_state.waits_until = now + dt + pause;
         }
         if ends {
-            self.node_mut::<Object>(id).set.order = None;
+            self.node_mut::<Object>(id).settings.order = None;
         }
         self.raise(id, Happening::Arrive(index));
     }
@@ -303,33 +313,35 @@ impl World {
     pub fn aim(&self, object: Id, target: Target) -> Option<(f64, f64)> {
         let node = self.try_node::<Object>(object)?;
         let way = self.way_to(object, target).filter(|way| way.length() > EPSILON)?;
-        let aim = Heading::along(way, node.run.heading.yaw);
-        if node.set.parent.is_none() {
+        let aim = Heading::along(way, node.state.heading.yaw);
+        if node.settings.parent.is_none() {
             return Some((aim.yaw, aim.pitch));
         }
-        let Heading { yaw, pitch } = node.run.heading;
-        Some((wrap(aim.yaw - (yaw - node.set.yaw)), aim.pitch - (pitch - node.set.pitch)))
+        let Heading { yaw, pitch } = node.state.heading;
+        Some((wrap(aim.yaw - (yaw - node.settings.yaw)), aim.pitch - (pitch - node.settings.pitch)))
     }
 
     /// Turns an object that has a [`Facing`] for one tick.
     pub(super) fn keep_facing(&mut self, id: Id) {
         let node = self.node::<Object>(id);
-        let Some(&Facing { target, rate }) = node.set.facing.as_deref() else { return };
-        let is_part = node.set.parent.is_some();
-        let own = if is_part { Heading { yaw: node.set.yaw, pitch: node.set.pitch } } else { node.run.heading };
+        let Some(&Facing { target, rate }) = node.settings.facing.as_deref() else { return };
+        let is_part = node.settings.parent.is_some();
+        let own =
+            if is_part { Heading { yaw: node.settings.yaw, pitch: node.settings.pitch } } else { node.state.heading };
         let vanished = matches!(target, Target::Thing(thing) if !self.alive(thing));
         let (yaw, pitch) = self.aim(id, target).filter(|_| !vanished).unwrap_or((own.yaw, own.pitch));
-        let most = rate * self.clock.dt();
+        let limit = rate * self.clock.dt();
         let turn = |from: f64, to: f64| {
             let gap = wrap(to - from);
-            if gap.abs() <= most + EPSILON { to } else { wrap(from + most.copysign(gap)) }
+            if gap.abs() <= limit + EPSILON { to } else { wrap(from + limit.copysign(gap)) }
         };
         let next = Heading { yaw: turn(own.yaw, yaw), pitch: turn(own.pitch, pitch) };
-        let object = &mut self.node_mut::<Object>(id).set;
+        let object = &mut self.node_mut::<Object>(id).settings;
         if vanished || (next == Heading { yaw, pitch } && matches!(target, Target::Point(_))) {
             object.facing = None;
         }
-        (object.yaw, object.pitch) = (next.yaw, next.pitch);
+        object.yaw = next.yaw;
+        object.pitch = next.pitch;
         if !is_part {
             self.set_heading(id, next);
         }

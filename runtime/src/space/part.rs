@@ -5,12 +5,12 @@ use smallvec::SmallVec;
 
 use super::collide::Sweep;
 use super::frame::Heading;
-use super::trace::Manner;
+use super::trace::TraceMode;
 use crate::error::invalid;
 use crate::{Happening, Id, Kind, Leg, Object, Result, World};
 
 /// Portals gone through, each with its far end.
-pub(super) type Way = SmallVec<[(Id, Id); 2]>;
+pub(super) type PortalPath = SmallVec<[(Id, Id); 2]>;
 
 impl World {
     /// The object at the top of the parts that `object` is among; for one that is no part, itself.
@@ -22,9 +22,9 @@ impl World {
     ///
     /// It goes through portals and stops at walls, as a part does.
     pub fn reach(&self, object: Id, offset: DVec3) -> Option<(Id, DVec3, glam::DMat3)> {
-        let trip =
-            self.trace(self.room_of(object)?, self.pos(object)?, self.frame(object)?.place(offset), Manner::REACH);
-        Some((trip.room, trip.pos, trip.turn))
+        let trace =
+            self.trace(self.room_of(object)?, self.pos(object)?, self.frame(object)?.to_room(offset), TraceMode::REACH);
+        Some((trace.room, trace.pos, trace.turn))
     }
 
     pub(super) fn check_part(&self, new: &Object, holder: Id, old: Option<(Id, &Object)>) -> Result<()> {
@@ -58,24 +58,24 @@ impl World {
     }
 
     pub(super) fn join(&mut self, part: Id, parent: Id) {
-        self.node_mut::<Object>(parent).run.parts += 1;
-        self.review_gait(parent);
+        self.node_mut::<Object>(parent).state.parts += 1;
+        self.update_move_mode(parent);
         self.place_family(part, true, &[], false);
     }
 
     pub(super) fn leave(&mut self, parent: Id) {
-        self.node_mut::<Object>(parent).run.parts -= 1;
-        self.review_gait(parent);
+        self.node_mut::<Object>(parent).state.parts -= 1;
+        self.update_move_mode(parent);
     }
 
     pub(super) fn change_parent(&mut self, id: Id, old: Option<Id>) {
         if !self.alive(id) {
-            self.node_mut::<Object>(id).set.parent = old;
+            self.node_mut::<Object>(id).settings.parent = old;
             return;
         }
-        let parent = self.node::<Object>(id).set.parent;
-        self.things.hand_over(id, parent.unwrap_or(Id::WORLD));
-        self.note_stray(id);
+        let parent = self.node::<Object>(id).settings.parent;
+        self.things.set_holder(id, parent.unwrap_or(Id::WORLD));
+        self.note_detached_part(id);
         if let Some(old) = old {
             self.leave(old);
             self.raise(id, Happening::Detach(old));
@@ -94,7 +94,7 @@ impl World {
     /// Places the parts below `top`, and with `itself` that part first. `crossed` is the way that `top` has just
     /// come, and `travelled` is false for a teleport, in which nothing crosses.
     pub(super) fn place_family(&mut self, top: Id, itself: bool, crossed: &[(Id, Id)], travelled: bool) {
-        if !itself && self.node::<Object>(top).run.parts == 0 {
+        if !itself && self.node::<Object>(top).state.parts == 0 {
             return;
         }
         let mut open = vec![(top, if itself { self.place_part(top, crossed, travelled) } else { crossed.into() })];
@@ -111,25 +111,31 @@ impl World {
         if !std::mem::take(&mut self.motion.layout_changed) {
             return;
         }
-        let has_parts = |id: Id| self.node::<Object>(id).run.parts > 0 && self.node::<Object>(id).set.parent.is_none();
+        let has_parts =
+            |id: Id| self.node::<Object>(id).state.parts > 0 && self.node::<Object>(id).settings.parent.is_none();
         for root in self.list(Kind::Object).iter().copied().filter(|&id| has_parts(id)).collect::<Vec<_>>() {
             self.place_family(root, false, &[], travelled);
         }
     }
 
     /// Returns the way that the part itself has come.
-    fn place_part(&mut self, part: Id, crossed: &[(Id, Id)], travelled: bool) -> Way {
+    fn place_part(&mut self, part: Id, crossed: &[(Id, Id)], travelled: bool) -> PortalPath {
         let node = self.node::<Object>(part);
-        let (Object { offset, yaw, pitch, .. }, row) = (&node.set, node.run.row as usize);
-        let parent = &self.node::<Object>(self.things[part].holder).run;
-        let (bodies, above) = (&self.bodies, parent.row as usize);
-        let trip = self.trace(bodies.room[above], bodies.pos[above], bodies.frame[above].place(*offset), Manner::REACH);
-        let heading = parent.heading.then(Heading { yaw: *yaw, pitch: *pitch }).turned(trip.turn);
+        let Object { offset, yaw, pitch, .. } = &node.settings;
+        let row = node.state.row as usize;
+        let parent = &self.node::<Object>(self.things[part].holder).state;
+        let bodies = &self.bodies;
+        let above = parent.row as usize;
+        let trace =
+            self.trace(bodies.room[above], bodies.pos[above], bodies.frame[above].to_room(*offset), TraceMode::REACH);
+        let heading = parent.heading.then(Heading { yaw: *yaw, pitch: *pitch }).turned(trace.turn);
 
-        // From its old place back to its parent's, along with the parent, and out again; there and back cancels.
-        let mut way = Way::new();
-        let back = node.run.reach.iter().rev().map(|&(entry, exit)| (exit, entry));
-        for (entry, exit) in back.chain(crossed.iter().copied()).chain(trip.way.iter().copied()).filter(|_| travelled) {
+        // From its old position back to its parent's, along with the parent, and out again; there and back cancels.
+        let mut way = PortalPath::new();
+        let back = node.state.reach.iter().rev().map(|&(entry, exit)| (exit, entry));
+        for (entry, exit) in
+            back.chain(crossed.iter().copied()).chain(trace.portals.iter().copied()).filter(|_| travelled)
+        {
             if way.last() == Some(&(exit, entry)) {
                 way.pop();
             } else {
@@ -137,16 +143,16 @@ impl World {
             }
         }
         if self.motion.sweeping {
-            let straight = way.is_empty() && bodies.room[row] == trip.room;
-            let leg = Leg::whole(trip.room, if straight { bodies.pos[row] } else { trip.pos }, trip.pos);
+            let straight = way.is_empty() && bodies.room[row] == trace.room;
+            let leg = Leg::whole(trace.room, if straight { bodies.pos[row] } else { trace.pos }, trace.pos);
             self.motion.sweeps.push(Sweep { id: part, leg });
         }
-        self.bodies.vel[row] = trip.turn * self.bodies.vel[above];
-        self.put(part, trip.room, trip.pos);
+        self.bodies.vel[row] = trace.turn * self.bodies.vel[above];
+        self.put(part, trace.room, trace.pos);
         self.set_heading(part, heading);
-        self.node_mut::<Object>(part).run.reach = trip.way[..].into();
+        self.node_mut::<Object>(part).state.reach = trace.portals[..].into();
         for &(entry, exit) in &way {
-            self.announce_crossing(part, entry, exit);
+            self.raise_crossing(part, entry, exit);
         }
         way
     }

@@ -19,7 +19,7 @@ pub(super) struct Footprint(pub DVec2, pub DVec2, pub f64);
 
 const CELL: f64 = 4.0;
 /// A piece over more cells is looked at by every trace.
-const MOST_CELLS: f64 = 1024.0;
+const MAX_CELLS: f64 = 1024.0;
 
 impl Footprint {
     fn cell_count(self) -> f64 {
@@ -28,7 +28,8 @@ impl Footprint {
 
     fn cells(self) -> impl Iterator<Item = I64Vec2> {
         let Self(a, b, margin) = self;
-        let ((a, b), margin) = (if a.x <= b.x { (a, b) } else { (b, a) }, margin + 1e-3);
+        let (a, b) = if a.x <= b.x { (a, b) } else { (b, a) };
+        let margin = margin + 1e-3;
         let cell = |coordinate: f64| (coordinate / CELL).floor() as i64;
         (cell(a.x - margin)..=cell(b.x + margin)).flat_map(move |column| {
             let height =
@@ -52,14 +53,14 @@ impl Pieces {
     }
 
     pub fn insert(&mut self, piece: Piece, footprint: Footprint) {
-        if footprint.cell_count() > MOST_CELLS {
+        if footprint.cell_count() > MAX_CELLS {
             return self.wide.push(piece);
         }
         footprint.cells().for_each(|cell| self.cells.entry(cell).or_default().push(piece));
     }
 
     pub fn remove(&mut self, piece: Piece, footprint: Footprint) {
-        if footprint.cell_count() > MOST_CELLS {
+        if footprint.cell_count() > MAX_CELLS {
             return self.wide.retain(|other| *other != piece);
         }
         for cell in footprint.cells() {

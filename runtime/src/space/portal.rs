@@ -87,7 +87,11 @@ impl Portal {
             Side::North => (shared.x / 2.0, own.y, -FRAC_PI_2, shared.x),
             Side::South => (shared.x / 2.0, 0.0, FRAC_PI_2, shared.x),
         };
-        Self::with(|portal| (portal.pos, portal.yaw, portal.width) = (DVec3::new(x, y, 0.0), yaw, width))
+        Self::with(|portal| {
+            portal.pos = DVec3::new(x, y, 0.0);
+            portal.yaw = yaw;
+            portal.width = width;
+        })
     }
 }
 
@@ -115,7 +119,7 @@ pub struct Opening {
     pub(super) min: DVec2,
     pub(super) max: DVec2,
     open: bool,
-    /// The place and yaw that were asked for, before snapping.
+    /// The position and yaw that were asked for, before snapping.
     pub(super) asked: (DVec3, f64),
     indexed: Option<(Id, Footprint)>,
 }
@@ -148,7 +152,7 @@ impl Opening {
 }
 
 impl Behaviour for Portal {
-    type Run = Opening;
+    type State = Opening;
 
     const HOLDERS: Holders = Holders::Only(&[Kind::Room]);
 
@@ -171,7 +175,7 @@ impl Behaviour for Portal {
     }
 
     fn read(world: &World, id: Id) -> Self {
-        let portal = &world.node::<Self>(id).set;
+        let portal = &world.node::<Self>(id).settings;
         Self { to: portal.to.filter(|&to| world.alive(to) || !world.alive(id)), ..portal.clone() }
     }
 
@@ -179,27 +183,27 @@ impl Behaviour for Portal {
         smallvec![self.open]
     }
 
-    fn made(world: &mut World, id: Id) {
+    fn on_create(world: &mut World, id: Id) {
         let room = world.things[id].holder;
         let node = world.node_mut::<Self>(id);
-        node.run.asked = (node.set.pos, node.set.yaw);
-        node.set.room.get_or_insert(room);
+        node.state.asked = (node.settings.pos, node.settings.yaw);
+        node.settings.room.get_or_insert(room);
         world.place_portal(id, true);
         world.link_back(id);
     }
 
-    fn changed(world: &mut World, id: Id, old: &Self) {
+    fn on_change(world: &mut World, id: Id, old: &Self) {
         if !world.alive(id) {
             return;
         }
         let node = world.node_mut::<Self>(id);
-        let new = node.set.clone();
-        node.set.room = new.room.or(old.room);
+        let new = node.settings.clone();
+        node.settings.room = new.room.or(old.room);
         if new.pos != old.pos {
-            node.run.asked.0 = new.pos;
+            node.state.asked.0 = new.pos;
         }
         if new.yaw != old.yaw {
-            node.run.asked.1 = new.yaw;
+            node.state.asked.1 = new.yaw;
         }
         world.place_portal(id, (new.pos, new.yaw, new.room, new.snap) != (old.pos, old.yaw, old.room, old.snap));
         if (new.to, new.one_way) != (old.to, old.one_way) {
@@ -208,20 +212,20 @@ impl Behaviour for Portal {
         }
     }
 
-    fn ended(world: &mut World, id: Id) {
+    fn on_destroy(world: &mut World, id: Id) {
         world.unindex_portal(id);
     }
 
     fn evaluate(world: &mut World, id: Id) {
-        let open = world.carried(world.node::<Self>(id).set.open).active;
-        if std::mem::replace(&mut world.node_mut::<Self>(id).run.open, open) != open {
+        let open = world.carried(world.node::<Self>(id).settings.open).active;
+        if std::mem::replace(&mut world.node_mut::<Self>(id).state.open, open) != open {
             world.layout_changed(world.things[id].holder);
         }
     }
 
-    fn digest(world: &World, id: Id, state: u64) -> u64 {
+    fn digest(world: &World, id: Id, hash: u64) -> u64 {
         let Self { pos, yaw, pitch, width, height, room, to, .. } = Self::read(world, id);
-        digest!(state, pos, yaw, pitch, width, height, world.key(room), world.key(to), world.node::<Self>(id).run.open)
+        digest!(hash, pos, yaw, pitch, width, height, world.key(room), world.key(to), world.node::<Self>(id).state.open)
     }
 }
 
@@ -237,31 +241,33 @@ impl World {
     pub fn adjoining(&self, a: Id, b: Id, side: Side) -> Result<[Portal; 2]> {
         let extent = |room: Id| {
             self.expect::<Room>(room)?;
-            let extent = self.node::<Room>(room).set.extent();
+            let extent = self.node::<Room>(room).settings.extent();
             extent.map_or_else(|| invalid(format!("{} has no edge", self.describe(room)), "give it a `size`"), Ok)
         };
-        let (own, other) = (extent(a)?, extent(b)?);
+        let own = extent(a)?;
+        let other = extent(b)?;
         Ok([Portal::on_edge(side, own, other), Portal::on_edge(side.opposite(), other, own)])
     }
 
     /// The portal that this one leads out of, if it is open and linked.
     pub fn exit(&self, portal: Id) -> Option<Id> {
-        let node = self.try_node::<Portal>(portal).filter(|node| node.run.open && self.alive(portal))?;
-        node.set.to.filter(|&to| self.alive(to))
+        let node = self.try_node::<Portal>(portal).filter(|node| node.state.open && self.alive(portal))?;
+        node.settings.to.filter(|&to| self.alive(to))
     }
 
     /// What carries a point behind `entry` to the same point in front of `exit`.
     pub(crate) fn passage(&self, entry: Id, exit: Id) -> Option<DAffine3> {
-        let (entry, exit) = (&self.try_node::<Portal>(entry)?.run, &self.try_node::<Portal>(exit)?.run);
+        let entry = &self.try_node::<Portal>(entry)?.state;
+        let exit = &self.try_node::<Portal>(exit)?.state;
         let turn = entry.turn_to(exit);
         Some(DAffine3::from_mat3_translation(turn, exit.pos - turn * entry.pos))
     }
 
     pub(super) fn opening(&self, portal: Id) -> &Opening {
-        &self.node::<Portal>(portal).run
+        &self.node::<Portal>(portal).state
     }
 
-    pub(super) fn announce_crossing(&mut self, object: Id, entry: Id, exit: Id) {
+    pub(super) fn raise_crossing(&mut self, object: Id, entry: Id, exit: Id) {
         let Some((from, to)) = self.holder(entry).zip(self.holder(exit)) else { return };
         let crossing = Box::new(Crossing { object, portal: entry, from, to });
         self.raise(object, Happening::Cross(crossing.clone()));
@@ -270,21 +276,24 @@ impl World {
 
     fn unlink(&mut self, portal: Option<Id>, from: Id) {
         if let Some(portal) = portal.filter(|&portal| portal != from && self.alive(portal)) {
-            self.node_mut::<Portal>(portal).set.to.take_if(|to| *to == from);
+            self.node_mut::<Portal>(portal).settings.to.take_if(|to| *to == from);
         }
     }
 
     fn link_back(&mut self, id: Id) {
-        let portal = &self.node::<Portal>(id).set;
+        let portal = &self.node::<Portal>(id).settings;
         if let Some(far) = portal.to.filter(|&far| !portal.one_way && self.alive(far)) {
-            let former = self.node_mut::<Portal>(far).set.to.replace(id).filter(|&former| former != id);
-            self.unlink(former.filter(|&former| self.alive(former) && !self.node::<Portal>(former).set.one_way), far);
+            let former = self.node_mut::<Portal>(far).settings.to.replace(id).filter(|&former| former != id);
+            self.unlink(
+                former.filter(|&former| self.alive(former) && !self.node::<Portal>(former).settings.one_way),
+                far,
+            );
         }
     }
 
     fn unindex_portal(&mut self, id: Id) {
-        if let Some((room, footprint)) = self.node_mut::<Portal>(id).run.indexed.take() {
-            let layout = &mut self.node_mut::<Room>(room).run;
+        if let Some((room, footprint)) = self.node_mut::<Portal>(id).state.indexed.take() {
+            let layout = &mut self.node_mut::<Room>(room).state;
             layout.pieces.remove(Piece::Portal(id), footprint);
             layout.portals.retain(|&other| other != id);
             self.layout_changed(room);
@@ -294,28 +303,36 @@ impl World {
     pub(super) fn place_portal(&mut self, id: Id, snapping: bool) {
         self.unindex_portal(id);
         let node = self.node::<Portal>(id);
-        let (room, open) = (node.set.room.unwrap_or(Id::MAIN), self.last_carried(node.set.open).active);
-        let snapped =
-            (node.set.snap && snapping).then(|| self.nearest_wall(room, node.run.asked.0, node.run.asked.1)).flatten();
+        let room = node.settings.room.unwrap_or(Id::MAIN);
+        let open = self.last_carried(node.settings.open).active;
+        let snapped = (node.settings.snap && snapping)
+            .then(|| self.nearest_wall(room, node.state.asked.0, node.state.asked.1))
+            .flatten();
         if room != self.things[id].holder {
-            self.things.hand_over(id, room);
+            self.things.set_holder(id, room);
         }
         let node = self.node_mut::<Portal>(id);
-        (node.set.pos, node.set.yaw) = snapped.unwrap_or((node.set.pos, node.set.yaw));
-        let Portal { pos, yaw, pitch, width, height, .. } = node.set;
+        if let Some((pos, yaw)) = snapped {
+            node.settings.pos = pos;
+            node.settings.yaw = yaw;
+        }
+        let Portal { pos, yaw, pitch, width, height, .. } = node.settings;
         let (low, high) = match height {
             None if pitch == 0.0 => (f64::NEG_INFINITY, f64::INFINITY),
             Some(height) if pitch == 0.0 && pos.z == 0.0 => (0.0, height),
             _ => (-height.unwrap_or(width) / 2.0, height.unwrap_or(width) / 2.0),
         };
-        let opening = &mut node.run;
-        (opening.pos, opening.axes, opening.open) = (pos, Frame::new(yaw, pitch).axes(), open);
-        (opening.min, opening.max) = (DVec2::new(-width / 2.0, low), DVec2::new(width / 2.0, high));
+        let opening = &mut node.state;
+        opening.pos = pos;
+        opening.axes = Frame::new(yaw, pitch).axes();
+        opening.open = open;
+        opening.min = DVec2::new(-width / 2.0, low);
+        opening.max = DVec2::new(width / 2.0, high);
         let footprint = Footprint(opening.ends().0, opening.ends().1, if pitch == 0.0 { 0.0 } else { high });
         opening.indexed = Some((room, footprint));
-        let place = self.portals(room).partition_point(|&other| self.age(other) < self.age(id));
-        let layout = &mut self.node_mut::<Room>(room).run;
-        layout.portals.insert(place, id);
+        let index = self.portals(room).partition_point(|&other| self.age(other) < self.age(id));
+        let layout = &mut self.node_mut::<Room>(room).state;
+        layout.portals.insert(index, id);
         layout.pieces.insert(Piece::Portal(id), footprint);
         self.layout_changed(room);
     }

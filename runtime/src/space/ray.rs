@@ -2,9 +2,9 @@
 
 use glam::DVec3;
 
-use super::MOST_PORTALS_SEEN;
+use super::MAX_PORTALS_SEEN;
 use super::collide::first_within;
-use super::trace::{Manner, Trip};
+use super::trace::{Trace, TraceMode};
 use crate::error::{invalid, not_negative, require, vector};
 use crate::{EPSILON, Id, Leg, Object, Result, Room, World};
 
@@ -54,14 +54,14 @@ pub struct RayHit {
 }
 
 impl World {
-    fn follow(&self, ray: &Ray) -> Result<Trip> {
+    fn follow(&self, ray: &Ray) -> Result<Trace> {
         self.expect::<Room>(ray.room)?;
         vector("from", ray.from).and(vector("direction", ray.direction)).and(not_negative("range", ray.range))?;
-        require(ray.portals <= MOST_PORTALS_SEEN, "portals", ray.portals.into(), "the limit is 16")?;
+        require(ray.portals <= MAX_PORTALS_SEEN, "portals", ray.portals.into(), "the limit is 16")?;
         let Some(direction) = ray.direction.try_normalize() else {
             return invalid("`direction` has no length", "give it a way to go, such as {1, 0}");
         };
-        Ok(self.trace(ray.room, ray.from, direction * ray.length(), Manner::ray(ray.portals as usize)))
+        Ok(self.trace(ray.room, ray.from, direction * ray.length(), TraceMode::ray(ray.portals as usize)))
     }
 
     /// The straight pieces of a ray, up to the first wall. Objects do not stop it.
@@ -73,17 +73,17 @@ impl World {
     pub fn raycast(&self, ray: &Ray) -> Result<Option<RayHit>> {
         // A wall is met only by a line that goes through it, and one at the very end of the range counts.
         let ray = &Ray { range: not_negative("range", ray.range).map(|()| ray.range + 2.0 * EPSILON)?, ..ray.clone() };
-        let trip = self.follow(ray)?;
-        for leg in &trip.legs {
+        let trace = self.follow(ray)?;
+        for leg in &trace.legs {
             let way = leg.to - leg.from;
             let mut first: Option<(f64, u64, Id, DVec3)> = None;
-            self.visit_crowd(
+            self.visit_objects(
                 leg.room,
                 leg.from.min(leg.to).truncate(),
                 leg.from.max(leg.to).truncate(),
                 true,
                 |id, centre| {
-                    if let Some(share) = first_within(leg.from - centre, way, self.node::<Object>(id).set.radius)
+                    if let Some(share) = first_within(leg.from - centre, way, self.node::<Object>(id).settings.radius)
                         && first.is_none_or(|first| (share, self.age(id)) < (first.0, first.1))
                         && !self.holders(id).any(|holder| ray.ignore.contains(&holder))
                     {
@@ -92,15 +92,15 @@ impl World {
                 },
             );
             if let Some((share, _, object, centre)) = first {
-                // The edge was widened to forgive noise; the answer is on the sphere itself.
-                let exact = first_within(leg.from - centre, way, self.node::<Object>(object).set.radius - EPSILON);
+                // The radius was widened by the tolerance; the answer is on the sphere itself.
+                let exact = first_within(leg.from - centre, way, self.node::<Object>(object).settings.radius - EPSILON);
                 let pos = leg.from + way * exact.unwrap_or(share);
                 let normal = (pos - centre).try_normalize().unwrap_or(-way.normalize_or_zero());
                 let distance = leg.start * ray.length() + leg.from.distance(pos);
                 return Ok(Some(RayHit { object: Some(object), room: leg.room, pos, normal, distance }));
             }
         }
-        Ok(trip.contacts.last().zip(trip.legs.last()).filter(|_| trip.stopped).map(|(contact, leg)| {
+        Ok(trace.contacts.last().zip(trace.legs.last()).filter(|_| trace.stopped).map(|(contact, leg)| {
             let distance = leg.start * ray.length() + leg.from.distance(contact.pos);
             RayHit { object: None, room: contact.room, pos: contact.pos, normal: contact.normal, distance }
         }))

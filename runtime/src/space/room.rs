@@ -87,7 +87,7 @@ impl Room {
 }
 
 #[derive(Clone, Debug)]
-pub struct Layout {
+pub struct RoomState {
     pub(super) pieces: Pieces,
     /// Its living portals, oldest first.
     pub(super) portals: Vec<Id>,
@@ -95,14 +95,14 @@ pub struct Layout {
     pub(super) is_open: bool,
 }
 
-impl Default for Layout {
+impl Default for RoomState {
     fn default() -> Self {
         Self { pieces: Pieces::default(), portals: Vec::new(), is_open: true }
     }
 }
 
 impl Behaviour for Room {
-    type Run = Layout;
+    type State = RoomState;
 
     const HOLDERS: Holders = Holders::Only(&[Kind::World]);
 
@@ -117,41 +117,41 @@ impl Behaviour for Room {
         magnitude("gravity", self.gravity).and(magnitude("light", self.light))
     }
 
-    fn made(world: &mut World, id: Id) {
+    fn on_create(world: &mut World, id: Id) {
         let node = world.node_mut::<Self>(id);
-        node.set.edge_pieces().for_each(|(piece, footprint)| node.run.pieces.insert(piece, footprint));
-        node.run.is_open = nothing_to_meet(&node.set, &node.run);
+        node.settings.edge_pieces().for_each(|(piece, footprint)| node.state.pieces.insert(piece, footprint));
+        node.state.is_open = nothing_to_meet(&node.settings, &node.state);
     }
 
-    fn changed(world: &mut World, id: Id, old: &Self) {
+    fn on_change(world: &mut World, id: Id, old: &Self) {
         let node = world.node_mut::<Self>(id);
-        if (node.set.size, &node.set.map, &node.set.outlines, node.set.gravity)
+        if (node.settings.size, &node.settings.map, &node.settings.outlines, node.settings.gravity)
             == (old.size, &old.map, &old.outlines, old.gravity)
         {
             return;
         }
-        old.edge_pieces().for_each(|(piece, footprint)| node.run.pieces.remove(piece, footprint));
-        Self::made(world, id);
-        world.review_occupants(id);
+        old.edge_pieces().for_each(|(piece, footprint)| node.state.pieces.remove(piece, footprint));
+        Self::on_create(world, id);
+        world.update_occupants(id);
         world.snap_portals_of(id);
         world.layout_changed(id);
     }
 
-    fn ended(world: &mut World, id: Id) {
+    fn on_destroy(world: &mut World, id: Id) {
         for object in world.occupants(id) {
-            if world.node::<Object>(object).set.parent.is_none() {
+            if world.node::<Object>(object).settings.parent.is_none() {
                 world.end(object, false);
             }
         }
     }
 
-    fn digest(world: &World, id: Id, state: u64) -> u64 {
-        let room = &world.node::<Self>(id).set;
-        digest!(state, room.size, room.gravity, room.light)
+    fn digest(world: &World, id: Id, hash: u64) -> u64 {
+        let room = &world.node::<Self>(id).settings;
+        digest!(hash, room.size, room.gravity, room.light)
     }
 }
 
-fn nothing_to_meet(room: &Room, layout: &Layout) -> bool {
+fn nothing_to_meet(room: &Room, layout: &RoomState) -> bool {
     room.size.is_none() && room.map.is_none() && room.gravity == 0.0 && layout.pieces.is_empty()
 }
 
@@ -159,7 +159,8 @@ impl World {
     /// Whether a point of a room is within a wall, or outside the room's size. A boundary is not.
     pub fn solid_at(&self, room: Id, pos: DVec3) -> bool {
         self.try_node::<Room>(room).is_some_and(|node| {
-            let (room, point) = (&node.set, pos.truncate());
+            let room = &node.settings;
+            let point = pos.truncate();
             !room.encloses(point)
                 || room.map.as_ref().is_some_and(|map| map.solid_at(point))
                 || room.outlines.iter().any(|outline| outline.contains(point))
@@ -168,14 +169,14 @@ impl World {
 
     /// The living portals of a room, oldest first.
     pub fn portals(&self, room: Id) -> &[Id] {
-        self.try_node::<Room>(room).map_or(&[], |node| &node.run.portals)
+        self.try_node::<Room>(room).map_or(&[], |node| &node.state.portals)
     }
 
     /// Whether anything is in [`Id::MAIN`], or it has been given walls.
     #[doc(hidden)]
     pub fn main_in_use(&self) -> bool {
         let holds = |&id: &Id| self.alive(id) && self.room_of(id) == Some(Id::MAIN);
-        !self.node::<Room>(Id::MAIN).run.is_open
+        !self.node::<Room>(Id::MAIN).state.is_open
             || self.held(Id::MAIN).next().is_some()
             || self.list(Kind::Object).iter().any(holds)
     }
@@ -184,8 +185,8 @@ impl World {
         self.list(Kind::Object).iter().copied().filter(|&id| self.room_of(id) == Some(room)).collect()
     }
 
-    fn review_occupants(&mut self, room: Id) {
-        self.occupants(room).into_iter().for_each(|object| self.review_gait(object));
+    fn update_occupants(&mut self, room: Id) {
+        self.occupants(room).into_iter().for_each(|object| self.update_move_mode(object));
     }
 
     /// Notes that what blocks or leads out of a room has changed.
@@ -193,12 +194,12 @@ impl World {
         self.motion.layout_changed = true;
         self.senses.layout_changed = true;
         let node = self.node_mut::<Room>(room);
-        // A room stays closed once it has been, so that a door that flaps costs nothing.
-        if node.run.is_open && !nothing_to_meet(&node.set, &node.run) {
-            node.run.is_open = false;
+        // A room stays closed once it has been, so that a door that keeps opening and closing costs nothing.
+        if node.state.is_open && !nothing_to_meet(&node.settings, &node.state) {
+            node.state.is_open = false;
             let drifting = self.bodies.drifting.iter().filter(|&&row| self.bodies.room[row as usize] == room);
             for object in drifting.map(|&row| self.bodies.ids[row as usize]).collect::<Vec<_>>() {
-                self.review_gait(object);
+                self.update_move_mode(object);
             }
         }
     }

@@ -4,13 +4,13 @@ use glam::{DMat3, DVec2, DVec3};
 use smallvec::{SmallVec, smallvec};
 
 use super::Target;
-use super::trace::{Met, Surface};
-use crate::error::MOST_VIEWS;
+use super::trace::{CastHit, Surface};
+use crate::error::MAX_VIEWS;
 use crate::{EPSILON, Id, Portal, World};
 
-pub(crate) const MOST_PORTALS_SEEN: u32 = 16;
+pub(crate) const MAX_PORTALS_SEEN: u32 = 16;
 /// How many portals `can_see`, `distance` and `bearing` look through.
-const USUAL_PORTALS: u32 = 8;
+const DEFAULT_PORTALS: u32 = 8;
 
 /// What hides one point from another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,7 +43,7 @@ impl View {
     }
 
     /// Where a point of this room seems to be, in the room of the real eye.
-    pub fn seeming(&self, eye: DVec3, point: DVec3) -> DVec3 {
+    pub fn apparent_pos(&self, eye: DVec3, point: DVec3) -> DVec3 {
         if self.through.is_none() { point } else { eye + self.way_to(point) }
     }
 }
@@ -55,8 +55,8 @@ pub(crate) struct Sight {
 
 impl Sight {
     /// Whether there were more views than the limit, so that the deepest are missing.
-    pub fn is_cut_short(&self) -> bool {
-        self.views.len() > MOST_VIEWS
+    pub fn has_too_many_views(&self) -> bool {
+        self.views.len() > MAX_VIEWS
     }
 }
 
@@ -81,7 +81,7 @@ impl World {
         while let Some(&view) = views.get(next).filter(|view| view.depth < portals) {
             let onward =
                 self.portals(view.room).iter().filter_map(|&entry| self.view_through(&view, next, entry, range));
-            let room_left = MOST_VIEWS + 1 - views.len();
+            let room_left = MAX_VIEWS + 1 - views.len();
             views.extend(onward.take(room_left));
             next += 1;
         }
@@ -89,7 +89,8 @@ impl World {
     }
 
     fn view_through(&self, view: &View, index: usize, entry: Id, range: f64) -> Option<View> {
-        let (exit, opening) = (self.exit(entry)?, self.opening(entry));
+        let exit = self.exit(entry)?;
+        let opening = self.opening(entry);
         let local = opening.local(view.eye);
         let nearest = DVec2::new(local.y, local.z).clamp(opening.min, opening.max);
         let leads_back = view.through.is_some_and(|(_, _, came_out)| came_out == entry);
@@ -99,7 +100,8 @@ impl World {
         let far = self.opening(exit);
         let mut window = opening.is_upright().then(|| opening.ends());
         if let (Some(line), Some((a, b)), Some((_, _, came_out))) = (window, view.window, view.through) {
-            let (eye, front) = (view.eye.truncate(), self.opening(came_out).axes.x_axis.truncate());
+            let eye = view.eye.truncate();
+            let front = self.opening(came_out).axes.x_axis.truncate();
             let inward = (a - eye).perp_dot(b - eye).signum();
             let line = clip(clip(line, a, front)?, eye, (a - eye).perp() * inward)?;
             window = Some(clip(line, eye, (b - eye).perp() * -inward)?);
@@ -123,7 +125,8 @@ impl World {
         let mut view = view;
         while let Some((parent, entry, exit)) = view.through {
             let (near, far) = (self.opening(entry), self.opening(exit));
-            let (eye, target) = (far.local(view.eye), far.local(point));
+            let eye = far.local(view.eye);
+            let target = far.local(point);
             if target.x < -EPSILON {
                 return false;
             }
@@ -136,7 +139,8 @@ impl World {
             {
                 return false;
             }
-            (point, view) = (near.pos + near.axes * entered, &sight.views[parent]);
+            point = near.pos + near.axes * entered;
+            view = &sight.views[parent];
         }
         !self.blocked(view.room, view.eye, point, blockers)
     }
@@ -144,11 +148,11 @@ impl World {
     fn blocked(&self, room: Id, from: DVec3, to: DVec3, blockers: Blockers) -> bool {
         blockers != Blockers::Nothing
             && match self.cast(room, from, to - from, blockers == Blockers::WallsAndPortals) {
-                Met::Nothing | Met::Threshold(_) => false,
-                Met::Wall(contact) => {
+                CastHit::Nothing | CastHit::Threshold(_) => false,
+                CastHit::Wall(contact) => {
                     contact.surface == Surface::Wall || (contact.surface == Surface::Floor && to.z < -EPSILON)
                 }
-                Met::Portal(..) => true,
+                CastHit::Portal(..) => true,
             }
     }
 
@@ -165,23 +169,23 @@ impl World {
         views.map(move |view| (view.way_to(point), view))
     }
 
-    fn place_of(&self, thing: Id) -> Option<(Id, DVec3)> {
-        let pos = self.pos(thing).or_else(|| self.try_node::<Portal>(thing).map(|node| node.set.pos))?;
+    fn location_of(&self, thing: Id) -> Option<(Id, DVec3)> {
+        let pos = self.pos(thing).or_else(|| self.try_node::<Portal>(thing).map(|node| node.settings.pos))?;
         Some((self.room_of(thing)?, pos))
     }
 
     fn shortest_way(&self, object: Id, room: Id, point: DVec3, blockers: Blockers) -> Option<DVec3> {
-        let (own, eye) = self.place_of(object)?;
-        let sight = self.sight(own, eye, f64::INFINITY, USUAL_PORTALS);
+        let (own, eye) = self.location_of(object)?;
+        let sight = self.sight(own, eye, f64::INFINITY, DEFAULT_PORTALS);
         self.ways(&sight, room, point, blockers).map(|(way, _)| way).min_by(|a, b| a.length().total_cmp(&b.length()))
     }
 
     /// The vector from an object to a target. To one in another room it runs along the line of sight, if there is one.
     pub fn way_to(&self, object: Id, target: Target) -> Option<DVec3> {
-        let (own, eye) = self.place_of(object)?;
+        let (own, eye) = self.location_of(object)?;
         match target {
             Target::Point(point) => Some(point - eye),
-            Target::Thing(thing) => match self.place_of(thing)? {
+            Target::Thing(thing) => match self.location_of(thing)? {
                 (room, point) if room == own => Some(point - eye),
                 (room, point) => self.shortest_way(object, room, point, Blockers::WallsAndPortals),
             },
@@ -190,10 +194,11 @@ impl World {
 
     /// Whether a ray from an object reaches a target, through at most eight portals. Objects hide nothing.
     pub fn can_see(&self, object: Id, target: Target) -> bool {
-        let place = match target {
+        let location = match target {
             Target::Point(point) => self.room_of(object).map(|room| (room, point)),
-            Target::Thing(thing) => self.place_of(thing).filter(|_| self.alive(thing)),
+            Target::Thing(thing) => self.location_of(thing).filter(|_| self.alive(thing)),
         };
-        place.is_some_and(|(room, point)| self.shortest_way(object, room, point, Blockers::WallsAndPortals).is_some())
+        location
+            .is_some_and(|(room, point)| self.shortest_way(object, room, point, Blockers::WallsAndPortals).is_some())
     }
 }

@@ -16,7 +16,8 @@ fn faces_of(room: &Room, map: &Map, cells: impl Iterator<Item = IVec2>) -> Vec<F
     let mut faces = Vec::new();
     for cell in cells.filter(|&cell| map.is_solid(cell)) {
         for side in IVec2::AXES.into_iter().flat_map(|axis| [axis, -axis]) {
-            let (normal, beyond) = (side.as_dvec2(), (cell + side).as_dvec2() + 0.5);
+            let normal = side.as_dvec2();
+            let beyond = (cell + side).as_dvec2() + 0.5;
             if !map.is_solid(cell + side) && (!drawn || (beyond.cmpgt(min).all() && beyond.cmplt(max).all())) {
                 let middle = beyond - normal / 2.0;
                 faces.push((middle - normal.perp() / 2.0, middle + normal.perp() / 2.0, Some(normal)));
@@ -39,7 +40,8 @@ fn faces_near(room: &Room, map: &Map, point: DVec2) -> Vec<Face> {
 impl World {
     /// The point of a wall nearest `pos`, and the yaw that faces away from it. `yaw` settles a tie.
     pub(super) fn nearest_wall(&self, room: Id, pos: DVec3, yaw: f64) -> Option<(DVec3, f64)> {
-        let (settings, point) = (&self.node::<Room>(room).set, pos.truncate());
+        let settings = &self.node::<Room>(room).settings;
+        let point = pos.truncate();
         let hint = Frame::new(yaw, 0.0).forward().truncate();
         let mut faces = settings.map.as_ref().map(|map| faces_near(settings, map, point)).unwrap_or_default();
         if let Some(size) = settings.size {
@@ -50,30 +52,31 @@ impl World {
         }
         faces.extend(settings.outlines.iter().flat_map(Outline::edges).map(|(a, b)| (a, b, None)));
         let walls = self.held(room).filter(|&id| self.alive(id)).filter_map(|id| self.try_node::<Wall>(id));
-        faces.extend(walls.map(|wall| (wall.set.from, wall.set.to, None)));
+        faces.extend(walls.map(|wall| (wall.settings.from, wall.settings.to, None)));
 
-        let mut places = Vec::new();
+        let mut candidates = Vec::new();
         for (a, b, normal) in faces {
-            let (on, across) = (nearest_on(a, b, point), (b - a).normalize().perp());
+            let on = nearest_on(a, b, point);
+            let across = (b - a).normalize().perp();
             for normal in
                 normal.map_or([Some(across), Some(-across)], |normal| [Some(normal), None]).into_iter().flatten()
             {
-                places.push((on, normal, (on.distance(point) / EPSILON).round()));
+                candidates.push((on, normal, (on.distance(point) / EPSILON).round()));
             }
         }
         // Of two as near, the one that looks straight at the point, then the one that agrees with `yaw`.
-        let merit = |&(on, normal, distance): &(DVec2, DVec2, f64)| {
+        let rank = |&(on, normal, distance): &(DVec2, DVec2, f64)| {
             [distance, -((point - on).dot(normal) / EPSILON).round(), -normal.dot(hint), on.x, on.y, normal.x, normal.y]
         };
-        places.sort_by(|a, b| merit(a).partial_cmp(&merit(b)).unwrap_or(std::cmp::Ordering::Equal));
+        candidates.sort_by(|a, b| rank(a).partial_cmp(&rank(b)).unwrap_or(std::cmp::Ordering::Equal));
         let is_free = |&(on, normal, _): &(DVec2, DVec2, f64)| !self.solid_at(room, (on + normal * 1e-3).extend(0.0));
-        let (on, normal, _) = places.into_iter().find(is_free)?;
+        let (on, normal, _) = candidates.into_iter().find(is_free)?;
         Some((on.extend(pos.z), Frame::angles(normal.extend(0.0), yaw).0))
     }
 
     pub(super) fn snap_portals_of(&mut self, room: Id) {
         for portal in self.portals(room).to_vec() {
-            if self.node::<Portal>(portal).set.snap {
+            if self.node::<Portal>(portal).settings.snap {
                 self.place_portal(portal, true);
             }
         }

@@ -4,18 +4,18 @@
 use glam::{DMat3, DVec2, DVec3};
 use smallvec::SmallVec;
 
-use super::part::Way;
+use super::part::PortalPath;
 use super::pieces::Piece;
 use crate::{EPSILON, Id, Room, World};
 
 /// How far short of a wall things stop.
-pub(super) const HAIR: f64 = 1e-5;
+pub(super) const WALL_GAP: f64 = 1e-5;
 /// Nothing stops nearer than this to a wall with two sides, or it would no longer be known which side it is on.
 const CLEARANCE: f64 = 1e-8;
 /// A wall this near a portal's plane is the wall that the portal is in.
 const FLUSH: f64 = 1e-6;
-const MOST_CROSSED: usize = 64;
-const MOST_SLIDES: usize = 8;
+const MAX_CROSSED: usize = 64;
+const MAX_SLIDES: usize = 8;
 
 /// A straight piece of a trace, within one room.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -52,7 +52,7 @@ pub(super) enum Surface {
     /// A wall that the line goes through.
     Wall,
     /// A wall that the line only ends on.
-    Brink,
+    Touch,
     Floor,
 }
 
@@ -71,11 +71,11 @@ pub(super) struct Contact {
 impl Contact {
     /// The share of `delta` by which to stop short of it.
     fn margin(&self, delta: DVec3) -> f64 {
-        if self.surface == Surface::Floor { 0.0 } else { HAIR / -self.normal.dot(delta) }
+        if self.surface == Surface::Floor { 0.0 } else { WALL_GAP / -self.normal.dot(delta) }
     }
 }
 
-pub(super) enum Met {
+pub(super) enum CastHit {
     Nothing,
     Wall(Contact),
     /// The share of the line before it, the portal, and its exit.
@@ -85,7 +85,7 @@ pub(super) enum Met {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Manner {
+pub(super) struct TraceMode {
     slides_on_walls: bool,
     /// Otherwise only what starts on the floor slides on it.
     lands: bool,
@@ -94,8 +94,8 @@ pub(super) struct Manner {
     portals: usize,
 }
 
-impl Manner {
-    pub const SLIDE: Self = Self { slides_on_walls: true, lands: true, ends_at_limit: true, portals: MOST_CROSSED };
+impl TraceMode {
+    pub const SLIDE: Self = Self { slides_on_walls: true, lands: true, ends_at_limit: true, portals: MAX_CROSSED };
     pub const STOP: Self = Self { slides_on_walls: false, ..Self::SLIDE };
     pub const SHOT: Self = Self { lands: false, ..Self::STOP };
     pub const REACH: Self = Self::STOP;
@@ -105,11 +105,11 @@ impl Manner {
     }
 }
 
-pub(super) struct Trip {
+pub(super) struct Trace {
     pub room: Id,
     pub pos: DVec3,
     pub turn: DMat3,
-    pub way: Way,
+    pub portals: PortalPath,
     pub legs: SmallVec<[Leg; 2]>,
     pub contacts: SmallVec<[Contact; 1]>,
     /// Whether the last contact ended it.
@@ -118,7 +118,7 @@ pub(super) struct Trip {
     pub capped: bool,
 }
 
-impl Trip {
+impl Trace {
     fn go(&mut self, to: DVec3, share_of_rest: f64) {
         let start = self.legs.last().map_or(0.0, |leg| leg.end);
         self.legs.push(Leg { room: self.room, from: self.pos, to, start, end: start + (1.0 - start) * share_of_rest });
@@ -135,49 +135,50 @@ fn meet_edge(a: DVec2, b: DVec2, from: DVec2, delta: DVec2) -> Option<(f64, DVec
     let (along, length) = (b - a).normalize_and_length();
     let side = along.perp_dot(from - a);
     let normal = along.perp() * side.signum();
-    let (start, closing) = (side.abs(), -normal.dot(delta));
+    let start = side.abs();
+    let closing = -normal.dot(delta);
     if start <= EPSILON || closing <= 1e-13 || start - closing >= CLEARANCE {
         return None;
     }
     let share = (start / closing).min(1.0);
-    let surface = if start - closing < -EPSILON { Surface::Wall } else { Surface::Brink };
+    let surface = if start - closing < -EPSILON { Surface::Wall } else { Surface::Touch };
     (-EPSILON..=length + EPSILON).contains(&along.dot(from + delta * share - a)).then_some((share, normal, surface))
 }
 
 impl World {
-    pub(super) fn trace(&self, room: Id, from: DVec3, mut rest: DVec3, manner: Manner) -> Trip {
-        let (way, legs, contacts) = Default::default();
-        let mut trip =
-            Trip { room, pos: from, turn: DMat3::IDENTITY, way, legs, contacts, stopped: false, capped: false };
+    pub(super) fn trace(&self, room: Id, from: DVec3, mut rest: DVec3, mode: TraceMode) -> Trace {
+        let (portals, legs, contacts) = Default::default();
+        let mut trace =
+            Trace { room, pos: from, turn: DMat3::IDENTITY, portals, legs, contacts, stopped: false, capped: false };
         while rest != DVec3::ZERO {
-            match self.cast(trip.room, trip.pos, rest, manner.ends_at_limit || trip.way.len() < manner.portals) {
-                Met::Nothing => {
-                    trip.go(trip.pos + rest, 1.0);
-                    return trip;
+            match self.cast(trace.room, trace.pos, rest, mode.ends_at_limit || trace.portals.len() < mode.portals) {
+                CastHit::Nothing => {
+                    trace.go(trace.pos + rest, 1.0);
+                    return trace;
                 }
-                Met::Threshold(end) => {
-                    trip.go(trip.pos + self.clear_part(trip.room, trip.pos, end - trip.pos), 1.0);
-                    return trip;
+                CastHit::Threshold(end) => {
+                    trace.go(trace.pos + self.clear_part(trace.room, trace.pos, end - trace.pos), 1.0);
+                    return trace;
                 }
-                Met::Portal(share, entry, exit) => {
-                    trip.go(trip.pos + rest * share, share);
+                CastHit::Portal(share, entry, exit) => {
+                    trace.go(trace.pos + rest * share, share);
                     let turn = self.opening(entry).turn_to(self.opening(exit));
-                    (trip.turn, rest) = (turn * trip.turn, turn * rest * (1.0 - share));
-                    (trip.room, trip.pos) = self.emerge(entry, exit, trip.pos, &mut rest);
-                    trip.way.push((entry, exit));
-                    trip.capped = manner.ends_at_limit && trip.way.len() == manner.portals;
-                    if trip.capped {
+                    trace.turn = turn * trace.turn;
+                    rest = turn * rest * (1.0 - share);
+                    (trace.room, trace.pos) = self.emerge(entry, exit, trace.pos, &mut rest);
+                    trace.portals.push((entry, exit));
+                    trace.capped = mode.ends_at_limit && trace.portals.len() == mode.portals;
+                    if trace.capped {
                         break;
                     }
                 }
-                Met::Wall(contact) => {
-                    let (contact, share) = self.stop_short(trip.pos, rest, contact, manner);
+                CastHit::Wall(contact) => {
+                    let (contact, share) = self.stop_short(trace.pos, rest, contact, mode);
                     let on_floor = contact.surface == Surface::Floor;
-                    trip.go(if on_floor { contact.pos.with_z(0.0) } else { trip.pos + rest * share }, share);
-                    trip.contacts.push(contact);
-                    trip.stopped =
-                        !if on_floor { manner.lands || contact.gap <= EPSILON } else { manner.slides_on_walls };
-                    if trip.stopped || trip.contacts.len() == MOST_SLIDES {
+                    trace.go(if on_floor { contact.pos.with_z(0.0) } else { trace.pos + rest * share }, share);
+                    trace.contacts.push(contact);
+                    trace.stopped = !if on_floor { mode.lands || contact.gap <= EPSILON } else { mode.slides_on_walls };
+                    if trace.stopped || trace.contacts.len() == MAX_SLIDES {
                         break;
                     }
                     rest *= 1.0 - share;
@@ -185,24 +186,24 @@ impl World {
                 }
             }
         }
-        if manner.lands || !trip.stopped {
-            trip.go(trip.pos, 1.0);
+        if mode.lands || !trace.stopped {
+            trace.go(trace.pos, 1.0);
         }
-        trip
+        trace
     }
 
     /// The wall that ends a line, and the share of the line that can be travelled. A line that closes slowly on
     /// another wall is ended by that one, if stopping short of the first would leave it too near.
-    fn stop_short(&self, from: DVec3, delta: DVec3, mut contact: Contact, manner: Manner) -> (Contact, f64) {
+    fn stop_short(&self, from: DVec3, delta: DVec3, mut contact: Contact, mode: TraceMode) -> (Contact, f64) {
         let mut part = 1.0;
-        for _ in 0..MOST_SLIDES {
+        for _ in 0..MAX_SLIDES {
             part = (contact.share * part - contact.margin(delta)).max(0.0);
             // A shot ends at its wall, so it has no side to keep to.
-            if part == 0.0 || !manner.lands || self.node::<Room>(contact.room).run.pieces.is_empty() {
+            if part == 0.0 || !mode.lands || self.node::<Room>(contact.room).state.pieces.is_empty() {
                 return (contact, part);
             }
             match self.cast(contact.room, from, delta * part, false) {
-                Met::Wall(nearer) if nearer.surface == Surface::Brink => contact = nearer,
+                CastHit::Wall(nearer) if nearer.surface == Surface::Touch => contact = nearer,
                 _ => return (contact, part),
             }
         }
@@ -212,16 +213,19 @@ impl World {
     /// Where a point in the opening of `entry` comes out: never beside the far opening, in a wall or under the floor.
     /// It comes out clear of a wall with two sides, and that much is taken off the `rest` of its way.
     fn emerge(&self, entry: Id, exit: Id, point: DVec3, rest: &mut DVec3) -> (Id, DVec3) {
-        let (local, far, room) = (self.opening(entry).local(point), self.opening(exit), self.things[exit].holder);
+        let local = self.opening(entry).local(point);
+        let far = self.opening(exit);
+        let room = self.things[exit].holder;
         let mut across = DVec2::new(-local.y, local.z).clamp(far.min, far.max);
         // Lifted first, or the floor would cut off its way to the side as well.
-        if self.node::<Room>(room).set.gravity > 0.0 && far.axes.z_axis.z > EPSILON {
+        if self.node::<Room>(room).settings.gravity > 0.0 && far.axes.z_axis.z > EPSILON {
             across.y = across.y.max(-far.pos.z / far.axes.z_axis.z).min(far.max.y);
         }
         let offset = self.clear_part(room, far.pos, far.axes * DVec3::new(0.0, across.x, across.y));
-        let (pos, normal) = (far.pos + offset, far.axes.x_axis);
+        let pos = far.pos + offset;
+        let normal = far.axes.x_axis;
         match self.cast(room, pos + normal * FLUSH, -normal * FLUSH, false) {
-            Met::Wall(Contact { surface: Surface::Brink, .. }) => {
+            CastHit::Wall(Contact { surface: Surface::Touch, .. }) => {
                 *rest -= normal * normal.dot(*rest).clamp(0.0, 2.0 * CLEARANCE);
                 (room, pos + normal * 2.0 * CLEARANCE)
             }
@@ -229,19 +233,19 @@ impl World {
         }
     }
 
-    /// As much of `delta` as stays a hair short of any wall.
+    /// As much of `delta` as stays `WALL_GAP` short of any wall.
     fn clear_part(&self, room: Id, from: DVec3, delta: DVec3) -> DVec3 {
         match (delta != DVec3::ZERO).then(|| self.cast(room, from, delta, false)) {
-            Some(Met::Wall(contact)) => delta * (contact.share - contact.margin(delta)).max(0.0),
+            Some(CastHit::Wall(contact)) => delta * (contact.share - contact.margin(delta)).max(0.0),
             _ => delta,
         }
     }
 
     /// The first thing that a line meets within one room.
-    pub(super) fn cast(&self, room: Id, from: DVec3, delta: DVec3, portals_open: bool) -> Met {
+    pub(super) fn cast(&self, room: Id, from: DVec3, delta: DVec3, portals_open: bool) -> CastHit {
         let node = self.node::<Room>(room);
-        if node.run.is_open {
-            return Met::Nothing;
+        if node.state.is_open {
+            return CastHit::Nothing;
         }
         let mut first: Option<Contact> = None;
         let mut offer = |share: f64, normal: DVec3, surface, wall: Option<Id>| {
@@ -254,10 +258,11 @@ impl World {
             }
             first.map_or(1.0, |first| first.share)
         };
-        let reach = own_walls(&node.set, from, delta, |share, normal, surface| offer(share, normal, surface, None));
+        let reach =
+            own_walls(&node.settings, from, delta, |share, normal, surface| offer(share, normal, surface, None));
         let mut portals: SmallVec<[(Id, Id); 4]> = SmallVec::new();
-        if !node.run.pieces.is_empty() {
-            node.run.pieces.visit(from.truncate(), (from + delta * reach).truncate(), |piece| match *piece {
+        if !node.state.pieces.is_empty() {
+            node.state.pieces.visit(from.truncate(), (from + delta * reach).truncate(), |piece| match *piece {
                 Piece::Edge(a, b, wall) => {
                     if let Some((share, normal, surface)) = meet_edge(a, b, from.truncate(), delta.truncate()) {
                         offer(share, normal.extend(0.0), surface, wall);
@@ -268,16 +273,17 @@ impl World {
                 }
             });
         }
-        self.first_opening(&portals, from, delta, first).unwrap_or(first.map_or(Met::Nothing, Met::Wall))
+        self.first_opening(&portals, from, delta, first).unwrap_or(first.map_or(CastHit::Nothing, CastHit::Wall))
     }
 
     /// The portal that a line goes into before `wall`, or in it.
-    fn first_opening(&self, portals: &[(Id, Id)], from: DVec3, delta: DVec3, wall: Option<Contact>) -> Option<Met> {
+    fn first_opening(&self, portals: &[(Id, Id)], from: DVec3, delta: DVec3, wall: Option<Contact>) -> Option<CastHit> {
         let mut first: Option<(f64, Id, Id)> = None;
         let mut threshold = None;
         for &(entry, exit) in portals {
             let opening = self.opening(entry);
-            let (start, normal) = (opening.local(from).x, opening.axes.x_axis);
+            let start = opening.local(from).x;
+            let normal = opening.axes.x_axis;
             let crossed = through_plane(start, opening.local(from + delta).x);
             let mut share = crossed.filter(|&share| {
                 wall.is_none_or(|wall| share <= wall.share) && opening.admits(opening.local(from + delta * share))
@@ -287,8 +293,8 @@ impl World {
                 if local.x.abs() > FLUSH || !opening.admits(local) {
                     continue;
                 }
-                if wall.surface == Surface::Brink && wall.gap > 3.0 * CLEARANCE {
-                    threshold = Some(Met::Threshold(wall.pos + normal * 2.0 * CLEARANCE));
+                if wall.surface == Surface::Touch && wall.gap > 3.0 * CLEARANCE {
+                    threshold = Some(CastHit::Threshold(wall.pos + normal * 2.0 * CLEARANCE));
                 } else {
                     share = Some(wall.share);
                 }
@@ -299,19 +305,20 @@ impl World {
                 first = Some((share, entry, exit));
             }
         }
-        first.map(|(share, entry, exit)| Met::Portal(share, entry, exit)).or(threshold)
+        first.map(|(share, entry, exit)| CastHit::Portal(share, entry, exit)).or(threshold)
     }
 
     pub(super) fn over_hole(&self, room: Id, pos: DVec3) -> bool {
         pos.z == 0.0
             && !self.portals(room).is_empty()
-            && matches!(self.cast(room, pos, DVec3::NEG_Z * HAIR, true), Met::Portal(..))
+            && matches!(self.cast(room, pos, DVec3::NEG_Z * WALL_GAP, true), CastHit::Portal(..))
     }
 }
 
 /// Offers the floor, the sides and the map of a room. `offer` returns the share of the nearest so far, as this does.
 fn own_walls(room: &Room, from: DVec3, delta: DVec3, mut offer: impl FnMut(f64, DVec3, Surface) -> f64) -> f64 {
-    let (mut reach, end) = (1.0, from + delta);
+    let mut reach = 1.0;
+    let end = from + delta;
     if room.gravity > 0.0 && from.z >= -EPSILON && end.z <= EPSILON && delta.z < 0.0 {
         reach = offer((from.z / -delta.z).clamp(0.0, 1.0), DVec3::Z, Surface::Floor);
     }
@@ -329,10 +336,10 @@ fn own_walls(room: &Room, from: DVec3, delta: DVec3, mut offer: impl FnMut(f64, 
     if let Some(map) = &room.map {
         if let Some((share, normal)) = map.first_face(from.truncate(), delta.truncate()) {
             reach = offer(share, normal.extend(0.0), Surface::Wall);
-        } else if map.pinches(end.truncate())
+        } else if map.is_diagonal_gap(end.truncate())
             && let Some(back) = (-delta.with_z(0.0)).try_normalize()
         {
-            reach = offer(1.0, back, Surface::Brink);
+            reach = offer(1.0, back, Surface::Touch);
         }
     }
     reach

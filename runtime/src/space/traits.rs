@@ -65,14 +65,14 @@ impl World {
     /// An object's script. Armor, a listener or a scanner makes it active.
     pub fn script(&self, object: Id) -> Option<Script> {
         let node = self.try_node::<Object>(object)?;
-        Some(if node.run.services > 0 { Script::Active } else { node.set.script })
+        Some(if node.state.script_components > 0 { Script::Active } else { node.settings.script })
     }
 
     /// Counts a component that makes its object's script active, or with -1 takes it off the count.
-    pub(crate) fn count_service(&mut self, component: Id, change: i32) {
+    pub(crate) fn count_script_component(&mut self, component: Id, change: i32) {
         if let Some(object) = self.object_of(component) {
-            let services = &mut self.node_mut::<Object>(object).run.services;
-            *services = services.saturating_add_signed(change);
+            let script_components = &mut self.node_mut::<Object>(object).state.script_components;
+            *script_components = script_components.saturating_add_signed(change);
         }
     }
 
@@ -82,7 +82,7 @@ impl World {
     }
 
     pub(crate) fn uuid_bits(&self, object: Id) -> Option<u128> {
-        if let Some(given) = &self.try_node::<Object>(object)?.set.id {
+        if let Some(given) = &self.try_node::<Object>(object)?.settings.id {
             return parse_uuid(given).ok();
         }
         let mut random = self.random(object).keyed("id");

@@ -26,12 +26,12 @@ impl Wall {
     fn stand(world: &mut World, id: Id, standing: bool) {
         let room = world.things[id].holder;
         let node = world.node_mut::<Self>(id);
-        let new = standing.then_some((node.set.from, node.set.to));
-        let old = std::mem::replace(&mut node.run, new);
+        let new = standing.then_some((node.settings.from, node.settings.to));
+        let old = std::mem::replace(&mut node.state, new);
         if old == new {
             return;
         }
-        let pieces = &mut world.node_mut::<Room>(room).run.pieces;
+        let pieces = &mut world.node_mut::<Room>(room).state.pieces;
         if let Some((a, b)) = old {
             pieces.remove(Piece::Edge(a, b, Some(id)), Footprint(a, b, 0.0));
         }
@@ -44,7 +44,7 @@ impl Wall {
 
 impl Behaviour for Wall {
     /// Where it stands, unless it is open.
-    type Run = Option<(DVec2, DVec2)>;
+    type State = Option<(DVec2, DVec2)>;
 
     const HOLDERS: Holders = Holders::Only(&[Kind::Room]);
 
@@ -63,26 +63,26 @@ impl Behaviour for Wall {
         smallvec![self.open]
     }
 
-    fn made(world: &mut World, id: Id) {
-        Self::stand(world, id, !world.last_carried(world.node::<Self>(id).set.open).active);
+    fn on_create(world: &mut World, id: Id) {
+        Self::stand(world, id, !world.last_carried(world.node::<Self>(id).settings.open).active);
     }
 
-    fn changed(world: &mut World, id: Id, _: &Self) {
+    fn on_change(world: &mut World, id: Id, _: &Self) {
         if world.alive(id) {
-            Self::made(world, id);
+            Self::on_create(world, id);
         }
     }
 
-    fn ended(world: &mut World, id: Id) {
+    fn on_destroy(world: &mut World, id: Id) {
         Self::stand(world, id, false);
     }
 
     fn evaluate(world: &mut World, id: Id) {
-        Self::stand(world, id, !world.carried(world.node::<Self>(id).set.open).active);
+        Self::stand(world, id, !world.carried(world.node::<Self>(id).settings.open).active);
     }
 
-    fn digest(world: &World, id: Id, state: u64) -> u64 {
+    fn digest(world: &World, id: Id, hash: u64) -> u64 {
         let node = world.node::<Self>(id);
-        digest!(state, node.set.from, node.set.to, node.run.is_some())
+        digest!(hash, node.settings.from, node.settings.to, node.state.is_some())
     }
 }

@@ -39,7 +39,7 @@ pub type Wires = SmallVec<[Wire; 4]>;
 /// How a kind takes part in the world. Users cannot name this trait, so they cannot call or implement it.
 pub trait Behaviour: Stored + Clone + Debug + Default + Send + Sync + 'static {
     /// What it keeps beside its settings.
-    type Run: Clone + Debug + Default + Send + Sync;
+    type State: Clone + Debug + Default + Send + Sync;
 
     const HOLDERS: Holders = Holders::Any;
 
@@ -50,53 +50,53 @@ pub trait Behaviour: Stored + Clone + Debug + Default + Send + Sync + 'static {
 
     /// Its settings, with what play has changed brought up to date.
     fn read(world: &World, id: Id) -> Self {
-        world.node::<Self>(id).set.clone()
+        world.node::<Self>(id).settings.clone()
     }
 
     fn wires(&self) -> Wires {
         Wires::new()
     }
 
-    fn made(_world: &mut World, _id: Id) {}
+    fn on_create(_world: &mut World, _id: Id) {}
 
-    fn changed(_world: &mut World, _id: Id, _old: &Self) {}
+    fn on_change(_world: &mut World, _id: Id, _old: &Self) {}
 
     /// It has just been destroyed.
-    fn ended(_world: &mut World, _id: Id) {}
+    fn on_destroy(_world: &mut World, _id: Id) {}
 
     /// Follows its wires. Called at most once in a Logic phase, after everything that it reads.
     fn evaluate(_world: &mut World, _id: Id) {}
 
-    /// Stirs in its state, beside its path and its signal.
-    fn digest(_world: &World, _id: Id, state: u64) -> u64 {
-        state
+    /// Hashes its state, beside its path and its signal.
+    fn digest(_world: &World, _id: Id, hash: u64) -> u64 {
+        hash
     }
 }
 
 #[derive(Clone, Debug)]
 pub struct Node<K: Behaviour> {
-    pub(crate) set: K,
-    pub(crate) run: K::Run,
+    pub(crate) settings: K,
+    pub(crate) state: K::State,
 }
 
-/// How a kind lies in [`State`].
+/// How a kind is stored in [`AnyNode`].
 pub trait Stored: Sized {
     const STORED_AS: Kind;
 
-    fn store(self) -> State;
+    fn store(self) -> AnyNode;
 
-    fn within(state: &State) -> Option<&Node<Self>>
+    fn downcast(node: &AnyNode) -> Option<&Node<Self>>
     where
         Self: Behaviour;
 
-    fn within_mut(state: &mut State) -> Option<&mut Node<Self>>
+    fn downcast_mut(node: &mut AnyNode) -> Option<&mut Node<Self>>
     where
         Self: Behaviour;
 }
 
 /// The parts of [`Behaviour`] that are called with only a [`Kind`] to hand.
 pub(crate) struct Hooks {
-    pub ended: fn(&mut World, Id),
+    pub on_destroy: fn(&mut World, Id),
     pub evaluate: fn(&mut World, Id),
     pub digest: fn(&World, Id, u64) -> u64,
 }
@@ -109,9 +109,9 @@ macro_rules! kinds {
         }
 
         #[derive(Clone, Debug)]
-        pub enum State { $($kind(Box<Node<crate::$settings>>),)* }
+        pub enum AnyNode { $($kind(Box<Node<crate::$settings>>),)* }
 
-        impl State {
+        impl AnyNode {
             pub(crate) fn kind(&self) -> Kind {
                 match self { $(Self::$kind(_) => Kind::$kind,)* }
             }
@@ -121,7 +121,7 @@ macro_rules! kinds {
             pub(crate) fn hooks(self) -> Hooks {
                 match self {
                     $(Self::$kind => Hooks {
-                        ended: crate::$settings::ended,
+                        on_destroy: crate::$settings::on_destroy,
                         evaluate: crate::$settings::evaluate,
                         digest: <crate::$settings as Behaviour>::digest,
                     },)*
@@ -134,16 +134,16 @@ macro_rules! kinds {
         impl Stored for crate::$settings {
             const STORED_AS: Kind = Kind::$kind;
 
-            fn store(self) -> State {
-                State::$kind(Box::new(Node { set: self, run: Default::default() }))
+            fn store(self) -> AnyNode {
+                AnyNode::$kind(Box::new(Node { settings: self, state: Default::default() }))
             }
 
-            fn within(state: &State) -> Option<&Node<Self>> {
-                if let State::$kind(node) = state { Some(node) } else { None }
+            fn downcast(node: &AnyNode) -> Option<&Node<Self>> {
+                if let AnyNode::$kind(node) = node { Some(node) } else { None }
             }
 
-            fn within_mut(state: &mut State) -> Option<&mut Node<Self>> {
-                if let State::$kind(node) = state { Some(node) } else { None }
+            fn downcast_mut(node: &mut AnyNode) -> Option<&mut Node<Self>> {
+                if let AnyNode::$kind(node) = node { Some(node) } else { None }
             }
         })*
     };
@@ -186,14 +186,14 @@ impl Kind {
         (Self::Sensor..=Self::Key).contains(&self) || self == Self::Chip
     }
 
-    /// Whether it takes up a path. A key named `a` must not push aside an object named `a`.
+    /// Whether it takes up a path. A key named `a` must not take the path of an object named `a`.
     pub(crate) fn has_path(self) -> bool {
         !matches!(self, Self::World | Self::Key | Self::Readout | Self::Subscription)
     }
 }
 
-impl State {
+impl AnyNode {
     pub(crate) fn as_kind<K: Behaviour>(&self) -> Option<&Node<K>> {
-        K::within(self)
+        K::downcast(self)
     }
 }

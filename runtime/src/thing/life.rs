@@ -48,22 +48,24 @@ impl World {
                 continue;
             }
             let thing = &mut self.things[id];
-            (thing.life, thing.ended_at) = (Life::Dying { by_rule }, self.clock.tick);
+            thing.life = Life::Dying { by_rule };
+            thing.ended_at = self.clock.tick;
             let kind = thing.kind();
             self.things.living -= 1;
             self.things.dying.push(id);
             ending.extend(self.things.held(id));
             self.release_path(id);
             self.disconnect(id);
-            (kind.hooks().ended)(self, id);
+            (kind.hooks().on_destroy)(self, id);
         }
     }
 
     /// Undoes the end of a thing that holds nothing.
     pub(crate) fn revive(&mut self, id: Id) {
         if self.things[id].life == Life::Gone {
-            let (kind, place) = (self.things[id].kind(), self.things.place_in_list(id));
-            self.things.lists[kind as usize].insert(place, id);
+            let kind = self.things[id].kind();
+            let index = self.things.index_in_list(id);
+            self.things.lists[kind as usize].insert(index, id);
             self.things.link(id);
             self.things.gone.retain(|&other| other != id);
         }
@@ -73,20 +75,20 @@ impl World {
         self.claim_path(id);
     }
 
-    /// Whether an event that was raised for `id` is still to be told.
-    pub(crate) fn still_hears(&self, id: Id) -> bool {
+    /// Whether an event that was raised for `id` is still to be delivered.
+    pub(crate) fn receives_events(&self, id: Id) -> bool {
         self.things.get(id).is_some_and(|thing| matches!(thing.life, Life::Alive | Life::Dying { by_rule: true }))
     }
 
     /// Starts the Clean phase, and returns the things that it is to remove.
-    pub(crate) fn announce_the_dying(&mut self) -> Vec<Id> {
+    pub(crate) fn begin_clean(&mut self) -> Vec<Id> {
         let mut going = std::mem::take(&mut self.things.dying);
         self.things.sort(&mut going);
         for &id in &going {
             let thing = &self.things[id];
             let notable = matches!(thing.kind(), Kind::Object | Kind::Portal | Kind::Room);
-            if notable || thing.heard & EventKind::Destroy.bit() != 0 {
-                self.telling.push_back(Event { subject: id, what: Happening::Destroy });
+            if notable || thing.subscribed & EventKind::Destroy.bit() != 0 {
+                self.outbox.push_back(Event { subject: id, what: Happening::Destroy });
             }
         }
         going
@@ -101,7 +103,7 @@ impl World {
         }
         self.things.unlist(&going);
         self.things.gone.append(&mut going);
-        if !self.keeps_the_gone && self.worth_forgetting() {
+        if !self.caller_forgets && self.worth_forgetting() {
             self.forget(|_| false);
         }
     }
@@ -110,10 +112,10 @@ impl World {
     /// went some ticks ago and nothing refers to.
     #[doc(hidden)]
     pub fn keep_the_gone(&mut self) {
-        self.keeps_the_gone = true;
+        self.caller_forgets = true;
     }
 
-    /// Whether so many things have gone that forgetting them pays for the search.
+    /// Whether so many things have gone that forgetting them is worth the cost of the search.
     #[doc(hidden)]
     pub fn worth_forgetting(&self) -> bool {
         self.things.gone.len() > 2 * self.things.remembered + self.things.living / 2 + 1024
@@ -125,10 +127,10 @@ impl World {
         let mut found: SmallVec<[Option<Id>; 6]> = SmallVec::new();
         if let Some(thing) = self.things.get(id) {
             found.extend([Some(thing.holder), Some(thing.scope)]);
-            if let Some(object) = Object::within(&thing.state) {
-                found.extend([object.set.owner, object.set.rezzer, object.run.armor, self.room_of(id)]);
-            } else if let Some(portal) = Portal::within(&thing.state) {
-                found.push(portal.set.to);
+            if let Some(object) = Object::downcast(&thing.node) {
+                found.extend([object.settings.owner, object.settings.rezzer, object.state.armor, self.room_of(id)]);
+            } else if let Some(portal) = Portal::downcast(&thing.node) {
+                found.push(portal.settings.to);
             }
         }
         found.into_iter().flatten()
@@ -138,8 +140,8 @@ impl World {
     #[doc(hidden)]
     pub fn forgettable(&self, keep: impl Fn(Id) -> bool) -> Vec<Id> {
         // A sensor's `leave` and a queued event name things for this long after they go.
-        const TICKS_IN_MIND: u64 = 3;
-        let recent = |id: Id| self.things[id].ended_at + TICKS_IN_MIND >= self.clock.tick;
+        const TICKS_KEPT: u64 = 3;
+        let recent = |id: Id| self.things[id].ended_at + TICKS_KEPT >= self.clock.tick;
         let mut open: Vec<Id> = self.things.gone.iter().copied().filter(|&id| recent(id) || keep(id)).collect();
         open.extend(self.combat.references());
         for &id in self.things.lists.iter().flatten() {
@@ -160,11 +162,13 @@ impl World {
         let forgotten = self.forgettable(keep);
         let blank = self.paths.intern("");
         for &id in &forgotten {
-            if let Some(object) = Object::within(&self.things[id].state) {
-                self.bodies.free(object.run.row);
+            if let Some(object) = Object::downcast(&self.things[id].node) {
+                self.bodies.free(object.state.row);
             }
             let thing = &mut self.things[id];
-            (thing.life, thing.state, thing.name) = (Life::Forgotten, Task::default().store(), blank.clone());
+            thing.life = Life::Forgotten;
+            thing.node = Task::default().store();
+            thing.name = blank.clone();
             self.things.free.push(id.slot);
         }
         let slots = &self.things.slots;

@@ -10,7 +10,7 @@ use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
 use crate::Signal;
-use kind::{Kind, State};
+use kind::{AnyNode, Kind};
 use path::Suffix;
 
 /// Names one thing in one world, and never another.
@@ -40,7 +40,7 @@ impl Id {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Life {
     Alive,
-    /// Destroyed, until the next Clean phase. What a rule destroyed still hears what happened to it.
+    /// Destroyed, until the next Clean phase. What a rule destroyed still gets its events.
     Dying {
         by_rule: bool,
     },
@@ -53,7 +53,7 @@ const NONE: u32 = u32::MAX;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Thing {
-    pub state: State,
+    pub node: AnyNode,
     pub name: Arc<str>,
     pub suffix: Suffix,
     /// The thing that its path continues.
@@ -67,16 +67,16 @@ pub(crate) struct Thing {
     pub life: Life,
     pub ended_at: u64,
     /// The kinds of event that have a subscription.
-    pub heard: u64,
+    pub subscribed: u64,
     pub signal: Signal,
     /// The signal as the last Logic phase left it.
     pub settled: Signal,
-    pub unsettled: bool,
+    pub signal_changed: bool,
     pub queued: bool,
     pub has_readers: bool,
     pub rank: u32,
-    /// When an agenda will next wake it.
-    pub booked: f64,
+    /// When a wake queue will next wake it.
+    pub wake_time: f64,
     generation: NonZeroU32,
     first_held: u32,
     next: u32,
@@ -85,9 +85,9 @@ pub(crate) struct Thing {
 }
 
 impl Thing {
-    pub fn new(state: State, name: Arc<str>, holder: Id) -> Self {
+    pub fn new(node: AnyNode, name: Arc<str>, holder: Id) -> Self {
         Self {
-            state,
+            node,
             name,
             suffix: Suffix::None,
             scope: holder,
@@ -96,14 +96,14 @@ impl Thing {
             serial: 0,
             life: Life::Alive,
             ended_at: 0,
-            heard: 0,
+            subscribed: 0,
             signal: Signal::OFF,
             settled: Signal::OFF,
-            unsettled: false,
+            signal_changed: false,
             queued: false,
             has_readers: false,
             rank: 0,
-            booked: f64::INFINITY,
+            wake_time: f64::INFINITY,
             generation: NonZeroU32::MIN,
             first_held: NONE,
             next: NONE,
@@ -112,7 +112,7 @@ impl Thing {
     }
 
     pub fn kind(&self) -> Kind {
-        self.state.kind()
+        self.node.kind()
     }
 }
 
@@ -141,7 +141,7 @@ impl Things {
             *old = thing;
             self.id_at(slot)
         } else {
-            // Room that is not yet used costs nothing, and a late doubling would hold a large world twice.
+            // Unused capacity costs no memory, and a late doubling would hold a large world twice.
             if self.slots.len() == self.slots.capacity() {
                 self.slots.reserve_exact(3 * self.slots.len());
             }
@@ -183,7 +183,7 @@ impl Things {
         std::iter::successors(first, move |&slot| some(self.slots[slot as usize].next)).map(|slot| self.id_at(slot))
     }
 
-    pub fn hand_over(&mut self, id: Id, holder: Id) {
+    pub fn set_holder(&mut self, id: Id, holder: Id) {
         self.unlink(id);
         self[id].holder = holder;
         self.link(id);
@@ -214,19 +214,19 @@ impl Things {
         self.slots[if next == NONE { first } else { next } as usize].previous = previous;
     }
 
-    fn place_in_list(&self, id: Id) -> usize {
+    fn index_in_list(&self, id: Id) -> usize {
         self.list(self[id].kind()).partition_point(|&other| self[other].serial < self[id].serial)
     }
 
     /// Takes `ids` out of their lists, at the cost of one copy for each kind.
     fn unlist(&mut self, ids: &[Id]) {
-        let mut places: Vec<_> = ids.iter().map(|&id| (self[id].kind() as usize, self.place_in_list(id))).collect();
-        places.sort_unstable();
-        for of_kind in places.chunk_by(|a, b| a.0 == b.0) {
+        let mut indices: Vec<_> = ids.iter().map(|&id| (self[id].kind() as usize, self.index_in_list(id))).collect();
+        indices.sort_unstable();
+        for of_kind in indices.chunk_by(|a, b| a.0 == b.0) {
             let list = &mut self.lists[of_kind[0].0];
-            for (removed, &(_, place)) in of_kind.iter().enumerate() {
+            for (removed, &(_, index)) in of_kind.iter().enumerate() {
                 let end = of_kind.get(removed + 1).map_or(list.len(), |next| next.1);
-                list.copy_within(place + 1..end, place - removed);
+                list.copy_within(index + 1..end, index - removed);
             }
             list.truncate(list.len() - of_kind.len());
         }

@@ -19,7 +19,7 @@ pub(crate) enum Suffix {
 
 impl Suffix {
     fn write(self, mut out: impl Write) {
-        // Both callers give it room enough.
+        // Both callers pass a buffer that is long enough.
         let _ = match self {
             Self::None => Ok(()),
             Self::Declared(number) => write!(out, "#{number}"),
@@ -42,7 +42,7 @@ pub(crate) struct Paths {
     /// Entries that are kept for their count until the scope goes.
     vacant: FxHashMap<Id, FxHashSet<u64>>,
     /// Parts that have left the parent whose path they continue, and so may outlive it.
-    strays: FxHashMap<String, Id>,
+    detached_parts: FxHashMap<String, Id>,
     names: FxHashSet<Arc<str>>,
 }
 
@@ -97,7 +97,8 @@ impl World {
                 }
             }
         }
-        (self.things[id].key, self.things[id].suffix) = (key, suffix);
+        self.things[id].key = key;
+        self.things[id].suffix = suffix;
     }
 
     fn was_made_as_part(&self, id: Id) -> bool {
@@ -105,17 +106,17 @@ impl World {
     }
 
     /// Lets a part be found when nothing is left along its path.
-    pub(crate) fn note_stray(&mut self, id: Id) {
+    pub(crate) fn note_detached_part(&mut self, id: Id) {
         if self.was_made_as_part(id) {
-            self.paths.strays.insert(self.path(id), id);
+            self.paths.detached_parts.insert(self.path(id), id);
         }
     }
 
     pub(crate) fn release_path(&mut self, id: Id) {
-        if !self.paths.strays.is_empty() && self.was_made_as_part(id) {
+        if !self.paths.detached_parts.is_empty() && self.was_made_as_part(id) {
             let path = self.path(id);
-            if self.paths.strays.get(&path) == Some(&id) {
-                self.paths.strays.remove(&path);
+            if self.paths.detached_parts.get(&path) == Some(&id) {
+                self.paths.detached_parts.remove(&path);
             }
         }
         for key in self.paths.vacant.remove(&id).into_iter().flatten() {
@@ -169,9 +170,9 @@ impl World {
 
     /// The living thing at `path` below `holder`. A room also finds the objects that are in it.
     pub fn find(&self, holder: Id, path: &str) -> Option<Id> {
-        const MOST_PIECES: usize = 256;
+        const MAX_PIECES: usize = 256;
         self.things.get(holder)?;
-        if path.matches('/').count() > MOST_PIECES {
+        if path.matches('/').count() > MAX_PIECES {
             return None;
         }
         self.find_below(holder, path).or_else(|| {
@@ -185,8 +186,8 @@ impl World {
         let child = |piece: &str| {
             let entry = self.paths.entries.get(&entry_key(self.things[scope].key, piece, Suffix::None));
             let main = || (scope == Id::WORLD && piece == "main" && self.main_in_use()).then_some(Id::MAIN);
-            let stray = || self.paths.strays.get(piece).copied().filter(|_| scope == Id::WORLD);
-            entry.and_then(|entry| entry.owner).or_else(main).or_else(stray)
+            let detached = || self.paths.detached_parts.get(piece).copied().filter(|_| scope == Id::WORLD);
+            entry.and_then(|entry| entry.owner).or_else(main).or_else(detached)
         };
         child(path).or_else(|| {
             path.match_indices('/').find_map(|(at, _)| self.find_below(child(&path[..at])?, &path[at + 1..]))

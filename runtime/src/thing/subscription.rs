@@ -1,13 +1,13 @@
-//! Who hears what. Events that come often are built only for those who ask.
+//! Subscriptions. Frequent events are built only if something subscribes to them.
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::kind::{Behaviour, Holders, Stored};
-use crate::error::{MOST, invalid};
+use crate::error::{MAX_ITEMS, invalid};
 use crate::{Event, EventKind, Happening, Id, Kind, Result, World};
 
-/// A wish to hear one kind of event from the thing that holds it.
+/// A request for one kind of event from the thing that holds it.
 ///
 /// Without one, or [`World::watch`], these are not built: `tick`, `rise`, `fall`, `change`, `enter`, `leave`,
 /// `final_damage` and `combat`. Only a subscription brings `collide` and `damage`, since those change a run.
@@ -36,7 +36,7 @@ impl Subscription {
 pub(crate) type Subscribers = FxHashMap<(Id, EventKind), SmallVec<[Id; 2]>>;
 
 impl Behaviour for Subscription {
-    type Run = ();
+    type State = ();
 
     const HOLDERS: Holders = Holders::Everything;
 
@@ -47,20 +47,27 @@ impl Behaviour for Subscription {
         Ok(())
     }
 
-    fn made(world: &mut World, id: Id) {
-        let (subject, event) = (world.things[id].holder, world.node::<Self>(id).set.event);
+    fn on_create(world: &mut World, id: Id) {
+        let subject = world.things[id].holder;
+        let event = world.node::<Self>(id).settings.event;
         world.subscribers.entry((subject, event)).or_default().push(id);
-        if world.things[subject].heard & event.bit() == 0 {
-            world.things[subject].heard |= event.bit();
-            world.hearing_changed(subject);
+        if world.things[subject].subscribed & event.bit() == 0 {
+            world.things[subject].subscribed |= event.bit();
+            world.subscriptions_changed(subject);
         }
     }
 }
 
 impl World {
     /// Subscribes to an event of `subject`. Destroy the result to cancel.
-    pub fn hear(&mut self, subject: Id, event: EventKind) -> Result<Id> {
+    pub fn subscribe(&mut self, subject: Id, event: EventKind) -> Result<Id> {
         self.add(subject, event.name(), Subscription { event, once: false })
+    }
+
+    /// The former name of [`subscribe`](Self::subscribe).
+    #[deprecated(note = "use `subscribe`")]
+    pub fn hear(&mut self, subject: Id, event: EventKind) -> Result<Id> {
+        self.subscribe(subject, event)
     }
 
     /// Asks for these events from every thing, in place of those asked for before. It never changes a run.
@@ -69,62 +76,63 @@ impl World {
         self.watched = events.into_iter().fold(0, |mask, event| mask | event.bit());
         if (before ^ self.watched) & (EventKind::Enter.bit() | EventKind::Leave.bit() | EventKind::Change.bit()) != 0 {
             for id in [self.list(Kind::Sensor), self.list(Kind::Timer)].concat() {
-                self.hearing_changed(id);
+                self.subscriptions_changed(id);
             }
         }
     }
 
     /// The subscriptions to an event of `subject`, oldest first. They last until it has gone.
     pub fn subscribers(&self, subject: Id, event: EventKind) -> &[Id] {
-        if !self.heard(subject, event) {
+        if !self.subscribed(subject, event) {
             return &[];
         }
         self.subscribers.get(&(subject, event)).map_or(&[], |list| list)
     }
 
-    pub(crate) fn heard(&self, subject: Id, event: EventKind) -> bool {
-        self.things.get(subject).is_some_and(|thing| thing.heard & event.bit() != 0)
+    pub(crate) fn subscribed(&self, subject: Id, event: EventKind) -> bool {
+        self.things.get(subject).is_some_and(|thing| thing.subscribed & event.bit() != 0)
     }
 
     pub(crate) fn wanted(&self, subject: Id, event: EventKind) -> bool {
-        (self.things[subject].heard | self.watched) & event.bit() != 0
+        (self.things[subject].subscribed | self.watched) & event.bit() != 0
     }
 
     /// Queues an event for the next React phase.
     pub(crate) fn raise(&mut self, subject: Id, what: Happening) {
-        if self.raised.len() >= MOST {
+        if self.raised.len() >= MAX_ITEMS {
             self.overflowed = true;
-        } else if self.still_hears(subject) {
+        } else if self.receives_events(subject) {
             self.raised.push(Event { subject, what });
         }
     }
 
-    fn hearing_changed(&mut self, subject: Id) {
+    fn subscriptions_changed(&mut self, subject: Id) {
         match self.things[subject].kind() {
             Kind::Sensor => self.retrack_sensor(subject),
             Kind::Timer => self.refresh_timer(subject),
-            Kind::Object => self.review_collisions(subject),
+            Kind::Object => self.update_collider(subject),
             _ => {}
         }
     }
 
     /// Takes `id` off its subject's list, if it is a subscription.
     pub(super) fn unsubscribe(&mut self, id: Id) {
-        let Some(node) = self.things.get(id).and_then(|thing| Subscription::within(&thing.state)) else { return };
-        let (subject, event) = (self.things[id].holder, node.set.event);
+        let Some(node) = self.things.get(id).and_then(|thing| Subscription::downcast(&thing.node)) else { return };
+        let subject = self.things[id].holder;
+        let event = node.settings.event;
         let Some(list) = self.subscribers.get_mut(&(subject, event)) else { return };
         list.retain(|other| *other != id);
         if list.is_empty() {
             self.subscribers.remove(&(subject, event));
-            self.things[subject].heard &= !event.bit();
-            self.hearing_changed(subject);
+            self.things[subject].subscribed &= !event.bit();
+            self.subscriptions_changed(subject);
         }
     }
 
     pub(super) fn drop_subscriptions(&mut self, subject: Id) {
-        let heard = std::mem::take(&mut self.things[subject].heard);
-        if heard != 0 {
-            for &event in EventKind::ALL.iter().filter(|event| heard & event.bit() != 0) {
+        let subscribed = std::mem::take(&mut self.things[subject].subscribed);
+        if subscribed != 0 {
+            for &event in EventKind::ALL.iter().filter(|event| subscribed & event.bit() != 0) {
                 self.subscribers.remove(&(subject, event));
             }
         }

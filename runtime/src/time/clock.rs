@@ -33,7 +33,8 @@ impl Clock {
 
     pub fn set_rate(&mut self, rate: f64) {
         if rate != self.rate {
-            (self.rate, self.origin) = (rate, (self.tick, self.now));
+            self.rate = rate;
+            self.origin = (self.tick, self.now);
         }
     }
 
@@ -53,8 +54,8 @@ pub(crate) fn reached(now: f64, deadline: f64) -> bool {
 
 /// The deadline `seconds` after `start`, and at least one tick after it.
 pub(crate) fn later(start: f64, seconds: f64) -> f64 {
-    const UNDER_A_TICK: f64 = 1e-6;
-    start + seconds.max(UNDER_A_TICK)
+    const MIN_DELAY: f64 = 1e-6;
+    start + seconds.max(MIN_DELAY)
 }
 
 impl World {

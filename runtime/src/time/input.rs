@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::Timetable;
+use super::Scheduler;
 use crate::thing::kind::Behaviour;
 use crate::{DVec3, Event, Happening, Id, Kind, Signal, Step, World};
 
@@ -15,7 +15,7 @@ pub struct Key {
 }
 
 impl Behaviour for Key {
-    type Run = ();
+    type State = ();
 }
 
 #[derive(Clone, Debug)]
@@ -25,7 +25,7 @@ pub(super) enum Input {
     Token(u64),
 }
 
-impl Timetable {
+impl Scheduler {
     pub fn has_input(&self) -> bool {
         !self.inputs.is_empty()
     }
@@ -34,24 +34,24 @@ impl Timetable {
 impl World {
     /// Presses a key in the next Input phase.
     pub fn press(&mut self, key: &str) {
-        self.timetable.coming_inputs.push_back(Input::Key(key.into()));
+        self.scheduler.queued_inputs.push_back(Input::Key(key.into()));
     }
 
     /// Clicks a point of a room in the next Input phase.
     pub fn click(&mut self, room: Id, pos: DVec3) {
-        self.timetable.coming_inputs.push_back(Input::Click(pos, room));
+        self.scheduler.queued_inputs.push_back(Input::Click(pos, room));
     }
 
     /// Has [`Step::Alarm`] give back `token` in the next Input phase, in order with keys and clicks.
     pub fn interject(&mut self, token: u64) {
-        self.timetable.coming_inputs.push_back(Input::Token(token));
+        self.scheduler.queued_inputs.push_back(Input::Token(token));
     }
 
     /// Each key that does something, once, with its label: those that steer, then the others.
     pub fn bound_keys(&self) -> Vec<(Arc<str>, Option<Arc<str>>)> {
         let steering = self.steering_keys().map(|key| (key, Some("move".into())));
         let keys = self.list(Kind::Key).iter().filter(|&&id| self.alive(id));
-        let keys = keys.map(|&id| (self.things[id].name.clone(), self.node::<Key>(id).set.label.clone()));
+        let keys = keys.map(|&id| (self.things[id].name.clone(), self.node::<Key>(id).settings.label.clone()));
         let mut bound: Vec<(Arc<str>, Option<Arc<str>>)> = Vec::new();
         for (key, label) in steering.chain(keys) {
             match bound.iter_mut().find(|(other, _)| *other == key) {
@@ -63,25 +63,25 @@ impl World {
     }
 
     pub(crate) fn take_inputs(&mut self) {
-        while let Some(key) = self.timetable.held_keys.pop() {
+        while let Some(key) = self.scheduler.held_keys.pop() {
             self.set_signal(key, Signal::OFF);
         }
-        std::mem::swap(&mut self.timetable.inputs, &mut self.timetable.coming_inputs);
+        std::mem::swap(&mut self.scheduler.inputs, &mut self.scheduler.queued_inputs);
     }
 
     pub(crate) fn next_input(&mut self) -> Option<Step> {
-        match self.timetable.inputs.pop_front()? {
+        match self.scheduler.inputs.pop_front()? {
             Input::Token(token) => return Some(Step::Alarm(token)),
             Input::Click(pos, room) => {
-                self.telling.push_back(Event { subject: Id::WORLD, what: Happening::Click(pos, room) });
+                self.outbox.push_back(Event { subject: Id::WORLD, what: Happening::Click(pos, room) });
             }
             Input::Key(name) => {
                 self.steer_by(&name);
                 let keys = self.list(Kind::Key).iter().copied();
                 for key in keys.filter(|&id| self.alive(id) && self.things[id].name == name).collect::<Vec<_>>() {
                     self.set_signal(key, Signal::ON);
-                    self.timetable.held_keys.push(key);
-                    self.telling.push_back(Event { subject: key, what: Happening::Press });
+                    self.scheduler.held_keys.push(key);
+                    self.outbox.push_back(Event { subject: key, what: Happening::Press });
                 }
             }
         }

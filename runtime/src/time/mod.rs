@@ -1,22 +1,22 @@
 //! The Input and Time phases: the clock, and whatever waits for it.
 
-mod agenda;
 mod clock;
 mod input;
 mod readout;
 mod schedule;
+mod wake_queue;
 
 use std::collections::{BTreeMap, VecDeque};
 
 use rustc_hash::FxHashMap;
 
-pub(crate) use agenda::{Agenda, Beat};
 pub(crate) use clock::{Clock, later, reached};
 pub use input::Key;
 pub use readout::Readout;
 pub use schedule::{Schedule, Task};
+pub(crate) use wake_queue::{Repeat, WakeQueue};
 
-use crate::error::{MOST, not_negative};
+use crate::error::{MAX_ITEMS, not_negative};
 use crate::{Error, Event, EventKind, Happening, Id, Kind, Result, Step, World};
 use input::Input;
 
@@ -27,16 +27,16 @@ enum Due {
 }
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Timetable {
+pub(crate) struct Scheduler {
     /// Schedules, tasks and lifetimes.
-    pub agenda: Agenda,
+    pub wake_queue: WakeQueue,
     /// The age of each alarm's owner, by the bits of its time, which sort as times do, and its token.
     alarms: BTreeMap<(u64, u64), u64>,
     /// For a display: when the last alarm of each living task is due.
     waits: FxHashMap<Id, f64>,
     alarm_times: FxHashMap<u64, f64>,
     due: VecDeque<Due>,
-    coming_inputs: VecDeque<Input>,
+    queued_inputs: VecDeque<Input>,
     inputs: VecDeque<Input>,
     held_keys: Vec<Id>,
 }
@@ -47,31 +47,31 @@ impl World {
     /// A token has one alarm at most: a new one replaces it.
     pub fn alarm(&mut self, token: u64, seconds: f64, owner: Id) -> Result<()> {
         not_negative("seconds", seconds)?;
-        if self.timetable.alarms.len() >= MOST {
+        if self.scheduler.alarms.len() >= MAX_ITEMS {
             return Err(Error::Limit("tasks pending"));
         }
         self.cancel_alarm(token);
         let at = later(self.time(), seconds);
-        self.timetable.alarms.insert((at.to_bits(), token), self.age(owner));
-        self.timetable.alarm_times.insert(token, at);
+        self.scheduler.alarms.insert((at.to_bits(), token), self.age(owner));
+        self.scheduler.alarm_times.insert(token, at);
         if self.kind(owner) == Some(Kind::Task) {
-            self.timetable.waits.insert(owner, at);
+            self.scheduler.waits.insert(owner, at);
         }
         Ok(())
     }
 
     /// Drops the alarm of `token`, if it has one.
     pub fn cancel_alarm(&mut self, token: u64) {
-        if let Some(at) = self.timetable.alarm_times.remove(&token) {
-            self.timetable.alarms.remove(&(at.to_bits(), token));
+        if let Some(at) = self.scheduler.alarm_times.remove(&token) {
+            self.scheduler.alarms.remove(&(at.to_bits(), token));
         }
     }
 
     pub(crate) fn take_due(&mut self) {
         let now = self.time();
-        let woken = self.timetable.agenda.take(&mut self.things, now);
+        let woken = self.scheduler.wake_queue.take(&mut self.things, now);
         let mut due: Vec<_> = woken.into_iter().map(|id| (self.age(id), 1, Due::Thing(id))).collect();
-        while let Some(alarm) = self.timetable.alarms.first_entry() {
+        while let Some(alarm) = self.scheduler.alarms.first_entry() {
             let (at, token) = *alarm.key();
             if !reached(now, f64::from_bits(at)) {
                 break;
@@ -79,16 +79,16 @@ impl World {
             due.push((alarm.remove(), 0, Due::Alarm(token)));
         }
         due.sort_by_key(|&(age, turn, _)| (age, turn));
-        self.timetable.due.extend(due.into_iter().map(|(_, _, due)| due));
+        self.scheduler.due.extend(due.into_iter().map(|(_, _, due)| due));
     }
 
-    /// Each entry is judged in its turn, since an earlier handler may have cancelled or put it off.
+    /// Each entry is checked only when it comes up, since an earlier handler may have cancelled or put it off.
     pub(crate) fn next_due(&mut self) -> Option<Step> {
-        while let Some(due) = self.timetable.due.pop_front() {
+        while let Some(due) = self.scheduler.due.pop_front() {
             match due {
                 Due::Alarm(token) => {
-                    if self.timetable.alarm_times.get(&token).is_some_and(|&at| reached(self.time(), at)) {
-                        self.timetable.alarm_times.remove(&token);
+                    if self.scheduler.alarm_times.get(&token).is_some_and(|&at| reached(self.time(), at)) {
+                        self.scheduler.alarm_times.remove(&token);
                         return Some(Step::Alarm(token));
                     }
                 }
@@ -96,7 +96,7 @@ impl World {
                 Due::Thing(id) => match self.things[id].kind() {
                     Kind::Task => return Some(Step::Due(id)),
                     Kind::Schedule if self.fire_schedule(id) => {
-                        self.timetable.due.push_front(due);
+                        self.scheduler.due.push_front(due);
                         return Some(Step::Due(id));
                     }
                     Kind::Object | Kind::Armor => self.check_lifetime(id),
@@ -107,9 +107,9 @@ impl World {
         None
     }
 
-    pub(crate) fn tell_tick(&mut self) {
+    pub(crate) fn raise_tick(&mut self) {
         if self.wanted(Id::WORLD, EventKind::Tick) {
-            self.telling.push_back(Event { subject: Id::WORLD, what: Happening::Tick(self.clock.dt()) });
+            self.outbox.push_back(Event { subject: Id::WORLD, what: Happening::Tick(self.clock.dt()) });
         }
     }
 }

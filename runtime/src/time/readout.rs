@@ -15,5 +15,5 @@ pub struct Readout {
 }
 
 impl Behaviour for Readout {
-    type Run = ();
+    type State = ();
 }

@@ -1,6 +1,6 @@
 //! Things that the caller is told to run: once, again and again, or from the next tick.
 
-use super::Beat;
+use super::Repeat;
 use crate::digest::digest;
 use crate::error::{not_negative, period};
 use crate::thing::kind::Behaviour;
@@ -25,38 +25,38 @@ impl Default for Schedule {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Progress {
-    beat: Beat,
+pub struct ScheduleState {
+    repeat: Repeat,
     paused_at: f64,
     spent: bool,
 }
 
 impl Behaviour for Schedule {
-    type Run = Progress;
+    type State = ScheduleState;
 
     fn check(&self, _: &World, _: Id, _: Option<(Id, &Self)>) -> Result<()> {
         if self.repeats { period("seconds", self.seconds) } else { not_negative("seconds", self.seconds) }
     }
 
-    fn made(world: &mut World, id: Id) {
+    fn on_create(world: &mut World, id: Id) {
         let now = world.time();
-        world.node_mut::<Self>(id).run = Progress { beat: Beat::from(now), paused_at: now, spent: false };
-        world.book_schedule(id);
+        world.node_mut::<Self>(id).state = ScheduleState { repeat: Repeat::from(now), paused_at: now, spent: false };
+        world.schedule_firing(id);
     }
 
-    fn changed(world: &mut World, id: Id, old: &Self) {
+    fn on_change(world: &mut World, id: Id, old: &Self) {
         let now = world.time();
         let node = world.node_mut::<Self>(id);
         if old.paused {
-            node.run.beat.start += now - node.run.paused_at;
+            node.state.repeat.start += now - node.state.paused_at;
         }
-        node.run.paused_at = now;
-        node.run.beat.retime(old.seconds, node.set.seconds, now);
-        world.book_schedule(id);
+        node.state.paused_at = now;
+        node.state.repeat.retime(old.seconds, node.settings.seconds, now);
+        world.schedule_firing(id);
     }
 
-    fn digest(world: &World, id: Id, state: u64) -> u64 {
-        digest!(state, world.remaining(id), world.node::<Self>(id).set.paused)
+    fn digest(world: &World, id: Id, hash: u64) -> u64 {
+        digest!(hash, world.remaining(id), world.node::<Self>(id).settings.paused)
     }
 }
 
@@ -66,71 +66,71 @@ impl Behaviour for Schedule {
 pub struct Task {}
 
 impl Behaviour for Task {
-    type Run = ();
+    type State = ();
 
-    fn made(world: &mut World, id: Id) {
-        world.timetable.agenda.book(&mut world.things, id, world.clock.now);
+    fn on_create(world: &mut World, id: Id) {
+        world.scheduler.wake_queue.schedule(&mut world.things, id, world.clock.now);
     }
 
-    fn ended(world: &mut World, id: Id) {
-        world.timetable.waits.remove(&id);
+    fn on_destroy(world: &mut World, id: Id) {
+        world.scheduler.waits.remove(&id);
     }
 }
 
 impl World {
-    /// The seconds until a schedule, a waiting task, a scanner, an emitter or a randomizer is next due. For a schedule that has
-    /// ended it is 0.
+    /// The seconds until a schedule, a waiting task, a scanner, an emitter or a randomizer is next due. For a schedule
+    /// that has ended it is 0.
     pub fn remaining(&self, id: Id) -> Option<f64> {
         let Some(node) = self.try_node::<Schedule>(id) else {
-            let waits = self.timetable.waits.get(&id).filter(|&&at| at > self.time());
-            let booked = waits.copied().unwrap_or(self.things.get(id)?.booked);
-            return (booked.is_finite() && self.alive(id)).then(|| self.clock.until(booked));
+            let waits = self.scheduler.waits.get(&id).filter(|&&at| at > self.time());
+            let wake_time = waits.copied().unwrap_or(self.things.get(id)?.wake_time);
+            return (wake_time.is_finite() && self.alive(id)).then(|| self.clock.until(wake_time));
         };
-        let held = if node.set.paused { self.time() - node.run.paused_at } else { 0.0 };
-        Some(if self.alive(id) { self.clock.until(node.run.beat.next(node.set.seconds) + held) } else { 0.0 })
+        let held = if node.settings.paused { self.time() - node.state.paused_at } else { 0.0 };
+        Some(if self.alive(id) { self.clock.until(node.state.repeat.next(node.settings.seconds) + held) } else { 0.0 })
     }
 
     /// Starts a schedule or a task afresh. It also brings back a schedule that has fired for the last time.
     pub fn restart(&mut self, id: Id) -> Result<()> {
         if self.try_node::<Task>(id).is_some() {
             self.present(id)?;
-            Task::made(self, id);
+            Task::on_create(self, id);
             return Ok(());
         }
-        if self.try_node::<Schedule>(id).is_some_and(|node| node.run.spent) && self.alive(self.things[id].holder) {
+        if self.try_node::<Schedule>(id).is_some_and(|node| node.state.spent) && self.alive(self.things[id].holder) {
             self.revive(id);
         }
         self.expect::<Schedule>(id)?;
-        self.node_mut::<Schedule>(id).set.paused = false;
-        self.things[id].booked = f64::INFINITY;
-        Schedule::made(self, id);
+        self.node_mut::<Schedule>(id).settings.paused = false;
+        self.things[id].wake_time = f64::INFINITY;
+        Schedule::on_create(self, id);
         Ok(())
     }
 
     /// Marks a schedule that has fired as cancelled, so that it cannot be restarted.
     pub(crate) fn cancel_spent(&mut self, id: Id) {
         if self.try_node::<Schedule>(id).is_some() {
-            self.node_mut::<Schedule>(id).run.spent = false;
+            self.node_mut::<Schedule>(id).state.spent = false;
         }
     }
 
-    fn book_schedule(&mut self, id: Id) {
+    fn schedule_firing(&mut self, id: Id) {
         let node = self.node::<Schedule>(id);
-        if !node.set.paused {
-            let at = node.run.beat.next(node.set.seconds);
-            self.timetable.agenda.book(&mut self.things, id, at);
+        if !node.settings.paused {
+            let at = node.state.repeat.next(node.settings.seconds);
+            self.scheduler.wake_queue.schedule(&mut self.things, id, at);
         }
     }
 
     pub(super) fn fire_schedule(&mut self, id: Id) -> bool {
         let now = self.time();
         let node = self.node_mut::<Schedule>(id);
-        if node.set.paused || !node.run.beat.strike(node.set.seconds, now) {
-            self.book_schedule(id);
+        if node.settings.paused || !node.state.repeat.take_due(node.settings.seconds, now) {
+            self.schedule_firing(id);
             return false;
         }
-        if !node.set.repeats {
-            node.run.spent = true;
+        if !node.settings.repeats {
+            node.state.spent = true;
             self.end(id, true);
         }
         true

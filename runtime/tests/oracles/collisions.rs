@@ -2,42 +2,46 @@ use std::collections::HashSet;
 
 use ruleyard_runtime::{DVec3, DamageType, EventKind, Happening, Id, Impact, Object, Settings, World};
 
-use crate::dice::{Dice, for_seeds, share_a_layer};
+use crate::rng::{Rng, for_seeds, share_a_layer};
 
 const DT: f64 = 1.0 / 30.0;
 
 /// How far apart the surfaces of two spheres are at their nearest in the coming tick.
 fn least_gap(a: &Object, b: &Object) -> f64 {
-    let (apart, closing) = (a.pos - b.pos, (a.vel - b.vel) * DT);
+    let apart = a.pos - b.pos;
+    let closing = (a.vel - b.vel) * DT;
     let share =
         if closing == DVec3::ZERO { 0.0 } else { (-apart.dot(closing) / closing.length_squared()).clamp(0.0, 1.0) };
     (apart + closing * share).length() - a.radius - b.radius
 }
 
-fn ball(dice: &mut Dice, moving: usize) -> Object {
+fn ball(rng: &mut Rng, moving: usize) -> Object {
     Object::with(|ball| {
-        ball.pos = DVec3::new(dice.uneven(-20.0, 20.0), dice.uneven(-20.0, 20.0), dice.uneven(0.0, 1.0));
-        ball.vel =
-            if dice.one_in(moving) { dice.point(1.0) * dice.pick(&[5.0, 20.0, 20.0, 2000.0]) } else { DVec3::ZERO };
-        (ball.radius, ball.physical, ball.layers) =
-            (dice.pick(&[0.0, 0.5, 0.5, 1.0, 1.0, 9.0]), dice.one_in(2), dice.layers());
+        ball.pos = DVec3::new(rng.between(-20.0, 20.0), rng.between(-20.0, 20.0), rng.between(0.0, 1.0));
+        ball.vel = if rng.one_in(moving) { rng.point(1.0) * rng.pick(&[5.0, 20.0, 20.0, 2000.0]) } else { DVec3::ZERO };
+        ball.radius = rng.pick(&[0.0, 0.5, 0.5, 1.0, 1.0, 9.0]);
+        ball.physical = rng.one_in(2);
+        ball.layers = rng.layers();
     })
 }
 
 #[test]
 fn spheres_collide_once_as_they_meet_at_any_speed() {
-    for_seeds(10, |dice| {
-        let (mut world, moving) = (World::new(0), dice.pick(&[1, 2, 10]));
-        let ids: Vec<_> = (0..60).map(|_| world.add(Id::WORLD, "", ball(dice, moving)).unwrap()).collect();
+    for_seeds(10, |rng| {
+        let mut world = World::new(0);
+        let moving = rng.pick(&[1, 2, 10]);
+        let ids: Vec<_> = (0..60).map(|_| world.add(Id::WORLD, "", ball(rng, moving)).unwrap()).collect();
         let listeners = &ids[..30];
         for &id in listeners {
-            world.hear(id, EventKind::Collide).unwrap();
+            world.subscribe(id, EventKind::Collide).unwrap();
         }
-        let (mut touching, mut meetings) = (HashSet::new(), 0);
+        let mut touching = HashSet::new();
+        let mut meetings = 0;
         for _ in 0..20 {
-            world.set(dice.pick(&ids), ball(dice, moving)).unwrap();
+            world.set(rng.pick(&ids), ball(rng, moving)).unwrap();
             let balls: Vec<Object> = ids.iter().map(|&id| world.get(id).unwrap()).collect();
-            let (mut expected, was_touching) = (HashSet::new(), std::mem::take(&mut touching));
+            let mut expected = HashSet::new();
+            let was_touching = std::mem::take(&mut touching);
             for (&id, a) in listeners.iter().zip(&balls) {
                 for (&other, b) in ids.iter().zip(&balls) {
                     let touched = was_touching.contains(&(id, other));
@@ -61,13 +65,23 @@ fn spheres_collide_once_as_they_meet_at_any_speed() {
 
 #[test]
 fn a_projectile_hits_the_first_damageable_object_on_its_way_and_no_other() {
-    for_seeds(100, |dice| {
-        let (mut world, mut first) = (World::new(0), None::<(f64, Id)>);
+    for_seeds(100, |rng| {
+        let mut world = World::new(0);
+        let mut first = None::<(f64, Id)>;
         let mut targets = Vec::new();
         for _ in 0..20 {
-            let pos = DVec3::new(dice.uneven(2.0, 40.0), dice.uneven(-3.0, 3.0), 0.0);
-            let health = (!dice.one_in(3)).then_some(100.0);
-            let id = world.add(Id::WORLD, "", Object::with(|it| (it.pos, it.health) = (pos, health))).unwrap();
+            let pos = DVec3::new(rng.between(2.0, 40.0), rng.between(-3.0, 3.0), 0.0);
+            let health = (!rng.one_in(3)).then_some(100.0);
+            let id = world
+                .add(
+                    Id::WORLD,
+                    "",
+                    Object::with(|it| {
+                        it.pos = pos;
+                        it.health = health;
+                    }),
+                )
+                .unwrap();
             let meets_at = pos.x - (1.0 - pos.y * pos.y).sqrt();
             if health.is_some() && meets_at < first.map_or(f64::MAX, |first| first.0) {
                 first = Some((meets_at, id));
@@ -75,8 +89,17 @@ fn a_projectile_hits_the_first_damageable_object_on_its_way_and_no_other() {
             targets.extend(health.and(Some(id)));
         }
         let impact = Some(Impact::new(10.0, DamageType::default()));
-        let vel = DVec3::X * dice.pick(&[45.0, 500.0, 1e6]);
-        let shell = world.add(Id::WORLD, "", Object::with(|it| (it.vel, it.impact) = (vel, impact))).unwrap();
+        let vel = DVec3::X * rng.pick(&[45.0, 500.0, 1e6]);
+        let shell = world
+            .add(
+                Id::WORLD,
+                "",
+                Object::with(|it| {
+                    it.vel = vel;
+                    it.impact = impact;
+                }),
+            )
+            .unwrap();
         (0..30).for_each(|_| drop(world.step()));
         for id in targets {
             let expected = if first.is_some_and(|first| first.1 == id) { 90.0 } else { 100.0 };

@@ -1,6 +1,6 @@
 use ruleyard_runtime::{Gate, Id, Operation, Settings, Signal, Switch, Wire, World};
 
-use crate::dice::{Dice, for_seeds};
+use crate::rng::{Rng, for_seeds};
 
 const SWITCHES: usize = 3;
 
@@ -15,11 +15,16 @@ struct Circuit {
 }
 
 impl Circuit {
-    fn new(dice: &mut Dice) -> Self {
-        let (mut world, mut ids, mut operations) = (World::new(0), Vec::new(), Vec::new());
-        for node in 0..SWITCHES + 2 + dice.below(8) {
-            let operation = dice.pick(&[Operation::And, Operation::Or, Operation::Xor, Operation::Not]);
-            let gate = Gate::with(|gate| (gate.operation, gate.inputs) = (operation, [Wire::OFF].into()));
+    fn new(rng: &mut Rng) -> Self {
+        let mut world = World::new(0);
+        let mut ids = Vec::new();
+        let mut operations = Vec::new();
+        for node in 0..SWITCHES + 2 + rng.below(8) {
+            let operation = rng.pick(&[Operation::And, Operation::Or, Operation::Xor, Operation::Not]);
+            let gate = Gate::with(|gate| {
+                gate.operation = operation;
+                gate.inputs = [Wire::OFF].into();
+            });
             let made = if node < SWITCHES {
                 world.add(Id::WORLD, "", Switch::default())
             } else {
@@ -81,16 +86,19 @@ impl Circuit {
 
 #[test]
 fn a_circuit_settles_each_tick_with_each_loop_delayed_at_its_last_wire() {
-    for_seeds(200, |dice| {
-        let mut circuit = Circuit::new(dice);
+    for_seeds(200, |rng| {
+        let mut circuit = Circuit::new(rng);
         let nodes = circuit.ids.len();
         for _ in 0..30 {
-            for _ in 0..dice.below(3) {
-                circuit.toggle_wire(dice.below(nodes), SWITCHES + dice.below(nodes - SWITCHES));
+            for _ in 0..rng.below(3) {
+                circuit.toggle_wire(rng.below(nodes), SWITCHES + rng.below(nodes - SWITCHES));
             }
-            let value = dice.pick(&[0.0, 0.25, 1.0]);
-            let set = Switch::with(|switch| (switch.active, switch.value) = (value > 0.0, Some(value)));
-            circuit.world.set(circuit.ids[dice.below(SWITCHES)], set).unwrap();
+            let value = rng.pick(&[0.0, 0.25, 1.0]);
+            let set = Switch::with(|switch| {
+                switch.active = value > 0.0;
+                switch.value = Some(value);
+            });
+            circuit.world.set(circuit.ids[rng.below(SWITCHES)], set).unwrap();
             circuit.world.step();
             circuit.signals = (0..nodes).map(|node| circuit.expected(node)).collect();
             let signals: Vec<_> = circuit.ids.iter().map(|&id| circuit.world.signal(id)).collect();
@@ -102,7 +110,12 @@ fn a_circuit_settles_each_tick_with_each_loop_delayed_at_its_last_wire() {
 #[test]
 fn a_long_chain_wired_from_its_end_settles_in_one_tick() {
     let mut world = World::new(0);
-    let not = |input| Gate::with(|gate| (gate.operation, gate.inputs) = (Operation::Not, [input].into()));
+    let not = |input| {
+        Gate::with(|gate| {
+            gate.operation = Operation::Not;
+            gate.inputs = [input].into();
+        })
+    };
     let mut chain: Vec<_> = (0..20_000).map(|_| world.add(Id::WORLD, "", not(Wire::OFF)).unwrap()).collect();
     chain.push(world.add(Id::WORLD, "", Switch::default()).unwrap());
     for pair in chain.windows(2) {

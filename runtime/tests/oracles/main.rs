@@ -2,9 +2,9 @@
 
 mod collisions;
 mod damage;
-mod dice;
 mod logic;
 mod portals;
+mod rng;
 mod scans;
 mod sensors;
 mod walls;

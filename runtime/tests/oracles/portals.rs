@@ -2,15 +2,20 @@ use std::f64::consts::{FRAC_PI_2, PI};
 
 use ruleyard_runtime::{DVec2, DVec3, Id, Map, Object, Outline, Portal, Room, Sensor, Settings, Tag, Wire, World};
 
-use crate::dice::{Dice, assert_near, for_seeds, turned};
+use crate::rng::{Rng, assert_near, for_seeds, turned};
 use crate::walls::stride;
 
 /// Two open rooms, joined by a portal that stands anywhere in each.
-fn two_rooms(dice: &mut Dice) -> (World, [(Id, Portal); 2]) {
-    let (mut world, mut to) = (World::new(0), None);
+fn two_rooms(rng: &mut Rng) -> (World, [(Id, Portal); 2]) {
+    let mut world = World::new(0);
+    let mut to = None;
     let ends = [(); 2].map(|()| {
         let room = world.add(Id::WORLD, "", Room::default()).unwrap();
-        let portal = Portal::with(|portal| (portal.pos, portal.yaw, portal.to) = (dice.point(50.0), dice.angle(), to));
+        let portal = Portal::with(|portal| {
+            portal.pos = rng.point(50.0);
+            portal.yaw = rng.angle();
+            portal.to = to;
+        });
         to = world.add(room, "", portal.clone()).ok();
         (room, portal)
     });
@@ -24,14 +29,27 @@ fn before(portal: &Portal, local: DVec3) -> DVec3 {
 
 #[test]
 fn through_and_back_is_where_you_began() {
-    for_seeds(500, |dice| {
-        let (mut world, [(here, near), (there, far)]) = two_rooms(dice);
-        let opening = DVec3::new(0.0, dice.pick(&[-1.0, 1.0, 0.0, 0.3]), 0.0);
-        let course = DVec3::new(-1.0, dice.uneven(-2.0, 2.0), dice.pick(&[0.0, 0.5]));
-        let (approach, beyond) = (dice.pick(&[0.0, 1e-6, 1.0, 300.0]), dice.pick(&[1e-6, 1.0, 300.0]));
-        let (start, yaw) = (before(&near, opening - course * approach), dice.angle());
-        let walker = world.add(here, "", Object::with(|it| (it.pos, it.yaw, it.vel) = (start, yaw, DVec3::X))).unwrap();
-        let (delta, turn) = (turned(course * (approach + beyond), near.yaw), far.yaw - near.yaw + PI);
+    for_seeds(500, |rng| {
+        let (mut world, [(here, near), (there, far)]) = two_rooms(rng);
+        let opening = DVec3::new(0.0, rng.pick(&[-1.0, 1.0, 0.0, 0.3]), 0.0);
+        let course = DVec3::new(-1.0, rng.between(-2.0, 2.0), rng.pick(&[0.0, 0.5]));
+        let approach = rng.pick(&[0.0, 1e-6, 1.0, 300.0]);
+        let beyond = rng.pick(&[1e-6, 1.0, 300.0]);
+        let start = before(&near, opening - course * approach);
+        let yaw = rng.angle();
+        let walker = world
+            .add(
+                here,
+                "",
+                Object::with(|it| {
+                    it.pos = start;
+                    it.yaw = yaw;
+                    it.vel = DVec3::X;
+                }),
+            )
+            .unwrap();
+        let delta = turned(course * (approach + beyond), near.yaw);
+        let turn = far.yaw - near.yaw + PI;
 
         for (delta, room, pos, turn) in [
             (delta, there, before(&far, turned(opening + course * beyond, PI)), turn),
@@ -49,9 +67,9 @@ fn through_and_back_is_where_you_began() {
 
 #[test]
 fn a_crossing_happens_however_slowly() {
-    for_seeds(50, |dice| {
-        let (mut world, [(here, near), (there, _)]) = two_rooms(dice);
-        let step = dice.pick(&[1e-10, 1e-9, 1e-7]);
+    for_seeds(50, |rng| {
+        let (mut world, [(here, near), (there, _)]) = two_rooms(rng);
+        let step = rng.pick(&[1e-10, 1e-9, 1e-7]);
         let walker = world.add(here, "", Object::with(|it| it.pos = before(&near, DVec3::X * step * 3.0))).unwrap();
         for _ in 0..30 {
             let way = if world.room_of(walker) == Some(here) { -step } else { 0.0 };
@@ -63,22 +81,31 @@ fn a_crossing_happens_however_slowly() {
 
 #[test]
 fn a_sensor_sees_through_a_portal_what_lies_behind_its_opening() {
-    for_seeds(100, |dice| {
-        let (mut world, [(here, near), (there, far)]) = two_rooms(dice);
-        let eye = DVec3::new(dice.uneven(-1.0, 4.0), dice.uneven(-3.0, 3.0), 0.0);
+    for_seeds(100, |rng| {
+        let (mut world, [(here, near), (there, far)]) = two_rooms(rng);
+        let eye = DVec3::new(rng.between(-1.0, 4.0), rng.between(-3.0, 3.0), 0.0);
         let watcher = world.add(here, "", Object::with(|it| it.pos = before(&near, eye))).unwrap();
-        let sensor = world.add(watcher, "", Sensor::with(|it| (it.range, it.portals) = (7.0, 1))).unwrap();
+        let sensor = world
+            .add(
+                watcher,
+                "",
+                Sensor::with(|it| {
+                    it.range = 7.0;
+                    it.portals = 1;
+                }),
+            )
+            .unwrap();
         let mut expected = Vec::new();
         for _ in 0..30 {
-            let seeming = DVec3::new(dice.uneven(-6.0, 1.0), dice.uneven(-4.0, 4.0), 0.0);
-            let object = world.add(there, "", Object::with(|it| it.pos = before(&far, turned(seeming, PI)))).unwrap();
+            let apparent = DVec3::new(rng.between(-6.0, 1.0), rng.between(-4.0, 4.0), 0.0);
+            let object = world.add(there, "", Object::with(|it| it.pos = before(&far, turned(apparent, PI)))).unwrap();
             let tag = world.add(object, "", Tag::default()).unwrap();
             let through =
-                eye.x > 0.0 && seeming.x < 0.0 && eye.lerp(seeming, eye.x / (eye.x - seeming.x)).y.abs() < 1.0;
-            expected.extend((through && eye.distance(seeming) < 7.0).then_some((
+                eye.x > 0.0 && apparent.x < 0.0 && eye.lerp(apparent, eye.x / (eye.x - apparent.x)).y.abs() < 1.0;
+            expected.extend((through && eye.distance(apparent) < 7.0).then_some((
                 tag,
-                before(&near, seeming),
-                eye.distance(seeming),
+                before(&near, apparent),
+                eye.distance(apparent),
             )));
         }
         expected.sort_by(|a, b| a.2.total_cmp(&b.2));
@@ -96,10 +123,10 @@ const SIDE: f64 = 4.0;
 const CORNERS: [DVec2; 4] = [DVec2::ZERO, DVec2::new(SIDE, 0.0), DVec2::splat(SIDE), DVec2::new(0.0, SIDE)];
 
 /// A square room from the origin, closed in one of the three ways that there are.
-fn cell(dice: &mut Dice, gravity: f64) -> Room {
+fn cell(rng: &mut Rng, gravity: f64) -> Room {
     let ring = (-1..=4).flat_map(|n| [(n, -1), (n, 4), (-1, n), (4, n)]);
     let mut room = Room::with(|room| room.gravity = gravity);
-    match dice.below(3) {
+    match rng.below(3) {
         0 => room.size = Some(DVec2::splat(SIDE)),
         1 => room.map = Some(Map::from_cells(ring).unwrap().into()),
         _ => room.outlines = [Outline::new([&CORNERS[..], &CORNERS[..1]].concat(), false)].into(),
@@ -113,27 +140,32 @@ fn in_cell(pos: DVec3) -> bool {
 
 #[test]
 fn portals_in_walls_lead_nowhere_but_into_rooms() {
-    for_seeds(200, |dice| {
+    for_seeds(200, |rng| {
         let mut world = World::new(0);
-        let rooms = [(); 2].map(|()| world.add(Id::WORLD, "", cell(dice, 0.0)).unwrap());
-        let (mut portals, mut marks) = (Vec::new(), CORNERS.to_vec());
+        let rooms = [(); 2].map(|()| world.add(Id::WORLD, "", cell(rng, 0.0)).unwrap());
+        let mut portals = Vec::new();
+        let mut marks = CORNERS.to_vec();
         for index in 0..6 {
-            let side = dice.below(4);
-            let pos = CORNERS[side].lerp(CORNERS[(side + 1) % 4], dice.pick(&[0.125, 0.25, 0.5]));
-            let mut portal = Portal::with(|it| (it.pos, it.yaw) = (pos.extend(0.0), FRAC_PI_2 * (side + 1) as f64));
-            (portal.width, portal.one_way) = (dice.pick(&[1.0, 2.0, 4.0]), dice.one_in(4));
+            let side = rng.below(4);
+            let pos = CORNERS[side].lerp(CORNERS[(side + 1) % 4], rng.pick(&[0.125, 0.25, 0.5]));
+            let mut portal = Portal::with(|it| {
+                it.pos = pos.extend(0.0);
+                it.yaw = FRAC_PI_2 * (side + 1) as f64;
+            });
+            portal.width = rng.pick(&[1.0, 2.0, 4.0]);
+            portal.one_way = rng.one_in(4);
             portal.to = portals.last().copied().filter(|_| index % 2 == 1);
-            portals.push(world.add(dice.pick(&rooms), "", portal).unwrap());
+            portals.push(world.add(rng.pick(&rooms), "", portal).unwrap());
             marks.push(pos);
         }
         let walker = world.add(rooms[0], "", Object::with(|it| it.pos = DVec3::new(1.0, 2.0, 0.0))).unwrap();
         for _ in 0..200 {
-            if dice.one_in(5) {
-                let open = dice.pick(&[Wire::ON, Wire::ON, Wire::OFF]);
-                world.edit(dice.pick(&portals), |portal: &mut Portal| portal.open = open).unwrap();
+            if rng.one_in(5) {
+                let open = rng.pick(&[Wire::ON, Wire::ON, Wire::OFF]);
+                world.edit(rng.pick(&portals), |portal: &mut Portal| portal.open = open).unwrap();
             }
             let from = world.pos(walker).unwrap();
-            let delta = stride(dice, from, &marks);
+            let delta = stride(rng, from, &marks);
             world.move_by(walker, delta).unwrap();
             let to = world.pos(walker).unwrap();
             assert!(in_cell(to), "from {from} by {delta} to {to}");
@@ -143,24 +175,34 @@ fn portals_in_walls_lead_nowhere_but_into_rooms() {
 
 #[test]
 fn what_falls_or_is_held_through_portals_stays_in_a_room_and_above_its_floor() {
-    for_seeds(60, |dice| {
+    for_seeds(60, |rng| {
         let mut world = World::new(0);
-        let rooms = [(); 2].map(|()| world.add(Id::WORLD, "", cell(dice, 10.0)).unwrap());
+        let rooms = [(); 2].map(|()| world.add(Id::WORLD, "", cell(rng, 10.0)).unwrap());
         let mut to = None;
         for index in 0..4 {
             let mut portal = Portal::with(|it| {
-                (it.pos, it.yaw, it.to) = (dice.point(1.5) + DVec3::new(2.0, 2.0, 0.0), dice.angle(), to);
+                it.pos = rng.point(1.5) + DVec3::new(2.0, 2.0, 0.0);
+                it.yaw = rng.angle();
+                it.to = to;
             });
-            (portal.pitch, portal.snap) = dice.pick(&[(FRAC_PI_2, false), (0.0, true), (0.0, false)]);
-            to = Some(world.add(dice.pick(&rooms), "", portal).unwrap()).filter(|_| index % 2 == 0);
+            (portal.pitch, portal.snap) = rng.pick(&[(FRAC_PI_2, false), (0.0, true), (0.0, false)]);
+            to = Some(world.add(rng.pick(&rooms), "", portal).unwrap()).filter(|_| index % 2 == 0);
         }
-        let body = Object::with(|it| (it.pos, it.physical) = (DVec3::new(1.0, 2.0, 1.0), true));
+        let body = Object::with(|it| {
+            it.pos = DVec3::new(1.0, 2.0, 1.0);
+            it.physical = true;
+        });
         let body = world.add(rooms[0], "", body).unwrap();
-        let gun = world.add(body, "", Object::with(|it| it.offset = DVec3::X * dice.pick(&[0.5, 1.0, 6.0]))).unwrap();
+        let gun = world.add(body, "", Object::with(|it| it.offset = DVec3::X * rng.pick(&[0.5, 1.0, 6.0]))).unwrap();
         for _ in 0..200 {
-            if dice.one_in(10) {
-                let vel = dice.point(2.0) * dice.pick(&[0.0, 1.0, 7.5, 300.0]) + DVec3::Z * dice.pick(&[0.0, 0.0, 3.0]);
-                world.edit(body, |it: &mut Object| (it.vel, it.yaw) = (vel, dice.angle())).unwrap();
+            if rng.one_in(10) {
+                let vel = rng.point(2.0) * rng.pick(&[0.0, 1.0, 7.5, 300.0]) + DVec3::Z * rng.pick(&[0.0, 0.0, 3.0]);
+                world
+                    .edit(body, |it: &mut Object| {
+                        it.vel = vel;
+                        it.yaw = rng.angle();
+                    })
+                    .unwrap();
             }
             world.step();
             for pos in [body, gun].map(|id| world.pos(id).unwrap()) {

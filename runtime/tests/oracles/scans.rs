@@ -2,17 +2,22 @@ use std::f64::consts::{FRAC_PI_4, PI};
 
 use ruleyard_runtime::{DVec3, Id, Mask, Object, Scan, Script, Settings, World};
 
-use crate::dice::{Dice, assert_near, for_seeds, in_arc};
+use crate::rng::{Rng, assert_near, for_seeds, in_arc};
 
-fn spawn(world: &mut World, dice: &mut Dice, reach: f64, moving: usize) {
-    let mut object = Object::with(|object| (object.pos, object.yaw) = (dice.point(reach), dice.angle()));
-    object.pos.z = dice.pick(&[0.0, 0.0, 3.0]);
-    object.vel = if dice.one_in(moving) { dice.point(60.0) } else { DVec3::ZERO };
-    (object.agent, object.physical, object.health) = (dice.one_in(4), dice.one_in(2), dice.one_in(3).then_some(5.0));
-    (object.script, object.radius) =
-        (dice.pick(&[Script::None, Script::Idle, Script::Active]), dice.pick(&[0.5, 0.5, 20.0]));
-    let id = world.add(Id::WORLD, dice.pick(&["rock", "Rock", "tree"]), object).unwrap();
-    if dice.one_in(9) {
+fn spawn(world: &mut World, rng: &mut Rng, reach: f64, moving: usize) {
+    let mut object = Object::with(|object| {
+        object.pos = rng.point(reach);
+        object.yaw = rng.angle();
+    });
+    object.pos.z = rng.pick(&[0.0, 0.0, 3.0]);
+    object.vel = if rng.one_in(moving) { rng.point(60.0) } else { DVec3::ZERO };
+    object.agent = rng.one_in(4);
+    object.physical = rng.one_in(2);
+    object.health = rng.one_in(3).then_some(5.0);
+    object.script = rng.pick(&[Script::None, Script::Idle, Script::Active]);
+    object.radius = rng.pick(&[0.5, 0.5, 20.0]);
+    let id = world.add(Id::WORLD, rng.pick(&["rock", "Rock", "tree"]), object).unwrap();
+    if rng.one_in(9) {
         world.add(id, "rock", Object::default()).unwrap();
     }
 }
@@ -33,13 +38,14 @@ fn fits(object: &Object, mask: Mask) -> bool {
     found && (!mask.has(Mask::DAMAGEABLE) || object.health.is_some())
 }
 
-fn check_a_scan(world: &World, dice: &mut Dice) -> usize {
+fn check_a_scan(world: &World, rng: &mut Rng) -> usize {
     let objects: Vec<_> = world.objects().map(|id| (id, world.get::<Object>(id).unwrap())).collect();
-    let (scanner, eye) = &objects[dice.below(objects.len())];
+    let (scanner, eye) = &objects[rng.below(objects.len())];
     let mut scan = Scan::default();
-    scan.mask = Mask(1 + dice.below(15) as u32) | Mask(dice.pick(&[0, 0, 32]));
-    (scan.range, scan.arc) = (dice.pick(&[0.0, 5.0, 30.0, 500.0]), dice.pick(&[FRAC_PI_4, 2.0, PI, PI]));
-    scan.named = dice.pick(&[None, None, Some(""), Some("rock")]).map(Into::into);
+    scan.mask = Mask(1 + rng.below(15) as u32) | Mask(rng.pick(&[0, 0, 32]));
+    scan.range = rng.pick(&[0.0, 5.0, 30.0, 500.0]);
+    scan.arc = rng.pick(&[FRAC_PI_4, 2.0, PI, PI]);
+    scan.named = rng.pick(&[None, None, Some(""), Some("rock")]).map(Into::into);
 
     let finds = |&&(id, ref object): &&(Id, Object)| {
         id != *scanner
@@ -63,19 +69,19 @@ fn check_a_scan(world: &World, dice: &mut Dice) -> usize {
 #[test]
 fn scans_find_what_the_rules_say_while_things_move_spawn_and_die() {
     for (count, reach, moving) in [(20, 8.0, 3), (400, 80.0, 1), (400, 30.0, 50)] {
-        for_seeds(2, |dice| {
+        for_seeds(2, |rng| {
             let mut world = World::new(0);
-            (0..count).for_each(|_| spawn(&mut world, dice, reach, moving));
+            (0..count).for_each(|_| spawn(&mut world, rng, reach, moving));
             let mut found = 0;
             for _ in 0..150 {
-                let id = dice.pick(&world.objects().collect::<Vec<_>>());
-                match dice.below(5) {
+                let id = rng.pick(&world.objects().collect::<Vec<_>>());
+                match rng.below(5) {
                     0 if world.objects().count() > 5 => world.destroy(id).unwrap(),
-                    1 => spawn(&mut world, dice, reach, moving),
-                    2 => world.edit(id, |object: &mut Object| object.pos = dice.point(reach)).unwrap(),
+                    1 => spawn(&mut world, rng, reach, moving),
+                    2 => world.edit(id, |object: &mut Object| object.pos = rng.point(reach)).unwrap(),
                     _ => drop(world.step()),
                 }
-                found += check_a_scan(&world, dice);
+                found += check_a_scan(&world, rng);
             }
             assert!(found > 20);
         });

@@ -1,4 +1,5 @@
-//! The even swarm without Ruleyard: under `LuaJIT`, on a k-d tree, and on a bare grid, which is the limit for one thread.
+//! The even swarm without Ruleyard: under `LuaJIT`, on a k-d tree, and on a bare grid, which is the limit for one
+//! thread.
 
 use std::process::Command;
 use std::time::Instant;
@@ -29,19 +30,23 @@ struct Flock {
 type Search<'a> = dyn FnMut(&[[f64; 2]], &[[f64; 2]], f64, &mut dyn FnMut(u64, f64)) + 'a;
 
 fn run(tags: usize, ticks: u32, search: &mut Search) -> Outcome {
-    let (side, mut seed) = ((tags as f64 * std::f64::consts::PI * 100.0 / 8.0 / 8.0).sqrt(), 12345_u64);
+    let side = (tags as f64 * std::f64::consts::PI * 100.0 / 8.0 / 8.0).sqrt();
+    let mut seed = 12345_u64;
     let mut random = || {
         seed = seed * 16807 % 2_147_483_647;
         seed as f64 / 2_147_483_647.0
     };
     let mut flocks: [[Flock; 2]; COLORS] = Default::default();
     for body in 0..tags + tags / 10 {
-        let (pos, vel) = ([random() * side, random() * side], [random() * 6.0 - 3.0, random() * 6.0 - 3.0]);
+        let pos = [random() * side, random() * side];
+        let vel = [random() * 6.0 - 3.0, random() * 6.0 - 3.0];
         let flock = &mut flocks[(random() * COLORS as f64) as usize][usize::from(body >= tags)];
         flock.pos.push(pos);
         flock.vel.push(vel);
     }
-    let (mut values, mut outcome, began) = (vec![0.0; tags / 10], Outcome::default(), Instant::now());
+    let mut values = vec![0.0; tags / 10];
+    let mut outcome = Outcome::default();
+    let began = Instant::now();
     for _ in 0..ticks {
         outcome.detections = 0;
         let mut values = values.iter_mut();
@@ -49,8 +54,8 @@ fn run(tags: usize, ticks: u32, search: &mut Search) -> Outcome {
             for (pos, vel) in flocks.iter_mut().flat_map(|flock| flock.pos.iter_mut().zip(&flock.vel)) {
                 *pos = [pos[0] + vel[0] * (1.0 / 30.0), pos[1] + vel[1] * (1.0 / 30.0)];
             }
-            search(&flocks[0].pos, &flocks[1].pos, side, &mut |count, most| {
-                let old = std::mem::replace(values.next().unwrap(), if count >= 8 { most.sqrt() } else { 0.0 });
+            search(&flocks[0].pos, &flocks[1].pos, side, &mut |count, farthest| {
+                let old = std::mem::replace(values.next().unwrap(), if count >= 8 { farthest.sqrt() } else { 0.0 });
                 outcome.rises += u64::from(count >= 8 && old == 0.0);
                 outcome.detections += count;
             });
@@ -64,14 +69,15 @@ pub fn kiddo(tags: usize, ticks: u32) -> Outcome {
         let tree = ImmutableKdTree::<f64, 2>::new_from_slice(tags);
         for sensor in sensors {
             let found = tree.within_unsorted::<SquaredEuclidean>(sensor, RANGE * RANGE);
-            report(found.len() as u64, found.iter().fold(0.0, |most, found| found.distance.max(most)));
+            report(found.len() as u64, found.iter().fold(0.0, |farthest, found| found.distance.max(farthest)));
         }
     })
 }
 
 /// It knows the world's size and the one range, has two dimensions, and keeps nothing from tick to tick.
 pub fn bare_grid(tags: usize, ticks: u32) -> Outcome {
-    let (mut starts, mut sorted) = (Vec::<u32>::new(), Vec::new());
+    let mut starts = Vec::<u32>::new();
+    let mut sorted = Vec::new();
     run(tags, ticks, &mut |tags, sensors, side, report| {
         let across = (side / RANGE) as usize + 11;
         let cell = |pos: &[f64; 2]| (pos[1] / RANGE + 5.0) as usize * across + (pos[0] / RANGE + 5.0) as usize;
@@ -89,15 +95,16 @@ pub fn bare_grid(tags: usize, ticks: u32) -> Outcome {
             sorted[starts[cell(tag)] as usize] = *tag;
         }
         for sensor in sensors {
-            let (mut count, mut most) = (0, 0.0_f64);
+            let mut count = 0;
+            let mut farthest = 0.0_f64;
             for middle in [cell(sensor) - across, cell(sensor), cell(sensor) + across] {
                 for tag in &sorted[starts[middle - 1] as usize..starts[middle + 2] as usize] {
                     let square = (tag[0] - sensor[0]).powi(2) + (tag[1] - sensor[1]).powi(2);
                     count += u64::from(square <= RANGE * RANGE);
-                    most = most.max(if square <= RANGE * RANGE { square } else { 0.0 });
+                    farthest = farthest.max(if square <= RANGE * RANGE { square } else { 0.0 });
                 }
             }
-            report(count, most);
+            report(count, farthest);
         }
     })
 }

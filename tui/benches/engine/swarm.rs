@@ -40,7 +40,8 @@ fn command(ticks: u32, settings: &[String]) -> Command {
 fn run(tags: usize, ticks: u32, setting: &str) -> Outcome {
     let mut command = command(ticks, &[format!("n={tags}"), setting.to_owned()]);
     let output = command.env("RUST_LOG", "ruleyard::headless=info").output().unwrap();
-    let (events, tracing) = (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
+    let events = String::from_utf8_lossy(&output.stdout);
+    let tracing = String::from_utf8_lossy(&output.stderr);
     assert!(output.status.success(), "{tracing}");
     let end: serde_json::Value = serde_json::from_str(events.lines().last().unwrap()).unwrap();
     let micros: f64 = tracing.split_once("micros=").unwrap().1.trim().parse().unwrap();
@@ -60,7 +61,8 @@ pub fn against_peers() {
     const TICKS: u32 = 300;
     println!("{:>9} {:>10} {:>10} {:>10} {:>10}   ms a tick", "tags", "Ruleyard", "LuaJIT", "kiddo", "bare grid");
     for tags in [1_000, 10_000, 100_000, 1_000_000] {
-        let (ours, tries) = (ours(tags, TICKS, "moving=1"), if tags > 100_000 { 1 } else { 5 });
+        let ours = ours(tags, TICKS, "moving=1");
+        let tries = if tags > 100_000 { 1 } else { 5 };
         let peers = [
             best(tries, || peers::luajit(tags, TICKS)),
             best(tries, || Some(peers::kiddo(tags, TICKS))),

@@ -5,7 +5,7 @@ use std::time::Duration;
 use ruleyard_lua::parse_duration;
 
 /// Where the first agent starts: x, y and perhaps yaw.
-pub(crate) type Place = (f64, f64, Option<f64>);
+pub(crate) type StartPose = (f64, f64, Option<f64>);
 
 pub(crate) fn time_limit(text: &str) -> Result<Duration, String> {
     let limit = Duration::from_secs_f64(parse_duration(text)?);
@@ -40,7 +40,7 @@ pub(crate) fn pair(text: &str) -> Result<(String, String), String> {
     Ok((key.trim().into(), value.into()))
 }
 
-pub(crate) fn place(text: &str) -> Result<Place, String> {
+pub(crate) fn start_pose(text: &str) -> Result<StartPose, String> {
     let numbers: Option<Vec<f64>> =
         text.split(',').map(|part| part.trim().parse().ok().filter(|n: &f64| n.is_finite())).collect();
     match numbers.as_deref() {
@@ -88,10 +88,10 @@ mod tests {
     }
 
     #[test]
-    fn places_and_speeds_are_read_as_people_write_them() {
-        assert_eq!(place("-3, 4.5"), Ok((-3.0, 4.5, None)));
-        assert_eq!(place("1,2,3"), Ok((1.0, 2.0, Some(3.0))));
-        assert!(["1", "1,2,3,4", "1,nan", "1;2"].iter().all(|text| place(text).is_err()));
+    fn poses_and_speeds_are_read_as_people_write_them() {
+        assert_eq!(start_pose("-3, 4.5"), Ok((-3.0, 4.5, None)));
+        assert_eq!(start_pose("1,2,3"), Ok((1.0, 2.0, Some(3.0))));
+        assert!(["1", "1,2,3,4", "1,nan", "1;2"].iter().all(|text| start_pose(text).is_err()));
         assert_eq!(["2x", "1/8", "max"].map(speed), [Ok(2.0), Ok(0.125), Ok(f64::INFINITY)]);
         assert!(["0", "-1", "nan", "0/0", "fast"].iter().all(|text| speed(text).is_err()));
     }
@@ -104,7 +104,7 @@ mod tests {
             prop_assert!(size(&text).ok().is_none_or(|bytes| bytes >= 65536));
             prop_assert!(time_limit(&text).ok().is_none_or(|limit| !limit.is_zero()));
             prop_assert!(speed(&text).ok().is_none_or(|speed| speed > 0.0));
-            prop_assert!(place(&text).ok().is_none_or(|(x, y, _)| x.is_finite() && y.is_finite()));
+            prop_assert!(start_pose(&text).ok().is_none_or(|(x, y, _)| x.is_finite() && y.is_finite()));
             prop_assert!(pair(&text).ok().is_none_or(|(key, _)| !key.is_empty()));
         }
     }

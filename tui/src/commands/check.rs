@@ -1,4 +1,4 @@
-//! `ruleyard check`: loads scenarios without running them, and warns of likely slips.
+//! `ruleyard check`: loads scenarios without running them, and warns of likely mistakes.
 
 use std::path::PathBuf;
 use std::process::ExitCode;

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use ruleyard_lua::{Diagnostic, Files, Plan, ReloadMode, Setup};
 
-use crate::args::values::{self, Place};
+use crate::args::values::{self, StartPose};
 use crate::args::{LoadArgs, PlayArgs, TuningArgs};
 use crate::launch::ShowArgs;
 
@@ -41,8 +41,8 @@ pub(crate) struct RunArgs {
     #[arg(long, value_name = "NAME")]
     room: Option<String>,
     /// Where the first agent starts
-    #[arg(long, value_name = "X,Y[,YAW]", value_parser = values::place, allow_hyphen_values = true)]
-    at: Option<Place>,
+    #[arg(long, value_name = "X,Y[,YAW]", value_parser = values::start_pose, allow_hyphen_values = true)]
+    at: Option<StartPose>,
     #[command(flatten)]
     play: PlayArgs,
     #[command(flatten)]
@@ -62,10 +62,14 @@ impl RunArgs {
     pub(crate) fn run(self, files: Files) -> Result<ExitCode, Diagnostic> {
         let title = files.script().to_owned();
         let mut setup = self.tuning.apply(self.load.limit(Setup::new(files)))?;
-        (setup.seed, setup.fallback_seed) = (self.seed, new_seed());
-        (setup.start_room, setup.start_at) = (self.room, self.at);
+        setup.seed = self.seed;
+        setup.fallback_seed = new_seed();
+        setup.start_room = self.room;
+        setup.start_at = self.at;
         let mut plan = Plan::new(setup);
-        (plan.inputs, plan.length, plan.reload) = (self.play.inputs()?, self.play.length(), self.reload);
+        plan.inputs = self.play.inputs()?;
+        plan.length = self.play.length();
+        plan.reload = self.reload;
         let named = self.play.inputs.into_iter().chain(self.tuning.tuning);
         let also_read = named.chain(plan.inputs.scripts().map(Path::to_owned)).collect();
         self.show.show(title, plan, also_read)

@@ -1,4 +1,4 @@
-//! The simulation's thread: it sleeps until a tick is due, an order comes or a file is saved.
+//! The simulation's thread: it sleeps until a tick is due, a message comes or a file is saved.
 
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
@@ -8,39 +8,39 @@ use ruleyard_lua::Diagnostic;
 
 use super::frame::Frame;
 use super::pacer::Pacer;
-use super::request::Order;
+use super::request::Message;
 use super::simulation::{Outcome, Simulation};
 use crate::launch::Launch;
 
 /// The least time between frames that nobody asked for.
 const FRAME: Duration = Duration::from_millis(16);
-/// The most time spent on ticks, or on a replay, before orders are looked at again.
+/// The most time spent on ticks, or on a replay, before messages are looked at again.
 const SLICE: Duration = Duration::from_millis(8);
 /// Twice what a main thread usually has, which is what Lua's limit on nested calls assumes.
 const STACK: usize = 16 << 20;
 
 /// Starts the run. Dropping the sender ends it.
-pub fn spawn(launch: Launch) -> (Sender<Order>, Receiver<Frame>, JoinHandle<Result<Outcome, Diagnostic>>) {
-    let (order_sender, orders) = crossbeam_channel::unbounded();
+pub fn spawn(launch: Launch) -> (Sender<Message>, Receiver<Frame>, JoinHandle<Result<Outcome, Diagnostic>>) {
+    let (message_sender, messages) = crossbeam_channel::unbounded();
     let (frame_sender, frames) = crossbeam_channel::bounded(1);
     let unread = frames.clone();
     let run = move || {
         let mut simulation = Simulation::open(launch)?;
-        drive(&mut simulation, &orders, |frame| {
+        drive(&mut simulation, &messages, |frame| {
             let _ = unread.try_recv();
             let _ = frame_sender.try_send(frame);
         });
         Ok(simulation.close())
     };
     let thread = thread::Builder::new().name("simulation".into()).stack_size(STACK).spawn(run);
-    (order_sender, frames, thread.expect("the system refused a thread"))
+    (message_sender, frames, thread.expect("the system refused a thread"))
 }
 
-fn drive(simulation: &mut Simulation, orders: &Receiver<Order>, send: impl Fn(Frame)) {
+fn drive(simulation: &mut Simulation, messages: &Receiver<Message>, send: impl Fn(Frame)) {
     let publish = |simulation: &mut Simulation, shortfall| {
         let began = Instant::now();
         send(simulation.frame(shortfall));
-        tracing::trace!(micros = began.elapsed().as_micros(), "surveyed");
+        tracing::trace!(micros = began.elapsed().as_micros(), "built a frame");
         began
     };
     let saves = simulation.watch();
@@ -49,12 +49,12 @@ fn drive(simulation: &mut Simulation, orders: &Receiver<Order>, send: impl Fn(Fr
     let mut tick_length = None;
     let mut published = publish(simulation, None);
     let mut unpublished = false;
-    // The first order says what is on screen. Until then nobody is watching, so no time should pass.
-    let mut waiting = orders.recv().ok();
+    // The first message says what is on screen. Until then nobody is watching, so no time should pass.
+    let mut waiting = messages.recv().ok();
     loop {
         let mut asked = false;
-        for order in waiting.take().into_iter().chain(orders.try_iter()) {
-            simulation.obey(order);
+        for message in waiting.take().into_iter().chain(messages.try_iter()) {
+            simulation.handle(message);
             asked = true;
         }
         if saves.try_iter().count() > 0 {
@@ -62,15 +62,18 @@ fn drive(simulation: &mut Simulation, orders: &Receiver<Order>, send: impl Fn(Fr
             asked = true;
         }
         if tick_length != simulation.tick_length() {
-            (tick_length, pacer) = (simulation.tick_length(), Pacer::new(Instant::now()));
+            tick_length = simulation.tick_length();
+            pacer = Pacer::new(Instant::now());
         }
         // An answer goes out before any more ticks, which may be slow.
         if asked {
-            (published, unpublished) = (publish(simulation, pacer.shortfall), false);
+            published = publish(simulation, pacer.shortfall);
+            unpublished = false;
         }
-        unpublished |= advance(simulation, &mut pacer, orders);
+        unpublished |= advance(simulation, &mut pacer, messages);
         if unpublished && published.elapsed() >= FRAME {
-            (published, unpublished) = (publish(simulation, pacer.shortfall), false);
+            published = publish(simulation, pacer.shortfall);
+            unpublished = false;
         }
 
         let next_work = simulation.is_busy().then_some(Duration::ZERO);
@@ -78,32 +81,34 @@ fn drive(simulation: &mut Simulation, orders: &Receiver<Order>, send: impl Fn(Fr
         let next_frame = unpublished.then(|| FRAME.saturating_sub(published.elapsed()));
         let alarm = [next_work, next_tick, next_frame].into_iter().flatten().min();
         let mut ready = Select::new();
-        ready.recv(orders);
+        ready.recv(messages);
         ready.recv(&saves);
         let _ = match alarm {
             Some(alarm) => ready.ready_timeout(alarm),
             None => Ok(ready.ready()),
         };
-        match orders.try_recv() {
+        match messages.try_recv() {
             Err(TryRecvError::Disconnected) => return,
-            order => waiting = order.ok(),
+            message => waiting = message.ok(),
         }
     }
 }
 
 /// Does one slice of whatever is due, and tells whether anything was.
-fn advance(simulation: &mut Simulation, pacer: &mut Pacer, orders: &Receiver<Order>) -> bool {
+fn advance(simulation: &mut Simulation, pacer: &mut Pacer, messages: &Receiver<Message>) -> bool {
     if simulation.is_busy() {
         simulation.work(SLICE);
         return true;
     }
     let began = Instant::now();
-    let (mut now, mut ticked) = (began, false);
+    let mut now = began;
+    let mut ticked = false;
     while let Some(length) = simulation.tick_length().filter(|_| pacer.wait(now).is_zero()) {
         simulation.tick();
-        (now, ticked) = (Instant::now(), true);
+        now = Instant::now();
+        ticked = true;
         pacer.ticked(now, length);
-        if now - began >= SLICE || !orders.is_empty() {
+        if now - began >= SLICE || !messages.is_empty() {
             break;
         }
     }

@@ -7,9 +7,9 @@ use super::pane::Pane;
 use super::view;
 
 /// The smallest window that shows anything but its own size.
-pub const SMALLEST: (u16, u16) = (40, 10);
-/// Below this the panes take turns in one place.
-const SMALLEST_SPLIT: (u16, u16) = (64, 12);
+pub const MIN_SIZE: (u16, u16) = (40, 10);
+/// Below this the panes are tabs of one slot.
+const MIN_SPLIT_SIZE: (u16, u16) = (64, 12);
 /// From this width there is a third column, and the two logs sit side by side.
 const WIDE: u16 = 150;
 const BORDERS: u16 = 2;
@@ -25,7 +25,7 @@ pub struct Layout {
     pub footer: Rect,
 }
 
-/// A place on the screen, and the panes that take turns in it.
+/// An area of the screen, and the panes that are its tabs.
 #[derive(Debug)]
 pub struct Slot {
     pub area: Rect,
@@ -42,7 +42,7 @@ impl Slot {
 impl Layout {
     pub fn of(model: &Model) -> Self {
         let mut rest = model.area;
-        if rest.width < SMALLEST.0 || rest.height < SMALLEST.1 {
+        if rest.width < MIN_SIZE.0 || rest.height < MIN_SIZE.1 {
             return Self::default();
         }
         let header = take_top(&mut rest, 1);
@@ -67,7 +67,7 @@ fn arrange(model: &Model, mut body: Rect) -> Vec<(Rect, Vec<Pane>)> {
     let offered = |panes: &[Pane]| -> Vec<Pane> {
         panes.iter().copied().filter(|pane| model.offers(*pane) || *pane == model.focus()).collect()
     };
-    if model.zoomed || body.width < SMALLEST_SPLIT.0 || body.height < SMALLEST_SPLIT.1 {
+    if model.zoomed || body.width < MIN_SPLIT_SIZE.0 || body.height < MIN_SPLIT_SIZE.1 {
         return vec![(body, offered(&Pane::ALL))];
     }
     let wide = body.width >= WIDE;
@@ -88,10 +88,10 @@ fn arrange(model: &Model, mut body: Rect) -> Vec<(Rect, Vec<Pane>)> {
         stack(model, take_right(&mut body, width), &std::mem::take(&mut details), &mut placed);
     }
 
-    // Sensors and Params always keep a place of their own; Logic and Timers do if there is room.
+    // Sensors and Params always keep a slot of their own; Logic and Timers do if there is room.
     let crowded = |lists: &[Pane]| match lists {
         [only] => has_map && *only == Pane::Timers,
-        _ => lists.iter().map(|pane| wish(model, *pane).min(12)).sum::<u16>() > body.height,
+        _ => lists.iter().map(|pane| wanted_height(model, *pane).min(12)).sum::<u16>() > body.height,
     };
     let mut spare = Vec::new();
     while crowded(&lists) {
@@ -103,9 +103,9 @@ fn arrange(model: &Model, mut body: Rect) -> Vec<(Rect, Vec<Pane>)> {
         stack(model, take_right(&mut body, width), &lists, &mut placed);
         // Rooms are mostly wider than they are tall, so a tall map would be mostly margin.
         let below = body.height.saturating_sub((body.width * 5 / 16).max(14));
-        let guests = if spare.is_empty() { &mut details } else { &mut spare };
-        if below >= 7 && !guests.is_empty() {
-            placed.push((take_bottom(&mut body, below), std::mem::take(guests)));
+        let extra_panes = if spare.is_empty() { &mut details } else { &mut spare };
+        if below >= 7 && !extra_panes.is_empty() {
+            placed.push((take_bottom(&mut body, below), std::mem::take(extra_panes)));
         }
         details.insert(0, Pane::Map);
         placed.push((body, std::mem::take(&mut details)));
@@ -131,7 +131,7 @@ fn arrange(model: &Model, mut body: Rect) -> Vec<(Rect, Vec<Pane>)> {
 }
 
 /// The height at which a pane shows all that it has.
-fn wish(model: &Model, pane: Pane) -> u16 {
+fn wanted_height(model: &Model, pane: Pane) -> u16 {
     let rows = model.demand[pane].clamp(1, 200) as u16;
     BORDERS
         + match pane {
@@ -142,15 +142,16 @@ fn wish(model: &Model, pane: Pane) -> u16 {
         }
 }
 
-/// Deals a column's rows out one at a time: first to the panes that still wish for more, then to those that can use more.
+/// Gives out a column's rows one at a time: first to the panes that still want more, then to those that can use more.
 fn stack(model: &Model, mut column: Rect, panes: &[Pane], placed: &mut Vec<(Rect, Vec<Pane>)>) {
     let mut heights = vec![0_u16; panes.len()];
     for _ in 0..column.height {
         let claim = |at: &usize| {
-            let (pane, height) = (panes[*at], heights[*at]);
-            let spare = height.saturating_sub(wish(model, pane));
+            let pane = panes[*at];
+            let height = heights[*at];
+            let spare = height.saturating_sub(wanted_height(model, pane));
             match pane {
-                _ if height < wish(model, pane) => (0, height),
+                _ if height < wanted_height(model, pane) => (0, height),
                 Pane::Params => (1, spare / 3),
                 Pane::Sensors | Pane::Inspector => (1, spare),
                 _ => (2, spare),

@@ -2,13 +2,14 @@
 //!
 //! Two threads share nothing but messages, so a slow tick never holds up a key:
 //!
-//! - The screen keeps a [`Model`], changes it in `update` and `mouse`, and draws it in `view`. It sends orders, each
+//! - The screen keeps a [`Model`], changes it in `update` and `mouse`, and draws it in `view`. It sends messages, each
 //!   with a `request` that says what is on screen.
-//! - The `driver` runs the `simulation` in real time, which keeps its `history`. `survey` answers the request with a
-//!   `frame`, of which only the latest is kept.
+//! - The `driver` runs the `simulation` in real time, which keeps its `history`. `frame_builder` answers the request
+//!   with a `frame`, of which only the latest is kept.
 
 mod driver;
 mod frame;
+mod frame_builder;
 mod history;
 mod keys;
 mod layout;
@@ -20,7 +21,6 @@ mod pane;
 mod prompt;
 mod request;
 mod simulation;
-mod survey;
 mod terminal;
 #[cfg(test)]
 mod tests;
@@ -39,23 +39,23 @@ use ruleyard_lua::Diagnostic;
 use crate::launch::Launch;
 use frame::Frame;
 use model::Model;
-use request::{Command, Order};
+use request::{Command, Message};
 pub(crate) use terminal::restore_terminal;
-use terminal::{Stimulus, Terminal};
+use terminal::{Terminal, TerminalEvent};
 use theme::Theme;
 
 /// How much later than it was due a frame may be before the header says that the simulation is behind.
-const PATIENCE: Duration = Duration::from_millis(750);
-/// How long quitting waits for the tick in hand, and for `finish` handlers.
-const LAST_TICK: Duration = Duration::from_secs(3);
+const STALL_TIMEOUT: Duration = Duration::from_millis(750);
+/// How long quitting waits for the current tick, and for `finish` handlers.
+const QUIT_TIMEOUT: Duration = Duration::from_secs(3);
 
 /// Shows a run until the user quits or the terminal goes.
 pub(crate) fn run(launch: Launch) -> Result<ExitCode, Diagnostic> {
-    let (orders, frames, simulation) = driver::spawn(launch);
+    let (messages, frames, simulation) = driver::spawn(launch);
     // The first frame comes once the scenario has loaded. If it does not load, the terminal is never taken.
-    let shown = frames.recv().map_or(Ok(()), |first| show(first, &orders, &frames));
-    drop(orders);
-    let deadline = Instant::now() + LAST_TICK;
+    let shown = frames.recv().map_or(Ok(()), |first| show(first, &messages, &frames));
+    drop(messages);
+    let deadline = Instant::now() + QUIT_TIMEOUT;
     let ended = std::iter::repeat_with(|| frames.recv_deadline(deadline)).find_map(Result::err);
     if ended == Some(RecvTimeoutError::Timeout) {
         let _ = writeln!(io::stderr(), "stopped in the middle of a tick, so `finish` handlers have not run");
@@ -63,18 +63,18 @@ pub(crate) fn run(launch: Launch) -> Result<ExitCode, Diagnostic> {
     }
     let outcome = simulation.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
     shown.map_err(|error| Diagnostic::usage(format!("cannot use the terminal: {error}")).help("try --headless"))?;
-    let _ = writeln!(io::stderr(), "{}", outcome.farewell);
+    let _ = writeln!(io::stderr(), "{}", outcome.exit_line);
     outcome.failure.map_or(Ok(ExitCode::SUCCESS), Err)
 }
 
-fn show(first: Frame, orders: &Sender<Order>, frames: &Receiver<Frame>) -> io::Result<()> {
-    let (sender, stimuli) = crossbeam_channel::unbounded();
+fn show(first: Frame, messages: &Sender<Message>, frames: &Receiver<Frame>) -> io::Result<()> {
+    let (sender, events) = crossbeam_channel::unbounded();
     let mut terminal = Terminal::take(&sender)?;
     let mut model = Model::new(Theme::from_environment(), Terminal::area());
     let send = |model: &mut Model, command: Option<Command>| {
-        if let Some(order) = model.order(command) {
+        if let Some(message) = model.message(command) {
             // If the simulation has gone, so have its frames, and the loop below ends.
-            let _ = orders.send(order);
+            let _ = messages.send(message);
         }
     };
     model.receive(first);
@@ -90,14 +90,15 @@ fn show(first: Frame, orders: &Sender<Order>, frames: &Receiver<Frame>) -> io::R
             model.area = Terminal::area();
         }
         send(&mut model, None);
-        if stimuli.is_empty() && terminal.draw(&mut model).is_err() {
+        if events.is_empty() && terminal.draw(&mut model).is_err() {
             break;
         }
-        let overdue =
-            model.tick_length().map_or_else(crossbeam_channel::never, |tick| crossbeam_channel::after(tick + PATIENCE));
+        let overdue = model
+            .tick_length()
+            .map_or_else(crossbeam_channel::never, |tick| crossbeam_channel::after(tick + STALL_TIMEOUT));
         select_biased! {
-            recv(stimuli) -> stimulus => {
-                let Ok(Stimulus::Event(event)) = stimulus else { break };
+            recv(events) -> received => {
+                let Ok(TerminalEvent::Event(event)) = received else { break };
                 let command = update::update(&mut model, &event);
                 send(&mut model, command);
             }

@@ -10,7 +10,7 @@ use super::keys::Action;
 use super::layout::Layout;
 use super::pane::{Pane, PerPane};
 use super::prompt::{Console, Prompt};
-use super::request::{Command, MapQuery, Order, Query, Request};
+use super::request::{Command, MapQuery, Message, Query, Request};
 use super::theme::Theme;
 
 #[derive(Debug)]
@@ -24,7 +24,7 @@ pub struct Model {
     pub stalled: bool,
     /// The most rows that each pane has had since the last load, so that the layout holds still as things come and go.
     pub demand: PerPane<usize>,
-    /// Every pane, the focused one first and then by how lately it was. Of panes that share a place, the first shows.
+    /// Every pane, the focused one first and then by how lately it was. Of panes that share a slot, the first shows.
     pub recent: Vec<Pane>,
     pub zoomed: bool,
     pub mode: Mode,
@@ -42,7 +42,7 @@ pub struct Model {
     pub drag: Option<Position>,
     pub drawn: Drawn,
     /// The terminal may hold something other than what was last drawn.
-    pub soiled: bool,
+    pub needs_redraw: bool,
     pub suspending: bool,
     pub quitting: bool,
     sent: Request,
@@ -103,7 +103,7 @@ impl Model {
             mouse: true,
             drag: None,
             drawn: Drawn::default(),
-            soiled: false,
+            needs_redraw: false,
             suspending: false,
             quitting: false,
             sent: Request::default(),
@@ -120,7 +120,7 @@ impl Model {
         self.recent.insert(0, pane);
     }
 
-    /// Whether a pane has earned room. Events always has: it is where `log` writes.
+    /// Whether a pane has rows, and so gets space. Events always has: it is where `log` writes.
     pub fn offers(&self, pane: Pane) -> bool {
         self.demand[pane] > 0 || pane == Pane::Events
     }
@@ -148,12 +148,14 @@ impl Model {
             self.queries[pane].anchor = Some(Anchor::Path(path.to_owned()));
         }
         let inspector = &mut self.queries[Pane::Inspector];
-        (inspector.anchor, inspector.position) = (None, None);
+        inspector.anchor = None;
+        inspector.position = None;
     }
 
     /// The row under a pane's cursor. A log that follows its end has none.
     pub fn cursor(&self, pane: Pane) -> Option<usize> {
-        let (window, query) = (self.frame.window(pane)?, &self.queries[pane]);
+        let window = self.frame.window(pane)?;
+        let query = &self.queries[pane];
         let anchored = query.anchor.as_ref().and_then(|anchor| window.position_of(anchor));
         let position = anchored.or(query.position).or((!pane.is_log()).then_some(window.cursor))?;
         Some(position.min(window.total.checked_sub(1)?))
@@ -178,7 +180,7 @@ impl Model {
     }
 
     /// The message for the simulation, if there is a command or the screen now wants something else.
-    pub fn order(&mut self, command: Option<Command>) -> Option<Order> {
+    pub fn message(&mut self, command: Option<Command>) -> Option<Message> {
         let mut sizes = PerPane::default();
         for slot in Layout::of(self).slots {
             sizes[slot.showing] = Some((slot.inner().width, slot.inner().height));
@@ -195,21 +197,22 @@ impl Model {
         }
         self.serial += 1;
         self.sent = request.clone();
-        Some(Order { serial: self.serial, request, command })
+        Some(Message { serial: self.serial, request, command })
     }
 
     /// Takes a new frame, and from it whatever the screen has not changed since asking.
     pub fn receive(&mut self, frame: Frame) {
-        let (first, reloaded) = (self.frame.status.loads == 0, frame.status.loads != self.frame.status.loads);
+        let first = self.frame.status.loads == 0;
+        let reloaded = frame.status.loads != self.frame.status.loads;
         self.frame = frame;
         self.stalled = false;
         for pane in Pane::ALL {
             let floor = if reloaded { 0 } else { self.demand[pane] };
-            self.demand[pane] = self.frame.census[pane].max(floor);
+            self.demand[pane] = self.frame.row_counts[pane].max(floor);
         }
         if first || (reloaded && !self.offers(self.focus())) {
-            let liveliest = [Pane::Sensors, Pane::Params, Pane::Map].into_iter().find(|pane| self.offers(*pane));
-            self.set_focus(liveliest.unwrap_or(Pane::Events));
+            let preferred = [Pane::Sensors, Pane::Params, Pane::Map].into_iter().find(|pane| self.offers(*pane));
+            self.set_focus(preferred.unwrap_or(Pane::Events));
         }
         if first || self.frame.serial == self.serial {
             self.pace = self.frame.status.pace;
@@ -229,7 +232,8 @@ impl Model {
             let Some(window) = self.frame.window(pane).filter(|_| placed) else { continue };
             let Some(key) = window.key(window.cursor) else { continue };
             let jumped = query.anchor.is_none();
-            (query.anchor, query.position) = (Some(key.anchor.clone()), Some(window.cursor));
+            query.anchor = Some(key.anchor.clone());
+            query.position = Some(window.cursor);
             // A jump past the rows at hand could not select anything until now.
             if let Some(subject) = key.subject.clone().filter(|_| jumped && pane.lists_things()) {
                 self.select(&subject);

@@ -2,14 +2,14 @@
 
 use std::time::{Duration, Instant};
 
-/// A simulation that falls further behind than this lets the time go, and does not race to win it back.
-const MOST_OWED: Duration = Duration::from_millis(200);
+/// A simulation that falls further behind than this skips the lost time, and does not speed up to catch up.
+const MAX_LAG: Duration = Duration::from_millis(200);
 const MEASURED_OVER: Duration = Duration::from_secs(1);
 
 #[derive(Debug)]
 pub struct Pacer {
     due: Instant,
-    /// When the present measurement began, its ticks so far, and whether time was let go in it.
+    /// When the present measurement began, its ticks so far, and whether time was skipped in it.
     measuring: (Instant, u64, bool),
     /// Ticks a second, when that is fewer than were due.
     pub shortfall: Option<f64>,
@@ -29,8 +29,9 @@ impl Pacer {
         let (since, ticks, behind) = &mut self.measuring;
         self.due += length;
         *ticks += 1;
-        if now.saturating_duration_since(self.due) > MOST_OWED {
-            (self.due, *behind) = (now, true);
+        if now.saturating_duration_since(self.due) > MAX_LAG {
+            self.due = now;
+            *behind = true;
         }
         let elapsed = now - *since;
         if elapsed >= MEASURED_OVER {
@@ -50,7 +51,8 @@ mod tests {
     /// Runs ticks that each cost this much, and gives the pacer and the time that they took.
     fn run(costs: impl IntoIterator<Item = u64>) -> (Pacer, Duration) {
         let start = Instant::now();
-        let (mut pacer, mut now) = (Pacer::new(start), start);
+        let mut pacer = Pacer::new(start);
+        let mut now = start;
         for cost in costs {
             now += pacer.wait(now) + Duration::from_millis(cost);
             pacer.ticked(now, TICK);

@@ -4,7 +4,8 @@ use super::frame::{Page, RowKey, Window};
 
 /// The rows within a pane's height of its cursor: whichever way it has scrolled, those are all that it can show.
 pub fn page<T>(total: usize, cursor: usize, height: u16, row: impl FnMut(usize) -> (RowKey, T)) -> Page<T> {
-    let (cursor, height) = (cursor.min(total.saturating_sub(1)), usize::from(height));
+    let cursor = cursor.min(total.saturating_sub(1));
+    let height = usize::from(height);
     let first = cursor.saturating_sub(height);
     let (keys, rows) = (first..total.min(cursor + height + 1)).map(row).unzip();
     Page { window: Window { total, first, cursor, keys }, rows }

@@ -73,7 +73,7 @@ pub struct Console {
 }
 
 impl Console {
-    const MOST_REMEMBERED: usize = 500;
+    const MAX_REMEMBERED: usize = 500;
 
     /// Empties the line, and gives what it asks for.
     pub fn submit(&mut self) -> Option<Command> {
@@ -83,7 +83,7 @@ impl Console {
             return None;
         }
         self.history.retain(|earlier| *earlier != line);
-        if self.history.len() == Self::MOST_REMEMBERED {
+        if self.history.len() == Self::MAX_REMEMBERED {
             self.history.remove(0);
         }
         self.history.push(line.clone());

@@ -9,7 +9,7 @@ use super::pane::PerPane;
 
 /// One message to the simulation. Frames echo `serial`, which tells the screen what they already reflect.
 #[derive(Clone, Debug)]
-pub struct Order {
+pub struct Message {
     pub serial: u64,
     pub request: Request,
     pub command: Option<Command>,

@@ -9,9 +9,9 @@ use crossbeam_channel::Receiver;
 use ruleyard_lua::{Diagnostic, Input, Interest, ReloadMode, Session, printable};
 
 use super::frame::{Frame, Pace, Status, Tone};
-use super::history::{History, Upshot, without_shots};
-use super::request::{Command, Order, Request, Speed};
-use super::survey::Surveyor;
+use super::frame_builder::FrameBuilder;
+use super::history::{History, PaceEffect, without_shots};
+use super::request::{Command, Message, Request, Speed};
 use crate::events::clock;
 use crate::launch::Launch;
 
@@ -19,7 +19,7 @@ pub struct Simulation {
     session: Session,
     script: String,
     history: History,
-    surveyor: Surveyor,
+    frame_builder: FrameBuilder,
     request: Request,
     serial: u64,
     pace: Pace,
@@ -33,13 +33,14 @@ pub struct Simulation {
 
 pub struct Outcome {
     /// A line for the terminal once it is restored, with what it takes to repeat the run.
-    pub farewell: String,
+    pub exit_line: String,
     pub failure: Option<Diagnostic>,
 }
 
 impl Simulation {
     pub fn open(launch: Launch) -> Result<Self, Diagnostic> {
-        let (script, pace) = (launch.title.clone(), Pace { paused: launch.paused, speed: Speed(launch.speed) });
+        let script = launch.title.clone();
+        let pace = Pace { paused: launch.paused, speed: Speed(launch.speed) };
         Ok(Self::new(launch.open()?, script, pace))
     }
 
@@ -49,7 +50,7 @@ impl Simulation {
             session,
             script,
             history: History::default(),
-            surveyor: Surveyor::default(),
+            frame_builder: FrameBuilder::default(),
             request: Request::default(),
             serial: 0,
             pace,
@@ -65,7 +66,7 @@ impl Simulation {
 
     pub fn start(&mut self) {
         self.session.start();
-        self.settle();
+        self.take_events();
     }
 
     /// The real time that a tick should take, while ticks are running by the clock.
@@ -76,7 +77,7 @@ impl Simulation {
 
     pub fn tick(&mut self) {
         self.session.step();
-        self.settle();
+        self.take_events();
     }
 
     /// Whether a rewind, a replay or a skip is under way. It needs calls to `work`.
@@ -87,7 +88,7 @@ impl Simulation {
     pub fn work(&mut self, budget: Duration) {
         if self.session.progress().is_some() {
             self.session.work(budget);
-            return self.settle();
+            return self.take_events();
         }
         let began = Instant::now();
         while self.skip.is_some() && began.elapsed() < budget {
@@ -98,12 +99,13 @@ impl Simulation {
     /// Answers a save.
     pub fn reload(&mut self) {
         self.session.reload();
-        self.settle();
+        self.take_events();
     }
 
-    pub fn obey(&mut self, order: Order) {
-        (self.serial, self.request) = (order.serial, order.request);
-        let Some(command) = order.command else { return };
+    pub fn handle(&mut self, message: Message) {
+        self.serial = message.serial;
+        self.request = message.request;
+        let Some(command) = message.command else { return };
         match command {
             Command::Key(key) => self.session.send(Input::Key(key)),
             Command::Click { room, at } => self.session.send(Input::Click { room, x: at.x, y: at.y }),
@@ -130,11 +132,12 @@ impl Simulation {
             }
             Command::Dismiss => self.history.problem = None,
         }
-        self.settle();
+        self.take_events();
     }
 
     fn pause(&mut self, paused: bool) {
-        (self.pace.paused, self.stopped_by_error) = (paused, false);
+        self.pace.paused = paused;
+        self.stopped_by_error = false;
         if !paused {
             self.history.forget_error();
         }
@@ -155,7 +158,7 @@ impl Simulation {
     }
 
     /// Takes in whatever the session has just done.
-    fn settle(&mut self) {
+    fn take_events(&mut self) {
         if self.session.over() {
             self.session.finish();
         }
@@ -163,12 +166,13 @@ impl Simulation {
         let host = self.session.host();
         for event in without_shots(events, host) {
             match self.history.note(event, host) {
-                Upshot::Error => {
+                PaceEffect::Error => {
                     self.stopped_by_error |= !self.pace.paused;
-                    (self.pace.paused, self.skip) = (true, None);
+                    self.pace.paused = true;
+                    self.skip = None;
                 }
-                Upshot::Reloaded if std::mem::take(&mut self.stopped_by_error) => self.pace.paused = false,
-                Upshot::Reloaded | Upshot::None => {}
+                PaceEffect::Reloaded if std::mem::take(&mut self.stopped_by_error) => self.pace.paused = false,
+                PaceEffect::Reloaded | PaceEffect::None => {}
             }
         }
         self.history.traces.sample(&host.world());
@@ -212,7 +216,7 @@ impl Simulation {
             (None, _, Some((from, to))) => Some(("skipping", share(host.tick().saturating_sub(from), to - from))),
             (None, _, None) => None,
         };
-        let mut frame = self.surveyor.survey(host, &mut self.history, &self.request, running);
+        let mut frame = self.frame_builder.build(host, &mut self.history, &self.request, running);
         frame.serial = self.serial;
         frame.status = Status {
             script: self.script.clone(),
@@ -240,13 +244,16 @@ impl Simulation {
     }
 
     pub fn close(mut self) -> Outcome {
-        // A recording that is left part of the way through has no end to be held to.
+        // A recording that is left part of the way through has no final hash to be checked against.
         if !self.session.is_playback() {
             self.session.finish();
         }
-        self.settle();
+        self.take_events();
         let host = self.session.host();
-        let farewell = format!("{}: stopped at {} with seed {}", self.script, clock(host.time()), host.seed());
-        Outcome { farewell: printable(&farewell).into_owned(), failure: self.history.failure.or(self.history.unfixed) }
+        let exit_line = format!("{}: stopped at {} with seed {}", self.script, clock(host.time()), host.seed());
+        Outcome {
+            exit_line: printable(&exit_line).into_owned(),
+            failure: self.history.failure.or(self.history.unfixed),
+        }
     }
 }

@@ -34,7 +34,7 @@ pub fn restore_terminal() {
     }
 }
 
-pub enum Stimulus {
+pub enum TerminalEvent {
     Event(Event),
     /// The terminal has closed, or a signal asks the program to end.
     End,
@@ -48,28 +48,28 @@ pub struct Terminal {
 }
 
 impl Terminal {
-    /// From here on, whatever happens at the terminal goes to `stimuli`, and a panic on any thread ends the process.
-    pub fn take(stimuli: &Sender<Stimulus>) -> io::Result<Self> {
+    /// From here on, whatever happens at the terminal goes to `events`, and a panic on any thread ends the process.
+    pub fn take(events: &Sender<TerminalEvent>) -> io::Result<Self> {
         let report = panic::take_hook();
         panic::set_hook(Box::new(move |panic| {
             restore_terminal();
             report(panic);
             std::process::exit(101);
         }));
-        listen_for_the_end(stimuli)?;
+        listen_for_the_end(events)?;
         let backend = CrosstermBackend::new(io::BufWriter::with_capacity(1 << 16, io::stdout()));
         let mut this = Self { backend, showing: Default::default(), mouse: false };
         this.enter()?;
 
-        let stimuli = stimuli.clone();
+        let events = events.clone();
         thread::Builder::new().name("keys".into()).spawn(move || {
             while let Ok(event) = event::read() {
                 let idle = matches!(event, Event::Mouse(MouseEvent { kind: MouseEventKind::Moved, .. }));
-                if !idle && stimuli.send(Stimulus::Event(event)).is_err() {
+                if !idle && events.send(TerminalEvent::Event(event)).is_err() {
                     return;
                 }
             }
-            let _ = stimuli.send(Stimulus::End);
+            let _ = events.send(TerminalEvent::End);
         })?;
         Ok(this)
     }
@@ -77,7 +77,8 @@ impl Terminal {
     fn enter(&mut self) -> io::Result<()> {
         terminal::enable_raw_mode()?;
         *taken() = true;
-        (self.showing, self.mouse) = Default::default();
+        self.showing = Default::default();
+        self.mouse = false;
         execute!(io::stdout(), terminal::EnterAlternateScreen, cursor::Hide)?;
         // Old Windows consoles have no bracketed paste, and do without.
         let _ = execute!(io::stdout(), EnableBracketedPaste);
@@ -102,7 +103,7 @@ impl Terminal {
         let began = Instant::now();
         let mut buffer = Buffer::empty(model.area);
         model.drawn = view::draw(model, &mut buffer);
-        let wipe = std::mem::take(&mut model.soiled) || buffer.area != self.showing.0.area;
+        let wipe = std::mem::take(&mut model.needs_redraw) || buffer.area != self.showing.0.area;
         if wipe {
             self.showing.0 = Buffer::empty(model.area);
         }
@@ -130,7 +131,8 @@ impl Terminal {
             Some(at) => queue!(out, cursor::MoveTo(at.x, at.y), cursor::Show)?,
             None => queue!(out, cursor::Hide)?,
         }
-        (self.showing, self.mouse) = ((buffer, model.drawn.cursor), model.mouse);
+        self.showing = (buffer, model.drawn.cursor);
+        self.mouse = model.mouse;
         execute!(out, EndSynchronizedUpdate)
     }
 }
@@ -143,26 +145,26 @@ impl Drop for Terminal {
 
 /// crossterm spins, and reports nothing, once its terminal has gone; so that is watched for apart from it.
 #[cfg(unix)]
-fn listen_for_the_end(stimuli: &Sender<Stimulus>) -> io::Result<()> {
+fn listen_for_the_end(events: &Sender<TerminalEvent>) -> io::Result<()> {
     use rustix::event::{PollFd, PollFlags, poll};
     use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ};
 
     let mut signals = signal_hook::iterator::Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ])?;
-    let on_signal = stimuli.clone();
+    let on_signal = events.clone();
     thread::Builder::new().name("signals".into()).spawn(move || {
         // Once caught, a file that passes its quota is an error to show, and no reason to end.
         for _ in signals.forever().filter(|signal| *signal != SIGXFSZ) {
-            let _ = on_signal.send(Stimulus::End);
+            let _ = on_signal.send(TerminalEvent::End);
         }
     })?;
 
-    let on_hang_up = stimuli.clone();
+    let on_hang_up = events.clone();
     thread::Builder::new().name("hang-up".into()).spawn(move || {
         let out = io::stdout();
         let mut watched = [PollFd::new(&out, PollFlags::empty())];
         while poll(&mut watched, None) == Err(rustix::io::Errno::INTR) {}
         if watched[0].revents().intersects(PollFlags::HUP | PollFlags::ERR) {
-            let _ = on_hang_up.send(Stimulus::End);
+            let _ = on_hang_up.send(TerminalEvent::End);
         }
     })?;
     Ok(())
@@ -170,6 +172,6 @@ fn listen_for_the_end(stimuli: &Sender<Stimulus>) -> io::Result<()> {
 
 /// Closing a Windows console ends its programs.
 #[cfg(not(unix))]
-fn listen_for_the_end(_: &Sender<Stimulus>) -> io::Result<()> {
+fn listen_for_the_end(_: &Sender<TerminalEvent>) -> io::Result<()> {
     Ok(())
 }

@@ -27,7 +27,8 @@ const PALETTE: [(&str, u8, u8, u8); 8] = [
 ];
 
 /// Colours that only things on the map have. White is left to the terminal, or to the floor, to choose.
-const DRAB: [(&str, u8, u8, u8); 3] = [("brown", 130, 173, 94), ("grey", GREY, 248, 239), ("black", GREY, 244, 233)];
+const MAP_ONLY_COLORS: [(&str, u8, u8, u8); 3] =
+    [("brown", 130, 173, 94), ("grey", GREY, 248, 239), ("black", GREY, 244, 233)];
 
 pub const WALL: Color = Color::Indexed(245);
 pub const PORTAL: Color = Color::Indexed(39);
@@ -87,7 +88,7 @@ impl Theme {
 }
 
 fn swatch(name: &str) -> Option<(&'static str, u8, u8, u8)> {
-    PALETTE.into_iter().chain(DRAB).find(|(known, ..)| known.eq_ignore_ascii_case(name))
+    PALETTE.into_iter().chain(MAP_ONLY_COLORS).find(|(known, ..)| known.eq_ignore_ascii_case(name))
 }
 
 /// A colour that a script named, bright enough for the map's floor.

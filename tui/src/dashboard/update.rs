@@ -17,7 +17,10 @@ pub fn update(model: &mut Model, event: &Event) -> Option<Command> {
     match event {
         Event::Key(key) if key.kind != KeyEventKind::Release => return press(model, &keys::name_of(*key)?),
         Event::Mouse(mouse) => return mouse::update(model, *mouse),
-        Event::Resize(width, height) => (model.area, model.soiled) = (Rect::new(0, 0, *width, *height), true),
+        Event::Resize(width, height) => {
+            model.area = Rect::new(0, 0, *width, *height);
+            model.needs_redraw = true;
+        }
         Event::Paste(text) => edit(model, |prompt| prompt.insert(text)),
         _ => {}
     }
@@ -48,7 +51,8 @@ fn press(model: &mut Model, key: &str) -> Option<Command> {
 fn press_in_console(model: &mut Model, key: &str) -> Option<Command> {
     let console = &mut model.console;
     if key != "tab" {
-        (console.cycle, console.wants_completion) = (None, false);
+        console.cycle = None;
+        console.wants_completion = false;
     }
     match key {
         "esc" => model.mode = Mode::Watching,
@@ -81,7 +85,8 @@ fn edit(model: &mut Model, change: impl FnOnce(&mut Prompt)) {
             let query = &mut model.queries[focus];
             if query.filter != prompt.text() {
                 prompt.text().clone_into(&mut query.filter);
-                (query.anchor, query.position) = (None, None);
+                query.anchor = None;
+                query.position = None;
             }
         }
         Mode::Watching | Mode::Help { .. } => {}
@@ -142,10 +147,13 @@ pub fn act(model: &mut Model, action: Action) -> Option<Command> {
         }
         Action::RoomColors => model.room_colors = !model.room_colors,
         Action::Console => model.mode = Mode::Console,
-        Action::Escape if model.frame.keys.is_empty() => (model.zoomed, model.playing) = (false, true),
+        Action::Escape if model.frame.keys.is_empty() => {
+            model.zoomed = false;
+            model.playing = true;
+        }
         Action::Escape => model.playing = !model.playing,
         Action::Mouse => model.mouse = !model.mouse,
-        Action::Redraw => model.soiled = true,
+        Action::Redraw => model.needs_redraw = true,
         Action::Suspend => model.suspending = true,
         Action::Help => model.mode = Mode::Help { scroll: 0 },
         Action::Quit => model.quitting = true,
@@ -165,7 +173,8 @@ pub fn move_cursor(model: &mut Model, pane: Pane, by: isize) {
     let Some(total) = model.frame.window(pane).map(|window| window.total) else { return };
     let position = model.cursor(pane).unwrap_or(total).saturating_add_signed(by);
     if pane.is_log() && position >= total {
-        (model.queries[pane].anchor, model.queries[pane].position) = (None, None);
+        model.queries[pane].anchor = None;
+        model.queries[pane].position = None;
     } else if total > 0 {
         place_cursor(model, pane, position.min(total - 1));
     }
@@ -178,7 +187,8 @@ pub fn place_cursor(model: &mut Model, pane: Pane, position: usize) {
         model.select(subject);
     }
     let query = &mut model.queries[pane];
-    (query.anchor, query.position) = (key.map(|key| key.anchor), Some(position));
+    query.anchor = key.map(|key| key.anchor);
+    query.position = Some(position);
 }
 
 /// Selects what the row under a pane's cursor is about.

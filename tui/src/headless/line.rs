@@ -15,7 +15,7 @@ pub(crate) enum Format {
 type Fields = Vec<(&'static str, Data)>;
 
 /// An event that comes from the session, not from its world.
-pub(super) struct Swap {
+pub(super) struct SessionEvent {
     pub name: &'static str,
     pub tick: u64,
     pub time: f64,
@@ -31,10 +31,10 @@ impl Format {
         }
     }
 
-    pub(super) fn swap(self, out: &mut Vec<u8>, swap: Swap) {
+    pub(super) fn session_event(self, out: &mut Vec<u8>, event: SessionEvent) {
         match self {
-            Self::Text => text(out, swap.tick, swap.time, swap.name, &swap.text),
-            Self::Json => json(out, swap.tick, swap.time, swap.name, swap.fields),
+            Self::Text => text(out, event.tick, event.time, event.name, &event.text),
+            Self::Json => json(out, event.tick, event.time, event.name, event.fields),
         }
     }
 }

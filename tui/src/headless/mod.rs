@@ -76,7 +76,8 @@ pub(crate) fn run(mut session: Session, how: &Headless) -> Result<ExitCode, Diag
 }
 
 fn explain_end(session: &Session, how: &Headless, differs: bool) {
-    let (tick, time) = (session.host().tick(), session.host().time());
+    let tick = session.host().tick();
+    let time = session.host().time();
     if how.capped && !session.host().finished() {
         stderr::note(&format!(
             "stopped after {time:.0} simulated seconds; set the length with --for, or call world:finish"

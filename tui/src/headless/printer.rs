@@ -1,4 +1,4 @@
-//! Sends events to standard output and their diagnostics to standard error, and keeps the score of both.
+//! Sends events to standard output and their diagnostics to standard error, and notes whether the run has failed.
 
 use std::collections::HashSet;
 use std::io::{self, IsTerminal, Write};
@@ -8,25 +8,25 @@ use std::time::{Duration, Instant};
 use ruleyard_lua::{Data, Diagnostic, Event, Fault, Report, Session, What};
 
 use super::Headless;
-use super::line::{Format, Swap, count, problem, string};
+use super::line::{Format, SessionEvent, count, problem, string};
 use crate::stderr;
 
 /// Lines on their way out. They are global so that the watchdog can reach them.
 static PENDING: Mutex<Vec<u8>> = Mutex::new(Vec::new());
-const MOST_PENDING: usize = 64 << 10;
-const LONGEST_WAIT: Duration = Duration::from_millis(100);
+const MAX_PENDING: usize = 64 << 10;
+const MAX_FLUSH_DELAY: Duration = Duration::from_millis(100);
 /// How many different errors are shown in full. The events have every one.
-const MOST_SHOWN: usize = 20;
+const MAX_SHOWN: usize = 20;
 
 /// The format of a headless run, and the tick that it is in, with its time.
-static IN_HAND: Mutex<Option<(Format, u64, f64)>> = Mutex::new(None);
+static CURRENT_TICK: Mutex<Option<(Format, u64, f64)>> = Mutex::new(None);
 
 /// Ends the events with `why`, for a process that is about to exit in the middle of a tick.
 pub(crate) fn flush_before_exit(why: &Diagnostic) {
-    let in_hand = *IN_HAND.lock().unwrap_or_else(PoisonError::into_inner);
-    if let Some((format, tick, time)) = in_hand {
-        let last = Swap { name: "error", tick, time, text: why.summary(), fields: problem(why) };
-        format.swap(&mut pending(), last);
+    let current = *CURRENT_TICK.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some((format, tick, time)) = current {
+        let last = SessionEvent { name: "error", tick, time, text: why.summary(), fields: problem(why) };
+        format.session_event(&mut pending(), last);
     }
     let _ = write_out(&mut pending());
 }
@@ -48,7 +48,7 @@ pub(super) struct Printer<'a> {
     one_screen: bool,
     flushed: Instant,
     broken: Option<io::Error>,
-    /// The places of the errors shown since the last reload.
+    /// The locations of the errors shown since the last reload.
     shown: HashSet<String>,
     unshown: u64,
     output_lost: bool,
@@ -80,14 +80,15 @@ impl<'a> Printer<'a> {
     }
 
     pub(super) fn print(&mut self, session: &mut Session) {
-        let (next, playback) = (session.host().tick() + 1, session.is_playback());
-        *IN_HAND.lock().unwrap_or_else(PoisonError::into_inner) =
+        let next = session.host().tick() + 1;
+        let playback = session.is_playback();
+        *CURRENT_TICK.lock().unwrap_or_else(PoisonError::into_inner) =
             Some((self.how.format, next, session.host().world().time_of(next)));
         for event in session.events() {
             self.event(event, playback);
         }
         let waiting = !pending().is_empty();
-        if waiting && (self.how.speed.is_some() || self.flushed.elapsed() > LONGEST_WAIT) {
+        if waiting && (self.how.speed.is_some() || self.flushed.elapsed() > MAX_FLUSH_DELAY) {
             self.flush();
         }
     }
@@ -106,19 +107,19 @@ impl<'a> Printer<'a> {
     }
 
     fn event(&mut self, event: Event, playback: bool) {
-        let swap = |name, tick, time, text, fields| Swap { name, tick, time, text, fields };
+        let line = |name, tick, time, text, fields| SessionEvent { name, tick, time, text, fields };
         let reload = |mode| vec![("ok", Data::Bool(true)), ("mode", string(mode))];
-        let swap = match event {
+        let line = match event {
             Event::Report(report) => return self.report(&report, playback),
             Event::Rewound { from, time, to, .. } => {
-                swap("rewind", from, time, format!("to tick {to}"), vec![("to", count(to))])
+                line("rewind", from, time, format!("to tick {to}"), vec![("to", count(to))])
             }
-            Event::Restarted { from, time, .. } => swap("reload", from, time, "restarted".into(), reload("restart")),
+            Event::Restarted { from, time, .. } => line("reload", from, time, "restarted".into(), reload("restart")),
             Event::Replayed { tick, time, differs_at, .. } => {
                 let outcome =
                     differs_at.map_or("no tick differs".into(), |at| format!("tick {at} is the first that differs"));
                 let fields = [reload("replay"), vec![("differs_at", differs_at.map_or(Data::Nil, count))]].concat();
-                swap("reload", tick, time, format!("replayed; {outcome}"), fields)
+                line("reload", tick, time, format!("replayed; {outcome}"), fields)
             }
             Event::Differs { message, .. } => {
                 self.differs = true;
@@ -131,8 +132,8 @@ impl<'a> Printer<'a> {
             _ => return,
         };
         self.reloaded();
-        if self.how.filter.shows(swap.name, false) {
-            self.how.format.swap(&mut pending(), swap);
+        if self.how.filter.shows(line.name, false) {
+            self.how.format.session_event(&mut pending(), line);
         }
     }
 
@@ -144,7 +145,7 @@ impl<'a> Printer<'a> {
         if self.how.filter.shows(report.name(), error.is_some()) && !(self.one_screen && error.is_some()) {
             let mut lines = pending();
             self.how.format.report(&mut lines, report);
-            if lines.len() > MOST_PENDING {
+            if lines.len() > MAX_PENDING {
                 drop(lines);
                 self.flush();
             }
@@ -156,7 +157,7 @@ impl<'a> Printer<'a> {
                 stderr::error(error);
                 stderr::note("the reload failed, so the old rules run on");
             }
-            // A slip that someone once typed at the console is no fault of the replay.
+            // A mistake that someone once typed at the console is no fault of the replay.
             What::Console { result: Err(error), .. } if playback => self.show_once(error),
             What::Error(error) | What::Console { result: Err(error), .. } => {
                 self.failed = true;
@@ -180,8 +181,8 @@ impl<'a> Printer<'a> {
 
     /// A handler that fails on every tick is shown once, so that it does not bury the rest. A limit always is.
     fn show_once(&mut self, error: &Diagnostic) {
-        let place = error.place().unwrap_or_else(|| error.message.clone());
-        let fresh = self.shown.len() < MOST_SHOWN && self.shown.insert(place);
+        let location = error.place().unwrap_or_else(|| error.message.clone());
+        let fresh = self.shown.len() < MAX_SHOWN && self.shown.insert(location);
         if fresh || error.fault != Fault::Scenario {
             self.flush();
             stderr::error(error);

@@ -45,9 +45,11 @@ impl Pty {
         let parser = vt100::Parser::new(rows, cols, 0);
         let output =
             Arc::new((Mutex::new(Output { parser, written: 0, closed: false, drawing: false }), Condvar::new()));
-        let (mut reader, shared) = (pair.master.try_clone_reader().unwrap(), Arc::clone(&output));
+        let mut reader = pair.master.try_clone_reader().unwrap();
+        let shared = Arc::clone(&output);
         thread::spawn(move || {
-            let (mut bytes, mut last) = (vec![0; 1 << 16], Vec::new());
+            let mut bytes = vec![0; 1 << 16];
+            let mut last = Vec::new();
             loop {
                 let read = reader.read(&mut bytes).unwrap_or(0);
                 let mut output = shared.0.lock().unwrap();
@@ -57,7 +59,8 @@ impl Pty {
                 if let Some(mark) = last.windows(8).rfind(|window| window.starts_with(b"\x1b[?2026")) {
                     output.drawing = mark[7] == b'h';
                 }
-                (output.written, output.closed) = (output.written + read, read == 0);
+                output.written += read;
+                output.closed = read == 0;
                 shared.1.notify_all();
                 if output.closed {
                     return;

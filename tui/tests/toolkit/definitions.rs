@@ -27,7 +27,8 @@ fn first_word(text: &str) -> &str {
 
 impl Classes {
     fn read() -> Self {
-        let (mut classes, mut class) = (Self::default(), "");
+        let mut classes = Self::default();
+        let mut class = "";
         for line in definition_lines() {
             let after = |prefix: &str| line.strip_prefix(prefix);
             if line.starts_with("---@class") {
@@ -66,7 +67,9 @@ fn reference() -> String {
 
 /// The first column of the tables of options, fields, methods and events under `heading`.
 fn listed(reference: &str, heading: &str) -> Words {
-    let (mut words, mut inside, mut table) = (Words::new(), false, "");
+    let mut words = Words::new();
+    let mut inside = false;
+    let mut table = "";
     for line in reference.lines() {
         if line.starts_with('#') {
             inside = line.trim_start_matches(['#', ' ']) == heading;
@@ -87,8 +90,8 @@ fn listed(reference: &str, heading: &str) -> Words {
 }
 
 #[track_caller]
-fn assert_alike(wanted: &Words, found: &Words, place: &str) {
-    assert!(wanted == found, "{place} lacks {:?}, and should not have {:?}", wanted - found, found - wanted);
+fn assert_alike(wanted: &Words, found: &Words, location: &str) {
+    assert!(wanted == found, "{location} lacks {:?}, and should not have {:?}", wanted - found, found - wanted);
 }
 
 #[test]
@@ -108,12 +111,13 @@ fn the_definitions_have_exactly_the_words_of_the_bindings() {
 
 #[test]
 fn the_reference_lists_what_each_class_adds() {
-    let (classes, reference) = (Classes::read(), reference());
+    let classes = Classes::read();
+    let reference = reference();
     let mut pending: Vec<String> = vocabulary().iter().map(|words| class_of(words.kind)).collect();
     while let Some(class) = pending.pop() {
         let inherited: Words = classes.bases(&class).flat_map(|base| classes.all(base)).collect();
-        let place = format!("the section \"{class}\" in docs/reference");
-        assert_alike(&(&classes.all(&class) - &inherited), &(&listed(&reference, &class) - &inherited), &place);
+        let location = format!("the section \"{class}\" in docs/reference");
+        assert_alike(&(&classes.all(&class) - &inherited), &(&listed(&reference, &class) - &inherited), &location);
         pending.extend(classes.bases(&class).map(str::to_owned));
     }
 }

@@ -10,7 +10,8 @@ use crate::yard::Yard;
 /// The README and everything under `docs/`, each with its text.
 fn pages() -> Vec<(PathBuf, String)> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap();
-    let (mut pages, mut pending) = (Vec::new(), vec![root.join("docs"), root.join("README.md")]);
+    let mut pages = Vec::new();
+    let mut pending = vec![root.join("docs"), root.join("README.md")];
     while let Some(path) = pending.pop() {
         if path.is_dir() {
             pending.extend(fs::read_dir(path).unwrap().map(|entry| entry.unwrap().path()));
@@ -24,10 +25,15 @@ fn pages() -> Vec<(PathBuf, String)> {
 
 /// The scenarios of a page. What is not Lua is left blank, so that an error gives the page's own line.
 fn examples(page: &str) -> Vec<String> {
-    let (mut examples, mut script, mut inside) = (Vec::new(), Vec::new(), false);
+    let mut examples = Vec::new();
+    let mut script = Vec::new();
+    let mut inside = false;
     for (number, line) in page.lines().enumerate() {
         match line.trim() {
-            "```lua" => (script, inside) = (Vec::new(), true),
+            "```lua" => {
+                script = Vec::new();
+                inside = true;
+            }
             "```lua continued" => inside = true,
             "```" if inside => {
                 examples.push(script.join("\n"));

@@ -27,7 +27,8 @@ fn none_draws_a_warning() {
 
 #[test]
 fn the_tank_duel_goes_either_way_but_mostly_to_blue() {
-    let (yard, mut wins) = (Yard::with(&[]), BTreeMap::new());
+    let yard = Yard::with(&[]);
+    let mut wins = BTreeMap::new();
     for seed in 0..40 {
         let duel = yard.call(&format!("demo tank-duel --headless --quiet --format json --seed {seed}")).exits(0);
         let end: Value = serde_json::from_str(duel.out.lines().last().unwrap()).unwrap();

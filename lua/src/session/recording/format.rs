@@ -27,7 +27,7 @@ pub(super) struct Header {
 
 /// A line that says what a load found under a name.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Content {
+pub(super) struct FileLine {
     pub kind: Kind,
     pub load: usize,
     pub name: String,
@@ -60,9 +60,9 @@ pub(super) enum Found {
 
 /// A line that says what happened at a tick.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Moment {
+pub(super) struct ActionLine {
     #[serde(flatten)]
-    pub act: Act,
+    pub action: LineAction,
     pub tick: u64,
     /// For an input or a reload: it came after that tick, not in its Input phase.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
@@ -71,7 +71,7 @@ pub(super) struct Moment {
 
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
-pub(super) enum Act {
+pub(super) enum LineAction {
     Key { key: String },
     Click { room: String, x: f64, y: f64 },
     Lua { line: String },

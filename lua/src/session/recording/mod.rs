@@ -10,7 +10,7 @@ use crate::formats::files::Files;
 use crate::host::{Input, Setup};
 pub(crate) use write::Writer;
 
-/// A recording, read whole and found sound.
+/// A recording, fully read and validated.
 #[derive(Clone)]
 pub struct Recording {
     pub(crate) setup: Setup,
@@ -20,14 +20,14 @@ pub struct Recording {
 impl Recording {
     /// Whether the run was killed before it could end. It then plays up to its last whole line.
     pub fn cut_short(&self) -> bool {
-        !matches!(self.entries.last(), Some(Entry { deed: Deed::End(_), .. }))
+        !matches!(self.entries.last(), Some(Entry { action: Action::End(_), .. }))
     }
 
     /// The tick at which it stops.
     pub fn last_tick(&self) -> u64 {
         match self.entries.last() {
-            Some(Entry { deed: Deed::Rewind(to), .. }) => *to,
-            Some(Entry { deed: Deed::Restart(_), .. }) | None => 0,
+            Some(Entry { action: Action::Rewind(to), .. }) => *to,
+            Some(Entry { action: Action::Restart(_), .. }) | None => 0,
             Some(entry) => entry.when.tick(),
         }
     }
@@ -60,12 +60,12 @@ impl When {
 #[derive(Clone)]
 pub(crate) struct Entry {
     pub when: When,
-    pub deed: Deed,
+    pub action: Action,
 }
 
 /// What was done. The large cases are boxed, because nearly every entry of a long run is a hash.
 #[derive(Clone)]
-pub(crate) enum Deed {
+pub(crate) enum Action {
     Input(Box<Input>),
     /// The tick ran out of time in this one of its calls into the script.
     TimeOut(u64),

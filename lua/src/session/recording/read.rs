@@ -6,15 +6,15 @@ use std::path::Path;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::format::{Act, Content, FORMAT, Found, Header, Kind, Moment, VERSION};
-use super::{Deed, Entry, Load, Recording, When};
+use super::format::{ActionLine, FORMAT, FileLine, Found, Header, Kind, LineAction, VERSION};
+use super::{Action, Entry, Load, Recording, When};
 use crate::diagnostic::Diagnostic;
 use crate::formats::files::{Answer, Files, Request, read_named_log};
 use crate::formats::tuning::Overrides;
 use crate::host::{Host, Input, Setup};
 
-/// There is a hash every simulated second, so a longer gap between lines is damage, and would take an age to play.
-const LONGEST_GAP: u64 = 100_000;
+/// There is a hash every simulated second, so a longer gap between lines is damage, and would take very long to play.
+const MAX_TICK_GAP: u64 = 100_000;
 
 type Answers = BTreeMap<Request, Answer>;
 
@@ -31,21 +31,22 @@ impl Recording {
         let damaged = |number: u32, why: String| {
             Diagnostic::new(format!("this recording is damaged: {why}")).at_line(number, text)
         };
-        let (mut loads, mut moments) = (Vec::new(), Vec::new());
+        let mut loads = Vec::new();
+        let mut action_lines = Vec::new();
         for (number, line) in lines {
             let understood = match serde_json::from_str::<Value>(line) {
                 Err(_) if !line.ends_with('\n') => break,
                 Err(error) => Err(format!("this line is not JSON from column {}", error.column())),
-                Ok(line) if line["kind"] == "file" || line["kind"] == "folder" => Content::deserialize(line)
+                Ok(line) if line["kind"] == "file" || line["kind"] == "folder" => FileLine::deserialize(line)
                     .map_err(|error| error.to_string())
                     .and_then(|content| store(content, &mut loads)),
-                Ok(line) => Moment::deserialize(line)
-                    .map(|moment| moments.push((number, moment)))
+                Ok(line) => ActionLine::deserialize(line)
+                    .map(|action_line| action_lines.push((number, action_line)))
                     .map_err(|error| error.to_string()),
             };
             understood.map_err(|why| damaged(number, why))?;
         }
-        if moments.is_empty() {
+        if action_lines.is_empty() {
             return Err(Diagnostic::new(
                 "this recording was cut off before its run began, so there is nothing to play",
             ));
@@ -56,8 +57,8 @@ impl Recording {
 
         let loads: Vec<Files> = loads.into_iter().map(|answers| Files::answering(&header.script, answers)).collect();
         let mut clock = Clock::default();
-        let entries = moments.into_iter().map(|(number, moment)| {
-            entry(moment, &loads).and_then(|entry| clock.pass(entry)).map_err(|why| damaged(number, why))
+        let entries = action_lines.into_iter().map(|(number, action_line)| {
+            entry(action_line, &loads).and_then(|entry| clock.pass(entry)).map_err(|why| damaged(number, why))
         });
         Ok(Self { entries: entries.collect::<Result<_, _>>()?, setup: setup(header, loads[0].clone()) })
     }
@@ -90,12 +91,12 @@ fn setup(header: Header, files: Files) -> Setup {
     setup.overrides = Overrides { file: header.tuning, sets: header.set };
     setup.start_room = header.room;
     setup.start_at = header.at;
-    // A stranger's file may lower the limit, as its run did, but only the user may raise it.
+    // A recording from someone else may lower the limit, as its run did, but only the user may raise it.
     setup.limits.memory = header.memory_limit.clamp(1, setup.limits.memory);
     setup
 }
 
-fn store(Content { kind, load, name, found }: Content, loads: &mut Vec<Answers>) -> Result<(), String> {
+fn store(FileLine { kind, load, name, found }: FileLine, loads: &mut Vec<Answers>) -> Result<(), String> {
     let request = match kind {
         Kind::File => Request::File(name),
         Kind::Folder => Request::Folder(name),
@@ -119,33 +120,33 @@ fn store(Content { kind, load, name, found }: Content, loads: &mut Vec<Answers>)
     Ok(())
 }
 
-fn entry(Moment { act, tick, after }: Moment, loads: &[Files]) -> Result<Entry, String> {
+fn entry(ActionLine { action: written, tick, after }: ActionLine, loads: &[Files]) -> Result<Entry, String> {
     let files = |load: usize| loads.get(load).cloned().ok_or(format!("the files of load {load} are missing"));
     let hash = |hex: &str| {
         u64::from_str_radix(hex, 16).ok().filter(|_| hex.len() == 16).ok_or(format!("`{hex}` is not a hash"))
     };
-    let input = |input| Deed::Input(Box::new(input));
-    let deed = match act {
-        Act::Key { key } => input(Input::Key(Host::key_name(&key).map_err(|error| error.message)?)),
-        Act::Click { room, x, y } => input(Input::Click { room, x, y }),
-        Act::Lua { line } => input(Input::Lua(line)),
-        Act::Say { channel, text } => input(Input::Say { channel, text }),
-        Act::Reload { load } => input(Input::Reload(files(load)?)),
-        Act::Replay { load, seed } => Deed::Replay(Box::new(Load { files: files(load)?, seed })),
-        Act::Restart { load, seed } => Deed::Restart(Box::new(Load { files: files(load)?, seed })),
-        Act::Rewind { to } if to > tick => return Err(format!("a rewind leads forwards, to tick {to}")),
-        Act::Rewind { to } => Deed::Rewind(to),
-        Act::Timeout { call } => Deed::TimeOut(call),
-        Act::Hash { hash: hex } => Deed::Hash(hash(&hex)?),
-        Act::End { hash: hex } => Deed::End(hash(&hex)?),
+    let input = |input| Action::Input(Box::new(input));
+    let action = match written {
+        LineAction::Key { key } => input(Input::Key(Host::key_name(&key).map_err(|error| error.message)?)),
+        LineAction::Click { room, x, y } => input(Input::Click { room, x, y }),
+        LineAction::Lua { line } => input(Input::Lua(line)),
+        LineAction::Say { channel, text } => input(Input::Say { channel, text }),
+        LineAction::Reload { load } => input(Input::Reload(files(load)?)),
+        LineAction::Replay { load, seed } => Action::Replay(Box::new(Load { files: files(load)?, seed })),
+        LineAction::Restart { load, seed } => Action::Restart(Box::new(Load { files: files(load)?, seed })),
+        LineAction::Rewind { to } if to > tick => return Err(format!("a rewind leads forwards, to tick {to}")),
+        LineAction::Rewind { to } => Action::Rewind(to),
+        LineAction::Timeout { call } => Action::TimeOut(call),
+        LineAction::Hash { hash: hex } => Action::Hash(hash(&hex)?),
+        LineAction::End { hash: hex } => Action::End(hash(&hex)?),
     };
-    let when = match deed {
-        Deed::Rewind(_) | Deed::Hash(_) | Deed::End(_) => When::After(tick),
+    let when = match action {
+        Action::Rewind(_) | Action::Hash(_) | Action::End(_) => When::After(tick),
         _ if after => When::After(tick),
         _ if tick == 0 => return Err("nothing can land in tick 0".into()),
         _ => When::In(tick),
     };
-    Ok(Entry { when, deed })
+    Ok(Entry { when, action })
 }
 
 /// The ticks between which the world can be, as the lines go by.
@@ -157,13 +158,15 @@ struct Clock {
 
 impl Clock {
     fn pass(&mut self, entry: Entry) -> Result<Entry, String> {
-        let (due, tick) = (entry.when.due(), entry.when.tick());
-        if due < self.earliest || due > self.latest + LONGEST_GAP {
+        let due = entry.when.due();
+        let tick = entry.when.tick();
+        if due < self.earliest || due > self.latest + MAX_TICK_GAP {
             return Err(format!("tick {tick} cannot follow tick {}", self.latest));
         }
         // A reload may have failed, and a replay may have finished sooner, or at once.
-        let swapped = matches!(entry.deed, Deed::Replay(_) | Deed::Restart(_) | Deed::Rewind(_));
-        (self.earliest, self.latest) = (if swapped { 0 } else { due }, due);
+        let swapped = matches!(entry.action, Action::Replay(_) | Action::Restart(_) | Action::Rewind(_));
+        self.earliest = if swapped { 0 } else { due };
+        self.latest = due;
         Ok(entry)
     }
 }

@@ -48,10 +48,10 @@ fn a_recording_cut_anywhere_keeps_its_whole_lines() {
     for (cut, _) in SAMPLE.char_indices() {
         let (left, right) = SAMPLE.split_at(cut);
         let whole = left.split_inclusive('\n').filter(|line| line.ends_with('\n') || right.starts_with('\n'));
-        let moments = whole.filter(|line| line.contains(r#""tick":"#)).count();
+        let action_lines = whole.filter(|line| line.contains(r#""tick":"#)).count();
         match Recording::parse(left) {
-            Ok(recording) => assert_eq!(recording.entries.len(), moments),
-            Err(error) => assert!(moments == 0 && cut < begun + 60, "cut at {cut}: {error}"),
+            Ok(recording) => assert_eq!(recording.entries.len(), action_lines),
+            Err(error) => assert!(action_lines == 0 && cut < begun + 60, "cut at {cut}: {error}"),
         }
     }
 }
@@ -95,7 +95,9 @@ proptest! {
     ) {
         let mut lines: Vec<String> = SAMPLE.lines().map(str::to_owned).collect();
         for (edit, one, other) in edits {
-            let (one, digit, other) = (one.index(lines.len()), other.index(10), other.index(lines.len()));
+let one = one.index(lines.len());
+let digit = other.index(10);
+let other = other.index(lines.len());
             match edit {
                 0 => drop(lines.remove(one)),
                 1 => lines.insert(other, lines[one].clone()),

@@ -5,8 +5,8 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-use super::format::{Act, Content, FORMAT, Found, Header, Kind, Moment, VERSION};
-use super::{Deed, Entry, When};
+use super::format::{ActionLine, FORMAT, FileLine, Found, Header, Kind, LineAction, VERSION};
+use super::{Action, Entry, When};
 use crate::formats::data::push_json_line;
 use crate::formats::files::{Answer, Files, Read, Request};
 use crate::host::{Input, Setup};
@@ -43,7 +43,7 @@ impl<W: Write> Writer<W> {
     /// Writes and flushes `entries`, after every file read so far, so that wherever the recording is cut, what is left
     /// has the files that it needs.
     pub(crate) fn append(&mut self, entries: &[Entry]) -> io::Result<()> {
-        let moments: Vec<Moment> = entries.iter().map(|entry| self.moment(entry)).collect();
+        let action_lines: Vec<ActionLine> = entries.iter().map(|entry| self.action_line(entry)).collect();
         for load in 0..self.loads.len() {
             let (files, written) = &mut self.loads[load];
             let reads = files.reads_after(*written);
@@ -52,8 +52,8 @@ impl<W: Write> Writer<W> {
                 self.content(load, read);
             }
         }
-        for moment in &moments {
-            self.line(moment);
+        for action_line in &action_lines {
+            self.line(action_line);
         }
         self.out.write_all(&std::mem::take(&mut self.pending))?;
         self.out.flush()
@@ -81,27 +81,27 @@ impl<W: Write> Writer<W> {
             Request::File(name) => (Kind::File, name),
             Request::Folder(name) => (Kind::Folder, name),
         };
-        self.line(&Content { kind, load, name, found });
+        self.line(&FileLine { kind, load, name, found });
     }
 
-    fn moment(&mut self, entry: &Entry) -> Moment {
-        let act = match &entry.deed {
-            Deed::Input(input) => match (**input).clone() {
-                Input::Key(key) => Act::Key { key },
-                Input::Click { room, x, y } => Act::Click { room, x, y },
-                Input::Lua(line) => Act::Lua { line },
-                Input::Say { channel, text } => Act::Say { channel, text },
-                Input::Reload(files) => Act::Reload { load: self.number(&files) },
+    fn action_line(&mut self, entry: &Entry) -> ActionLine {
+        let action = match &entry.action {
+            Action::Input(input) => match (**input).clone() {
+                Input::Key(key) => LineAction::Key { key },
+                Input::Click { room, x, y } => LineAction::Click { room, x, y },
+                Input::Lua(line) => LineAction::Lua { line },
+                Input::Say { channel, text } => LineAction::Say { channel, text },
+                Input::Reload(files) => LineAction::Reload { load: self.number(&files) },
             },
-            Deed::TimeOut(call) => Act::Timeout { call: *call },
-            Deed::Replay(load) => Act::Replay { load: self.number(&load.files), seed: load.seed },
-            Deed::Restart(load) => Act::Restart { load: self.number(&load.files), seed: load.seed },
-            Deed::Rewind(to) => Act::Rewind { to: *to },
-            Deed::Hash(hash) => Act::Hash { hash: format!("{hash:016x}") },
-            Deed::End(hash) => Act::End { hash: format!("{hash:016x}") },
+            Action::TimeOut(call) => LineAction::Timeout { call: *call },
+            Action::Replay(load) => LineAction::Replay { load: self.number(&load.files), seed: load.seed },
+            Action::Restart(load) => LineAction::Restart { load: self.number(&load.files), seed: load.seed },
+            Action::Rewind(to) => LineAction::Rewind { to: *to },
+            Action::Hash(hash) => LineAction::Hash { hash: format!("{hash:016x}") },
+            Action::End(hash) => LineAction::End { hash: format!("{hash:016x}") },
         };
-        let either = matches!(entry.deed, Deed::Input(_) | Deed::Replay(_) | Deed::Restart(_));
-        Moment { act, tick: entry.when.tick(), after: either && matches!(entry.when, When::After(_)) }
+        let either = matches!(entry.action, Action::Input(_) | Action::Replay(_) | Action::Restart(_));
+        ActionLine { action, tick: entry.when.tick(), after: either && matches!(entry.when, When::After(_)) }
     }
 
     fn number(&mut self, files: &Files) -> usize {

@@ -46,10 +46,11 @@ fn a_replay_changes_the_past_and_names_the_first_tick_that_differs() {
 
 #[test]
 fn a_replay_catches_up_with_a_world_that_runs_on() {
-    let new_text = GAME.replace("0, 1", "0, 10");
-    let (mut session, mut oracle) = (started(plan(GAME)), started(plan(&new_text)));
+    let new_script = GAME.replace("0, 1", "0, 10");
+    let mut session = started(plan(GAME));
+    let mut oracle = started(plan(&new_script));
     session.run_to(50);
-    session.save(ReloadMode::Replay, &new_text);
+    session.save(ReloadMode::Replay, &new_script);
     oracle.run_to(50);
     while session.progress().is_some() {
         for each in [&mut session, &mut oracle] {

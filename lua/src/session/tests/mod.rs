@@ -51,7 +51,7 @@ impl Session {
 
     /// As if the script had been saved with `text`.
     fn save(&mut self, mode: ReloadMode, text: &str) {
-        self.load(mode, crate::session::recording::Load { files: script(text), seed: None }, rebuild::Asker::User);
+        self.load(mode, crate::session::recording::Load { files: script(text), seed: None }, rebuild::Requester::User);
         self.collect();
     }
 

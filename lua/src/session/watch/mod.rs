@@ -15,11 +15,11 @@ use crossbeam_channel::{Receiver, Sender, bounded};
 use notify::{RecommendedWatcher, RecursiveMode, Watcher as _};
 
 use crate::formats::files::Files;
-use tracker::{Outlook, Tracker};
+use tracker::{SaveState, Tracker};
 
 const POLL: Duration = Duration::from_millis(250);
-/// Between looks during a save, and the least between any two, so that a busy folder costs little.
-const GLANCE: Duration = Duration::from_millis(10);
+/// Between checks during a save, and the least between any two, so that a busy folder costs little.
+const CHECK_INTERVAL: Duration = Duration::from_millis(10);
 
 /// Watches every file that some loads read or tried to read, and tells once for each save.
 pub struct Watcher {
@@ -36,9 +36,11 @@ impl Watcher {
 
     fn start(with_events: bool) -> Self {
         let tracker = Arc::default();
-        let ((wake, woken), (announce, saves)) = (bounded(1), bounded(1));
-        let (weak, events) = (Arc::downgrade(&tracker), with_events.then(|| wake.clone()));
-        thread::spawn(move || keep_looking(&weak, events.and_then(Events::new), &woken, &announce));
+        let (wake, woken) = bounded(1);
+        let (announce, saves) = bounded(1);
+        let weak = Arc::downgrade(&tracker);
+        let events = with_events.then(|| wake.clone());
+        thread::spawn(move || watch_loop(&weak, events.and_then(Events::new), &woken, &announce));
         Self { tracker, wake, saves }
     }
 
@@ -70,27 +72,22 @@ fn lock(tracker: &Mutex<Tracker>) -> MutexGuard<'_, Tracker> {
     tracker.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-fn keep_looking(
-    tracker: &Weak<Mutex<Tracker>>,
-    mut events: Option<Events>,
-    woken: &Receiver<()>,
-    announce: &Sender<()>,
-) {
+fn watch_loop(tracker: &Weak<Mutex<Tracker>>, mut events: Option<Events>, woken: &Receiver<()>, announce: &Sender<()>) {
     while let Some(shared) = tracker.upgrade() {
-        let (outlook, folders) = {
+        let (state, folders) = {
             let mut tracker = lock(&shared);
             (tracker.look(Instant::now()), tracker.moved_folders())
         };
         drop(shared);
-        if outlook == Outlook::Saved {
+        if state == SaveState::Saved {
             tracing::debug!("a save has settled");
             let _ = announce.try_send(());
         }
         if let Some((events, folders)) = events.as_mut().zip(folders) {
             events.listen_to(folders);
         }
-        thread::sleep(GLANCE);
-        if outlook != Outlook::Saving {
+        thread::sleep(CHECK_INTERVAL);
+        if state != SaveState::Saving {
             let _ = woken.recv_timeout(POLL);
         }
     }

@@ -47,7 +47,7 @@ impl Desk {
         let mut saves = 0;
         for _ in 0..milliseconds / 10 {
             self.now += Duration::from_millis(10);
-            if self.tracker.look(self.now) == Outlook::Saved {
+            if self.tracker.look(self.now) == SaveState::Saved {
                 saves += 1;
                 self.load();
             }
@@ -158,7 +158,7 @@ fn a_save_is_not_loaded_in_the_middle_of_the_next_and_not_lost() {
     desk.write("main.lua", "second");
     desk.tracker.look(desk.now);
     desk.now += Duration::from_millis(100);
-    assert_eq!(desk.tracker.look(desk.now), Outlook::Saved);
+    assert_eq!(desk.tracker.look(desk.now), SaveState::Saved);
     desk.write("main.lua", "");
     assert!(!desk.tracker.at_rest(desk.now));
     desk.write("main.lua", "second");

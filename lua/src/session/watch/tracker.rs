@@ -8,14 +8,14 @@ use std::time::{Duration, Instant, SystemTime};
 use crate::formats::files::{Files, Request, Stamp};
 
 /// How long new bytes must stay as they are.
-const SETTLING: Duration = Duration::from_millis(40);
+const DEBOUNCE: Duration = Duration::from_millis(40);
 /// How long a file may be missing or empty in the middle of a save.
-const GAP: Duration = Duration::from_secs(1);
+const MAX_MISSING_TIME: Duration = Duration::from_secs(1);
 /// Some file systems keep times to two seconds, so for that long an unchanged time proves nothing.
-const COARSEST_CLOCK: Duration = Duration::from_millis(2500);
+const MAX_MTIME_RESOLUTION: Duration = Duration::from_millis(2500);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Outlook {
+pub(super) enum SaveState {
     Quiet,
     Saving,
     Saved,
@@ -27,7 +27,7 @@ pub(super) struct Tracker {
     loads: Vec<(Files, usize)>,
     paths: BTreeMap<PathBuf, Watched>,
     /// A save was announced, but another began before it could be loaded.
-    owed: bool,
+    save_pending: bool,
     moved: bool,
 }
 
@@ -38,11 +38,11 @@ struct Watched {
     /// What is there now, and since when.
     found: Option<(Stamp, Instant)>,
     /// The metadata, and since when. It saves reading a file that cannot have changed.
-    outside: Option<(Option<Outside>, Instant)>,
+    metadata: Option<(Option<Metadata>, Instant)>,
 }
 
 #[derive(PartialEq)]
-struct Outside {
+struct Metadata {
     size: u64,
     modified: Option<SystemTime>,
     /// Changes even when a copy keeps the size and the time, or a link is pointed at such a copy.
@@ -50,7 +50,7 @@ struct Outside {
     inode: (u64, i64, i64),
 }
 
-impl Outside {
+impl Metadata {
     fn of(path: &Path) -> Option<Self> {
         #[cfg(unix)]
         use std::os::unix::fs::MetadataExt;
@@ -74,31 +74,31 @@ impl Tracker {
         self.take_in_reads();
     }
 
-    pub(super) fn look(&mut self, now: Instant) -> Outlook {
+    pub(super) fn look(&mut self, now: Instant) -> SaveState {
         self.refresh(now);
-        if self.paths.values().any(|watched| watched.unsettled(now, self.owed)) {
-            return Outlook::Saving;
+        if self.paths.values().any(|watched| watched.unsettled(now, self.save_pending)) {
+            return SaveState::Saving;
         }
-        let mut saved = std::mem::take(&mut self.owed);
+        let mut saved = std::mem::take(&mut self.save_pending);
         for watched in self.paths.values_mut() {
             if let Some((found, _)) = watched.found {
                 saved |= std::mem::replace(&mut watched.known, found) != found;
             }
         }
-        if saved { Outlook::Saved } else { Outlook::Quiet }
+        if saved { SaveState::Saved } else { SaveState::Quiet }
     }
 
     pub(super) fn at_rest(&mut self, now: Instant) -> bool {
         self.refresh(now);
-        self.owed = self.paths.values().any(|watched| watched.unsettled(now, false));
-        !self.owed
+        self.save_pending = self.paths.values().any(|watched| watched.unsettled(now, false));
+        !self.save_pending
     }
 
     /// The folders in which a change could matter, if they may differ from the last time.
     pub(super) fn moved_folders(&mut self) -> Option<BTreeSet<PathBuf>> {
         std::mem::take(&mut self.moved).then(|| {
-            let places = self.paths.keys().flat_map(|path| [Some(path.clone()), path.canonicalize().ok()]).flatten();
-            places.filter_map(|path| path.ancestors().find(|folder| folder.is_dir())?.canonicalize().ok()).collect()
+            let paths = self.paths.keys().flat_map(|path| [Some(path.clone()), path.canonicalize().ok()]).flatten();
+            paths.filter_map(|path| path.ancestors().find(|folder| folder.is_dir())?.canonicalize().ok()).collect()
         })
     }
 
@@ -107,7 +107,7 @@ impl Tracker {
             for read in files.reads_after(*taken) {
                 *taken += 1;
                 if let Some((path, known)) = read.origin {
-                    self.paths.insert(path, Watched { request: read.request, known, found: None, outside: None });
+                    self.paths.insert(path, Watched { request: read.request, known, found: None, metadata: None });
                 }
             }
         }
@@ -116,11 +116,14 @@ impl Tracker {
     fn refresh(&mut self, now: Instant) {
         self.take_in_reads();
         for (path, watched) in &mut self.paths {
-            let outside = Outside::of(path);
-            match &watched.outside {
-                Some((old, since)) if *old == outside && now - *since > COARSEST_CLOCK => continue,
-                Some((old, _)) if *old == outside => {}
-                _ => (watched.outside, self.moved) = (Some((outside, now)), true),
+            let metadata = Metadata::of(path);
+            match &watched.metadata {
+                Some((old, since)) if *old == metadata && now - *since > MAX_MTIME_RESOLUTION => continue,
+                Some((old, _)) if *old == metadata => {}
+                _ => {
+                    watched.metadata = Some((metadata, now));
+                    self.moved = true;
+                }
             }
             let stamp = Stamp::of(path, &watched.request);
             if watched.found.is_none_or(|(old, _)| old != stamp) {
@@ -134,8 +137,8 @@ impl Watched {
     /// Whether a save may still be under way. With `any`, that includes one that brought back the known bytes.
     fn unsettled(&self, now: Instant, any: bool) -> bool {
         self.found.is_some_and(|(found, since)| match found {
-            Stamp::Content(_) => (any || found != self.known) && now - since < SETTLING,
-            Stamp::Missing | Stamp::Empty | Stamp::Unreadable => found != self.known && now - since < GAP,
+            Stamp::Content(_) => (any || found != self.known) && now - since < DEBOUNCE,
+            Stamp::Missing | Stamp::Empty | Stamp::Unreadable => found != self.known && now - since < MAX_MISSING_TIME,
         })
     }
 }

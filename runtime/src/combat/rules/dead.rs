@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::{DamageType, EPSILON, Incoming, Op, Row, Rules, Sign, Types};
 
 /// The search tries every type with every zone, so it is given up for rules far longer than people write.
-const MOST_STEPS: usize = 10_000_000;
+const MAX_STEPS: usize = 10_000_000;
 
 /// Every amount from `low` to `high`.
 #[derive(Clone, Copy)]
@@ -31,7 +31,7 @@ impl Amounts {
             Op::ZeroAbove(size) | Op::ZeroBelow(size) => size,
             _ => 0.0,
         };
-        // Between the places where a modifier turns, its extremes are at the ends.
+        // Between the amounts at which a modifier changes direction, its extremes are at the ends.
         let results = [low, -turn, 0.0, turn, high].map(|amount| op.adjust(amount.clamp(low, high)));
         Some(results.into_iter().fold(Self::NONE, |all, result| all.with(Self { low: result, high: result })))
     }
@@ -78,7 +78,7 @@ impl Rules {
         kinds.extend(unnamed);
         let zones: BTreeSet<_> = self.zones().map(Some).chain([None]).collect();
         let length = zones.len() + self.rows().map(|row| row.selectors.len() + row.modifiers.len()).sum::<usize>();
-        if length.saturating_mul(kinds.len()).saturating_mul(zones.len()) > MOST_STEPS {
+        if length.saturating_mul(kinds.len()).saturating_mul(zones.len()) > MAX_STEPS {
             return Vec::new();
         }
 

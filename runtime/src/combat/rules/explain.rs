@@ -14,9 +14,9 @@ impl Rules {
         let mut lines = Vec::new();
         for section in self.sections.iter() {
             let zones = join(section.zones.iter().map(zone), " or ");
-            let place = if zones.is_empty() { zones } else { format!(" in {zones}") };
+            let in_zones = if zones.is_empty() { zones } else { format!(" in {zones}") };
             for row in &section.rows {
-                lines.push(format!("{}{place}: {}", join(row.selectors.iter().map(selector), ", "), effect(row)));
+                lines.push(format!("{}{in_zones}: {}", join(row.selectors.iter().map(selector), ", "), effect(row)));
             }
         }
         lines

@@ -127,7 +127,9 @@ impl Rules {
 
     /// Visits the rows that `hit` matches, each with its index among all rows.
     fn each_match(&self, hit: Incoming, mut visit: impl FnMut(usize, &Row)) {
-        let (mut first_row, mut zone_named, mut type_named) = (0, false, false);
+        let mut first_row = 0;
+        let mut zone_named = false;
+        let mut type_named = false;
         for section in self.sections.iter() {
             let common = section.zones.is_empty();
             let named_here = hit.zone.is_some_and(|zone| section.zones.contains(&Zone::Number(zone)));

@@ -45,7 +45,7 @@ impl Op {
         };
         let result = match self {
             Self::Multiply(factor) => amount * factor,
-            Self::Cap(most) => resized(size.min(most)),
+            Self::Cap(limit) => resized(size.min(limit)),
             Self::Floor(least) => resized(size.max(least)),
             Self::Add(more) => resized(size + more),
             Self::Subtract(less) => resized((size - less).max(0.0)),

@@ -16,7 +16,7 @@ const ZONE_FORMS: &str = "zones are whole numbers or `?`, as in `Z|0,1`";
 #[error("{message} at column {column}")]
 #[non_exhaustive]
 pub struct RuleError {
-    /// Where the trouble starts, in characters from 1.
+    /// Where the error starts, in characters from 1.
     pub column: usize,
     /// What is wrong.
     pub message: String,
@@ -24,7 +24,7 @@ pub struct RuleError {
     pub help: String,
 }
 
-/// A stretch of the rule string that knows where it starts.
+/// A part of the rule string, with its column.
 #[derive(Clone, Copy)]
 struct Span<'a> {
     text: &'a str,
@@ -130,7 +130,8 @@ fn type_help(name: &str) -> String {
 
 fn modifier(text: &str) -> Result<Op, (String, String)> {
     let mut chars = text.chars();
-    let (letter, rest) = (chars.next(), chars.as_str());
+    let letter = chars.next();
+    let rest = chars.as_str();
     let wrong = |need: &str| (format!("modifier `{text}` {need}"), MODIFIER_FORMS.to_owned());
     let number = || rest.parse().ok().filter(|v: &f64| v.is_finite()).map(|v| v + 0.0);
     let any = || number().ok_or_else(|| wrong("needs one number"));

@@ -64,8 +64,10 @@ pub(crate) fn run(args: &Args) -> Result<ExitCode, Diagnostic> {
     }
 
     let script = args.dir.join(format!("{name}.lua"));
-    let (script, dir) = (script.to_string_lossy(), args.dir.to_string_lossy());
-    let (play, test) = (command_line(["ruleyard", "run", &script]), command_line(["ruleyard", "test", &dir]));
+    let script = script.to_string_lossy();
+    let dir = args.dir.to_string_lossy();
+    let play = command_line(["ruleyard", "run", &script]);
+    let test = command_line(["ruleyard", "test", &dir]);
     stdout::line(format_args!(
         "Made {}. Edit it while it runs; each save takes effect at once.\n\n  {play}\n  {test}",
         printable(&script)

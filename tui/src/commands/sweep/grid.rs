@@ -7,7 +7,7 @@ use std::str::FromStr;
 use ruleyard_lua::Diagnostic;
 
 /// Every row is kept for the summary, so one process takes on no more than this.
-const MOST_RUNS: u64 = 2_000_000;
+const MAX_RUNS: u64 = 2_000_000;
 const FORMS: &str = "write key=1,2,3 or key=0.1..0.3:0.1";
 
 /// One `--vary`: a tuning key and its values.
@@ -15,7 +15,7 @@ const FORMS: &str = "write key=1,2,3 or key=0.1..0.3:0.1";
 pub(super) struct Axis {
     pub key: String,
     pub values: Vec<String>,
-    places: HashMap<String, usize>,
+    indices: HashMap<String, usize>,
 }
 
 impl FromStr for Axis {
@@ -23,19 +23,19 @@ impl FromStr for Axis {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let (key, list) = text.split_once('=').filter(|(key, _)| !key.trim().is_empty()).ok_or(FORMS)?;
-        let mut axis = Self { key: key.trim().to_owned(), values: Vec::new(), places: HashMap::new() };
+        let mut axis = Self { key: key.trim().to_owned(), values: Vec::new(), indices: HashMap::new() };
         for item in list.split(',').map(str::trim) {
             let values = match item.split_once("..") {
                 _ if item.is_empty() => return Err(format!("a value is missing; {FORMS}")),
                 Some((first, rest))
                     if first.trim().parse::<f64>().is_ok() || (first.is_empty() && Decimal::new(rest).is_ok()) =>
                 {
-                    range(first, rest, MOST_RUNS.saturating_sub(axis.values.len() as u64))?
+                    range(first, rest, MAX_RUNS.saturating_sub(axis.values.len() as u64))?
                 }
                 _ => vec![item.to_owned()],
             };
             for value in values {
-                if axis.places.insert(value.clone(), axis.values.len()).is_some() {
+                if axis.indices.insert(value.clone(), axis.values.len()).is_some() {
                     return Err(format!("the value `{value}` comes twice"));
                 }
                 axis.values.push(value);
@@ -49,35 +49,37 @@ impl FromStr for Axis {
 #[derive(Clone, Copy)]
 struct Decimal {
     digits: i128,
-    places: u32,
+    decimals: u32,
 }
 
 impl Decimal {
     fn new(text: &str) -> Result<Self, String> {
-        const MOST_DIGITS: usize = 18;
+        const MAX_DIGITS: usize = 18;
         let text = text.trim();
         let (whole, fraction) = text.split_once('.').unwrap_or((text, ""));
-        let is_plain = whole.len().max(fraction.len()) <= MOST_DIGITS && fraction.bytes().all(|b| b.is_ascii_digit());
+        let is_plain = whole.len().max(fraction.len()) <= MAX_DIGITS && fraction.bytes().all(|b| b.is_ascii_digit());
         let digits = format!("{whole}{fraction}").parse().ok().filter(|_| is_plain);
         let digits = digits.ok_or_else(|| format!("`{text}` is not a plain decimal of up to 18 digits; {FORMS}"))?;
-        Ok(Self { digits, places: fraction.len() as u32 })
+        Ok(Self { digits, decimals: fraction.len() as u32 })
     }
 
     fn text(self) -> String {
-        let (size, unit, width) = (self.digits.abs(), 10_i128.pow(self.places), self.places as usize);
+        let size = self.digits.abs();
+        let unit = 10_i128.pow(self.decimals);
+        let width = self.decimals as usize;
         let text = format!("{}{}.{:0width$}", if self.digits < 0 { "-" } else { "" }, size / unit, size % unit);
         text.trim_end_matches('0').trim_end_matches('.').to_owned()
     }
 }
 
-fn range(first: &str, rest: &str, most: u64) -> Result<Vec<String>, String> {
+fn range(first: &str, rest: &str, limit: u64) -> Result<Vec<String>, String> {
     let (last, step) = rest.split_once(':').map_or((rest, None), |(last, step)| (last, Some(step)));
     let ends = [Decimal::new(first)?, Decimal::new(last)?, Decimal::new(step.unwrap_or("1"))?];
-    let places = ends.iter().map(|end| end.places).max().unwrap_or(0);
-    if step.is_none() && places > 0 {
+    let decimals = ends.iter().map(|end| end.decimals).max().unwrap_or(0);
+    if step.is_none() && decimals > 0 {
         return Err(format!("the range needs a step, as in {first}..{last}:0.1"));
     }
-    let [first, last, step] = ends.map(|end| end.digits * 10_i128.pow(places - end.places));
+    let [first, last, step] = ends.map(|end| end.digits * 10_i128.pow(decimals - end.decimals));
     if step == 0 {
         return Err("the step is 0".into());
     }
@@ -85,13 +87,13 @@ fn range(first: &str, rest: &str, most: u64) -> Result<Vec<String>, String> {
         return Err("the range is empty: its step leads away from its end".into());
     }
     let steps = (last - first) / step;
-    if steps >= most.into() {
-        return Err(format!("the range passes the limit of {MOST_RUNS} values"));
+    if steps >= limit.into() {
+        return Err(format!("the range passes the limit of {MAX_RUNS} values"));
     }
-    Ok((0..=steps).map(|n| Decimal { digits: first + n * step, places }.text()).collect())
+    Ok((0..=steps).map(|n| Decimal { digits: first + n * step, decimals }.text()).collect())
 }
 
-/// Every `of`-th run, starting with the `index`-th. Taking turns gives each shard its share of the slow mixes.
+/// Every `of`-th run, starting with the `index`-th. Taking turns gives each shard its share of the slow combinations.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Shard {
     index: u64,
@@ -120,7 +122,7 @@ pub(super) struct Grid<'a> {
 
 /// One run: its value on each axis, and its seed.
 #[derive(Debug, PartialEq)]
-pub(super) struct Mix<'a> {
+pub(super) struct Combination<'a> {
     pub values: Vec<&'a str>,
     pub seed: u64,
 }
@@ -129,14 +131,14 @@ impl<'a> Grid<'a> {
     pub fn new(axes: &'a [Axis], seeds: NonZeroU64, shard: Shard) -> Result<Self, Diagnostic> {
         let total = axes.iter().try_fold(seeds.get(), |total, axis| total.checked_mul(axis.values.len() as u64));
         let len = total.map(|total| total.saturating_sub(shard.index).div_ceil(shard.of));
-        let len = len.filter(|&len| len <= MOST_RUNS).ok_or_else(|| {
-            Diagnostic::usage(format!("this sweep passes the limit of {MOST_RUNS} runs"))
+        let len = len.filter(|&len| len <= MAX_RUNS).ok_or_else(|| {
+            Diagnostic::usage(format!("this sweep passes the limit of {MAX_RUNS} runs"))
                 .help("vary less, or split it with --shard")
         })?;
         Ok(Self { axes, seeds: seeds.get(), shard, len: len as usize })
     }
 
-    pub fn mix(&self, run: usize) -> Mix<'a> {
+    pub fn combination(&self, run: usize) -> Combination<'a> {
         let overall = run as u64 * self.shard.of + self.shard.index;
         let mut rest = overall / self.seeds;
         let mut values = vec![""; self.axes.len()];
@@ -145,16 +147,17 @@ impl<'a> Grid<'a> {
             *value = &axis.values[(rest % count) as usize];
             rest /= count;
         }
-        Mix { values, seed: overall % self.seeds }
+        Combination { values, seed: overall % self.seeds }
     }
 
     /// The number of that run, if this shard has it.
-    pub fn find(&self, mix: &Mix) -> Option<usize> {
-        let place = |sum: u64, (axis, value): (&Axis, &&str)| {
-            Some(sum * axis.values.len() as u64 + *axis.places.get(*value)? as u64)
+    pub fn find(&self, combination: &Combination) -> Option<usize> {
+        let add_axis = |sum: u64, (axis, value): (&Axis, &&str)| {
+            Some(sum * axis.values.len() as u64 + *axis.indices.get(*value)? as u64)
         };
-        let overall = self.axes.iter().zip(&mix.values).try_fold(0, place)? * self.seeds + mix.seed.min(self.seeds - 1);
-        (mix.seed < self.seeds && overall % self.shard.of == self.shard.index)
+        let overall = self.axes.iter().zip(&combination.values).try_fold(0, add_axis)? * self.seeds
+            + combination.seed.min(self.seeds - 1);
+        (combination.seed < self.seeds && overall % self.shard.of == self.shard.index)
             .then_some((overall / self.shard.of) as usize)
     }
 }
@@ -164,7 +167,7 @@ mod tests {
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
 
-    use super::{Axis, Grid, Mix, Shard};
+    use super::{Axis, Combination, Grid, Shard};
 
     fn values(list: &str) -> Result<String, String> {
         format!("key={list}").parse().map(|axis: Axis| axis.values.join(" "))
@@ -220,16 +223,16 @@ mod tests {
             let mut all = Vec::new();
             for a in &axes[0].values {
                 for b in &axes[1].values {
-                    all.extend((0..seeds).map(|seed| Mix { values: vec![a, b], seed }));
+                    all.extend((0..seeds).map(|seed| Combination { values: vec![a, b], seed }));
                 }
             }
             for index in 0..of {
                 let shard = format!("{}/{of}", index + 1).parse().unwrap();
                 let grid = Grid::new(&axes, seeds.try_into().unwrap(), shard).unwrap();
-                let mixes: Vec<_> = (0..grid.len).map(|run| grid.mix(run)).collect();
-                prop_assert!(mixes.iter().eq(all.iter().skip(index).step_by(of)));
-                for mix in &all {
-                    prop_assert_eq!(grid.find(mix), mixes.iter().position(|own| own == mix));
+                let combinations: Vec<_> = (0..grid.len).map(|run| grid.combination(run)).collect();
+                prop_assert!(combinations.iter().eq(all.iter().skip(index).step_by(of)));
+                for combination in &all {
+                    prop_assert_eq!(grid.find(combination), combinations.iter().position(|own| own == combination));
                 }
             }
         }

@@ -1,4 +1,4 @@
-//! `ruleyard sweep`: every mix of some tuning values and seeds, on all cores.
+//! `ruleyard sweep`: every combination of some tuning values and seeds, on all cores.
 
 mod grid;
 mod resume;
@@ -91,7 +91,7 @@ fn sweep(args: &Args, grid: &Grid, runner: &Runner) -> Result<ExitCode, Diagnost
     let mut pipe_closed = false;
     let played = args.jobs.run(
         missing.len(),
-        |index| runner.play(&grid.mix(missing[index])),
+        |index| runner.play(&grid.combination(missing[index])),
         |index, row| {
             table.insert(missing[index], row);
             bar.inc(1);
@@ -126,8 +126,8 @@ fn open(path: &Path, args: &Args, runner: &Runner, table: &mut Table) -> Result<
 }
 
 fn unwritten(args: &Args, error: &io::Error) -> Diagnostic {
-    let place = args.out.as_ref().map(|path| format!(" to `{}`", path.display())).unwrap_or_default();
-    Diagnostic::new(format!("cannot write the rows{place}: {error}"))
+    let destination = args.out.as_ref().map(|path| format!(" to `{}`", path.display())).unwrap_or_default();
+    Diagnostic::new(format!("cannot write the rows{destination}: {error}"))
 }
 
 /// Drawn on standard error, and only if that is a terminal.

@@ -44,11 +44,11 @@ fn take_over(path: &Path, runner: &Runner, table: &mut Table) -> Result<(), Stri
     // The note does not travel with a copy of the file. Runs repeat exactly, though, unless a time limit cut them off.
     let mut sound = table.rows.iter().filter(|(_, row)| row.status != Status::Error);
     for (&run, row) in [sound.next(), sound.next_back()].into_iter().flatten() {
-        let mix = table.grid.mix(run);
-        if runner.play(&mix).is_some_and(|again| again != *row) {
+        let combination = table.grid.combination(run);
+        if runner.play(&combination).is_some_and(|again| again != *row) {
             return Err(format!(
                 "the file or the scenario has been edited, since `{}` does not give its row",
-                runner.command(&mix)
+                runner.command(&combination)
             ));
         }
     }

@@ -38,8 +38,8 @@ pub(super) struct Row {
 
 impl Row {
     pub fn failed(time: f64, error: &Diagnostic) -> Self {
-        let place = error.place().map(|place| place + ": ").unwrap_or_default();
-        let error = text_cell(&printable(&(place + &error.summary())));
+        let location = error.place().map(|location| location + ": ").unwrap_or_default();
+        let error = text_cell(&printable(&(location + &error.summary())));
         Self { time, status: Status::Error, error, results: BTreeMap::new() }
     }
 

@@ -8,13 +8,13 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use ruleyard_lua::{Diagnostic, Event, Fault, Files, Interest, Plan, Session, What};
 
 use super::Args;
-use super::grid::Mix;
+use super::grid::Combination;
 use super::row::{FIXED_COLUMNS, Row, Status};
 use crate::args::DEFAULT_LENGTH;
 use crate::words::command_line;
 
 /// So many values of each axis, and its last, are tried before the sweep starts.
-const MOST_TRIED: usize = 32;
+const MAX_TRIED: usize = 32;
 
 pub(super) struct Runner<'a> {
     args: &'a Args,
@@ -53,40 +53,40 @@ impl<'a> Runner<'a> {
     fn try_each_value(&self) -> Result<(), Diagnostic> {
         let first: Vec<&str> = self.args.vary.iter().map(|axis| &*axis.values[0]).collect();
         let seeds = 0..self.args.seeds.get().min(2);
-        let mut mixes: Vec<_> = seeds.map(|seed| Mix { values: first.clone(), seed }).collect();
+        let mut combinations: Vec<_> = seeds.map(|seed| Combination { values: first.clone(), seed }).collect();
         for (index, axis) in self.args.vary.iter().enumerate() {
             let others = &axis.values[1..];
-            for value in others.iter().take(MOST_TRIED).chain(others.iter().skip(MOST_TRIED).next_back()) {
+            for value in others.iter().take(MAX_TRIED).chain(others.iter().skip(MAX_TRIED).next_back()) {
                 let mut values = first.clone();
                 values[index] = value;
-                mixes.push(Mix { values, seed: 0 });
+                combinations.push(Combination { values, seed: 0 });
             }
         }
         let mut errors = Vec::new();
-        for mix in mixes.iter().take_while(|_| !self.interrupted.load(Ordering::Relaxed)) {
-            match self.open(mix) {
+        for combination in combinations.iter().take_while(|_| !self.interrupted.load(Ordering::Relaxed)) {
+            match self.open(combination) {
                 Ok(_) => {}
                 Err(error) if error.fault == Fault::Usage => return Err(error),
                 Err(error) => errors.push(error),
             }
         }
-        if errors.len() == mixes.len() { Err(errors.swap_remove(0)) } else { Ok(()) }
+        if errors.len() == combinations.len() { Err(errors.swap_remove(0)) } else { Ok(()) }
     }
 
-    fn open(&self, mix: &Mix) -> Result<Session, Diagnostic> {
+    fn open(&self, combination: &Combination) -> Result<Session, Diagnostic> {
         let mut plan = self.plan.clone();
-        plan.setup.seed = Some(mix.seed);
-        for (axis, value) in self.args.vary.iter().zip(&mix.values) {
+        plan.setup.seed = Some(combination.seed);
+        for (axis, value) in self.args.vary.iter().zip(&combination.values) {
             plan.setup.overrides = plan.setup.overrides.set(&axis.key, value);
         }
         Session::open(plan)
     }
 
     /// The run's row, or `None` if the sweep was interrupted first.
-    pub fn play(&self, mix: &Mix) -> Option<Row> {
+    pub fn play(&self, combination: &Combination) -> Option<Row> {
         let goes_on = || (!self.interrupted.load(Ordering::Relaxed)).then_some(());
         goes_on()?;
-        let mut session = match self.open(mix) {
+        let mut session = match self.open(combination) {
             Ok(session) => session,
             Err(error) => return Some(Row::failed(0.0, &error)),
         };
@@ -122,18 +122,18 @@ impl<'a> Runner<'a> {
     }
 
     /// The command that opens a run in the dashboard.
-    pub fn command(&self, mix: &Mix) -> String {
+    pub fn command(&self, combination: &Combination) -> String {
         let Args { file, vary, tuning, play, load, .. } = self.args;
         let mut words = vec!["ruleyard".into(), "run".into(), file.to_string_lossy().into_owned()];
-        for (axis, value) in vary.iter().zip(&mix.values) {
+        for (axis, value) in vary.iter().zip(&combination.values) {
             words.extend(["--set".into(), format!("{}={value}", axis.key)]);
         }
-        words.extend(["--seed".into(), mix.seed.to_string()]);
+        words.extend(["--seed".into(), combination.seed.to_string()]);
         words.extend([tuning.words(), play.words(), load.words()].concat());
         command_line(words.iter().map(String::as_str))
     }
 
-    /// Stands for all that decides a row but its mix.
+    /// Stands for all that decides a row but its combination.
     pub fn fingerprint(&self) -> u64 {
         let mut hasher = DefaultHasher::new();
         let mut sets = self.args.tuning.sets.clone();

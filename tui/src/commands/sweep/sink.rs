@@ -29,7 +29,7 @@ impl Sink {
     pub fn file(path: &Path, table: &Table) -> io::Result<Self> {
         let mut sink = Self { path: Some(path.canonicalize()?), ..Self::stream(io::sink()) };
         sink.kept = table.rows.keys().copied().collect();
-        sink.next = sink.kept.iter().enumerate().take_while(|(place, run)| place == *run).count();
+        sink.next = sink.kept.iter().enumerate().take_while(|(index, run)| index == *run).count();
         sink.rewrite(table, sink.kept.clone())?;
         Ok(sink)
     }

@@ -1,4 +1,4 @@
-//! What a sweep found: for each result, a table by mix, a histogram and the extreme runs.
+//! What a sweep found: for each result, a table by combination, a histogram and the extreme runs.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -12,10 +12,10 @@ use super::stats::{self, Estimate};
 use super::table::Table;
 use crate::words::counted;
 
-const MOST_MIXES: usize = 200;
-const MOST_LABELS: usize = 6;
-const MOST_ERRORS: usize = 3;
-const LONGEST_BAR: usize = 40;
+const MAX_COMBINATIONS: usize = 200;
+const MAX_LABELS: usize = 6;
+const MAX_ERRORS: usize = 3;
+const MAX_BAR_WIDTH: usize = 40;
 const NO_RESULT: &str = "(none)";
 
 pub(super) struct Summary<'a> {
@@ -56,16 +56,17 @@ impl Summary<'_> {
     }
 
     fn numbers(&self, name: &str, samples: &[(usize, f64)]) -> String {
-        let mut lines = self.by_mix(samples, &["mean", "95% interval", "min", "max"], |values| {
-            let (Estimate { value, interval }, (low, high)) = (stats::mean(values), stats::extremes(values));
-            let places = places_for(interval.map_or(0.0, |(low, high)| high - low), value);
-            let interval = interval.map(|(low, high)| format!("{} to {}", fixed(low, places), fixed(high, places)));
-            vec![fixed(value, places), interval.unwrap_or_else(|| "-".into()), short(low), short(high)]
+        let mut lines = self.by_combination(samples, &["mean", "95% interval", "min", "max"], |values| {
+            let Estimate { value, interval } = stats::mean(values);
+            let (low, high) = stats::extremes(values);
+            let decimals = decimals_for(interval.map_or(0.0, |(low, high)| high - low), value);
+            let interval = interval.map(|(low, high)| format!("{} to {}", fixed(low, decimals), fixed(high, decimals)));
+            vec![fixed(value, decimals), interval.unwrap_or_else(|| "-".into()), short(low), short(high)]
         });
         let values: Vec<_> = samples.iter().map(|&(_, value)| value).collect();
         if let Some(stats::Histogram { start, width, counts }) = stats::histogram(&values) {
-            let places = (-width.log10().floor()).max(0.0) as usize;
-            let edge = |bin: usize| format!("from {}", fixed(start + width * bin as f64, places));
+            let decimals = (-width.log10().floor()).max(0.0) as usize;
+            let edge = |bin: usize| format!("from {}", fixed(start + width * bin as f64, decimals));
             lines.push(String::new());
             lines.extend(bars(counts.iter().enumerate().map(|(bin, &count)| (edge(bin), count)).collect()));
         }
@@ -81,9 +82,9 @@ impl Summary<'_> {
 
     fn shares(&self, name: &str, samples: &[(usize, &str)]) -> String {
         let ranked = ranked(samples);
-        let mut shown: Vec<_> = ranked.iter().take(MOST_LABELS).map(|group| group.text).collect();
+        let mut shown: Vec<_> = ranked.iter().take(MAX_LABELS).map(|group| group.text).collect();
         shown.sort_by_key(|&label| (label == NO_RESULT, label));
-        let mut lines = self.by_mix(samples, &shown, |labels| {
+        let mut lines = self.by_combination(samples, &shown, |labels| {
             let cell = |label: &&str| {
                 let share = stats::share(labels.iter().filter(|it| *it == label).count(), labels.len());
                 let (low, high) = share.interval.unwrap_or_default();
@@ -92,8 +93,8 @@ impl Summary<'_> {
             shown.iter().map(cell).collect()
         });
         let mut counts: Vec<_> =
-            ranked.iter().take(MOST_LABELS).map(|group| (clipped(group.text), group.count)).collect();
-        if let Some(rest @ [_, ..]) = ranked.get(MOST_LABELS..) {
+            ranked.iter().take(MAX_LABELS).map(|group| (clipped(group.text), group.count)).collect();
+        if let Some(rest @ [_, ..]) = ranked.get(MAX_LABELS..) {
             counts.push((format!("({})", counted(rest.len(), "other")), rest.iter().map(|group| group.count).sum()));
         }
         lines.push(String::new());
@@ -111,18 +112,19 @@ impl Summary<'_> {
         let failed = self.table.rows.iter().filter(|(_, row)| row.status == Status::Error);
         let ranked = ranked(&failed.map(|(&run, row)| (run, unmarked(&row.error))).collect::<Vec<_>>());
         let mut lines = Vec::new();
-        for group in ranked.iter().take(MOST_ERRORS) {
+        for group in ranked.iter().take(MAX_ERRORS) {
             lines.push(format!("{}: {}", counted(group.count, "run"), printable(group.text)));
             lines.push(format!("  {}", self.command(group.first_run)));
         }
-        if ranked.len() > MOST_ERRORS {
-            lines.push(format!("and {}", counted(ranked.len() - MOST_ERRORS, "other error")));
+        if ranked.len() > MAX_ERRORS {
+            lines.push(format!("and {}", counted(ranked.len() - MAX_ERRORS, "other error")));
         }
         (!lines.is_empty()).then(|| paragraph("errors", &lines))
     }
 
-    /// A table with a line for each mix of the varied values: its number of runs, and the `cells` for its samples.
-    fn by_mix<T: Copy>(
+    /// A table with a line for each combination of the varied values: its number of runs, and the `cells` for its
+    /// samples.
+    fn by_combination<T: Copy>(
         &self,
         samples: &[(usize, T)],
         titles: &[&str],
@@ -131,20 +133,20 @@ impl Summary<'_> {
         let grid = self.table.grid;
         let keys = grid.axes.iter().map(|axis| &*axis.key);
         let mut lines = vec![keys.chain(["runs"]).chain(titles.iter().copied()).map(clipped).collect()];
-        let mut mixes = samples.chunk_by(|a, b| grid.mix(a.0).values == grid.mix(b.0).values);
-        for mix in mixes.by_ref().take(MOST_MIXES) {
-            let values: Vec<_> = mix.iter().map(|&(_, value)| value).collect();
-            let varied = grid.mix(mix[0].0).values.into_iter().map(clipped);
-            lines.push(varied.chain([mix.len().to_string()]).chain(cells(&values)).collect());
+        let mut combinations = samples.chunk_by(|a, b| grid.combination(a.0).values == grid.combination(b.0).values);
+        for combination in combinations.by_ref().take(MAX_COMBINATIONS) {
+            let values: Vec<_> = combination.iter().map(|&(_, value)| value).collect();
+            let varied = grid.combination(combination[0].0).values.into_iter().map(clipped);
+            lines.push(varied.chain([combination.len().to_string()]).chain(cells(&values)).collect());
         }
         let mut lines = aligned(&lines);
-        let more = mixes.count();
+        let more = combinations.count();
         lines.extend((more > 0).then(|| format!("and {more} more, which are in the rows")));
         lines
     }
 
     fn command(&self, run: usize) -> String {
-        self.runner.command(&self.table.grid.mix(run))
+        self.runner.command(&self.table.grid.combination(run))
     }
 }
 
@@ -176,8 +178,8 @@ fn paragraph(title: &str, lines: &[String]) -> String {
 }
 
 fn bars(counts: Vec<(String, usize)>) -> Vec<String> {
-    let most = counts.iter().map(|&(_, count)| count).max().unwrap_or(0).max(1);
-    let lengths: Vec<_> = counts.iter().map(|(_, count)| (count * LONGEST_BAR).div_ceil(most)).collect();
+    let max_count = counts.iter().map(|&(_, count)| count).max().unwrap_or(0).max(1);
+    let lengths: Vec<_> = counts.iter().map(|(_, count)| (count * MAX_BAR_WIDTH).div_ceil(max_count)).collect();
     let cells: Vec<_> = counts.into_iter().map(|(label, count)| vec![label, count.to_string()]).collect();
     let bar = |(line, length)| format!("{line} {}", "█".repeat(length)).trim_end().to_owned();
     aligned(&cells).into_iter().zip(lengths).map(bar).collect()
@@ -193,24 +195,24 @@ fn aligned(lines: &[Vec<String>]) -> Vec<String> {
 }
 
 fn clipped(text: &str) -> String {
-    const LONGEST: usize = 30;
+    const MAX_CHARS: usize = 30;
     let text = printable(text);
-    text.char_indices().nth(LONGEST).map_or_else(|| text.to_string(), |(end, _)| format!("{}…", &text[..end]))
+    text.char_indices().nth(MAX_CHARS).map_or_else(|| text.to_string(), |(end, _)| format!("{}…", &text[..end]))
 }
 
 /// Enough decimals for two digits of an interval's `width`; with no width, for the digits of the `value` itself.
-fn places_for(width: f64, value: f64) -> usize {
+fn decimals_for(width: f64, value: f64) -> usize {
     if width > 0.0 {
         return (1.0 - width.log10().floor()).max(0.0) as usize;
     }
     short(value).split_once('.').map_or(0, |(_, decimals)| decimals.len())
 }
 
-fn fixed(value: f64, places: usize) -> String {
-    if value.abs() >= 1e15 || places > 12 || (value != 0.0 && value.abs() < 1e-12) {
+fn fixed(value: f64, decimals: usize) -> String {
+    if value.abs() >= 1e15 || decimals > 12 || (value != 0.0 && value.abs() < 1e-12) {
         return format!("{value:.3e}");
     }
-    let text = format!("{value:.places$}");
+    let text = format!("{value:.decimals$}");
     if number(&text) == Some(0.0) { text.replace('-', "") } else { text }
 }
 
@@ -226,13 +228,13 @@ fn short(value: f64) -> String {
 
 #[cfg(test)]
 mod tests {
-    use super::{fixed, places_for, short};
+    use super::{decimals_for, fixed, short};
 
     #[test]
     fn numbers_show_the_digits_that_matter() {
         let shown = [0.0, 100.0, 2.0 / 3.0, -12.5, 123_456.7, 0.000_25, 1e300, 1e-20].map(short);
         assert_eq!(shown, ["0", "100", "0.6667", "-12.5", "123457", "0.00025", "1.000e300", "1.000e-20"]);
-        assert_eq!(fixed(1_000.123_456, places_for(0.02, 1000.0)), "1000.123");
-        assert_eq!(fixed(-0.004, places_for(3.0, 0.0)), "0.0");
+        assert_eq!(fixed(1_000.123_456, decimals_for(0.02, 1000.0)), "1000.123");
+        assert_eq!(fixed(-0.004, decimals_for(3.0, 0.0)), "0.0");
     }
 }

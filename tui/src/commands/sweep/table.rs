@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 
-use super::grid::{Grid, Mix};
+use super::grid::{Combination, Grid};
 use super::row::{FIXED_COLUMNS, Row, Status, number, plain_cell, unmarked};
 
 /// Without it, Excel reads UTF-8 as a local code page.
@@ -40,10 +40,11 @@ impl<'a> Table<'a> {
     }
 
     pub fn cells(&self, run: usize) -> Vec<String> {
-        let (mix, row) = (self.grid.mix(run), &self.rows[&run]);
-        let fixed = [mix.seed.to_string(), row.time.to_string(), row.status.name().into(), row.error.clone()];
+        let combination = self.grid.combination(run);
+        let row = &self.rows[&run];
+        let fixed = [combination.seed.to_string(), row.time.to_string(), row.status.name().into(), row.error.clone()];
         let results = self.columns.iter().map(|name| row.results.get(name).cloned().unwrap_or_default());
-        mix.values.into_iter().map(plain_cell).chain(fixed).chain(results).collect()
+        combination.values.into_iter().map(plain_cell).chain(fixed).chain(results).collect()
     }
 
     /// Takes in the rows of an earlier start of this sweep, or says why `text` is something else.
@@ -75,10 +76,11 @@ impl<'a> Table<'a> {
 
     fn parse(&self, cells: &[&str]) -> Option<(usize, Row)> {
         let (values, [seed, time, status, error, ..]) = cells.split_at(self.grid.axes.len()) else { return None };
-        let mix = Mix { values: values.iter().map(|cell| unmarked(cell)).collect(), seed: seed.parse().ok()? };
+        let combination =
+            Combination { values: values.iter().map(|cell| unmarked(cell)).collect(), seed: seed.parse().ok()? };
         let status = Status::ALL.into_iter().find(|known| known.name() == *status)?;
         let row = Row { time: number(time)?, status, error: (*error).to_owned(), results: BTreeMap::new() };
-        Some((self.grid.find(&mix)?, row))
+        Some((self.grid.find(&combination)?, row))
     }
 }
 
@@ -93,7 +95,8 @@ fn as_we_wrote_it(cell: &str) -> &str {
 
 /// `text` less a last record that was cut short.
 fn whole_records(text: &str) -> &str {
-    let (mut quoted, mut end) = (false, 0);
+    let mut quoted = false;
+    let mut end = 0;
     for (offset, byte) in text.bytes().enumerate() {
         quoted ^= byte == b'"';
         if byte == b'\n' && !quoted {

@@ -12,7 +12,7 @@ const EVENTS_SHOWN: usize = 10;
 pub(super) struct Case<'a> {
     suite: &'a Suite,
     name: String,
-    /// How to load it, and its place among that load's tests; or why its file does not load.
+    /// How to load it, and its index among that load's tests; or why its file does not load.
     start: Result<(Setup, usize), Diagnostic>,
 }
 
@@ -26,7 +26,7 @@ pub(super) struct Outcome {
 pub(super) struct Failure {
     pub error: Diagnostic,
     /// The tick, the seed and the last events, a line each.
-    pub circumstances: Vec<String>,
+    pub context: Vec<String>,
 }
 
 impl<'a> Case<'a> {
@@ -54,7 +54,7 @@ impl<'a> Case<'a> {
         let failure = match loaded {
             Ok((mut host, index)) => {
                 host.set_interest(Interest::Default);
-                host.run_test(index).err().map(|error| (error, circumstances(&mut host)))
+                host.run_test(index).err().map(|error| (error, context(&mut host)))
             }
             Err(error) => Some((error, Vec::new())),
         };
@@ -62,12 +62,12 @@ impl<'a> Case<'a> {
             file: self.suite.file.to_string_lossy().into_owned(),
             name: self.name.clone(),
             took: began.elapsed(),
-            failure: failure.map(|(error, circumstances)| Failure { error: self.suite.locate(error), circumstances }),
+            failure: failure.map(|(error, context)| Failure { error: self.suite.locate(error), context }),
         }
     }
 }
 
-fn circumstances(host: &mut Host) -> Vec<String> {
+fn context(host: &mut Host) -> Vec<String> {
     let mut lines = vec![format!("at tick {} ({}), with seed {}", host.tick(), clock(host.time()), host.seed())];
     let told = host.reports().rev().filter(|report| !matches!(report.what, What::Start { .. } | What::Error(_)));
     let last: Vec<_> = told.take(EVENTS_SHOWN).collect();
@@ -81,6 +81,6 @@ fn circumstances(host: &mut Host) -> Vec<String> {
 impl Failure {
     /// All that is known, free of control codes but for the ends of lines.
     pub fn details(&self) -> String {
-        self.circumstances.iter().fold(self.error.to_string(), |text, line| text + "\n" + line)
+        self.context.iter().fold(self.error.to_string(), |text, line| text + "\n" + line)
     }
 }

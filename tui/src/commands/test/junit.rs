@@ -38,7 +38,8 @@ impl Display for Report<'_> {
             let file = escaped(&suite[0].file);
             writeln!(f, r#"  <testsuite name="{file}" {}>"#, totals(suite))?;
             for Outcome { name, took, failure, .. } in suite {
-                let (name, time) = (escaped(name), took.as_secs_f64());
+                let name = escaped(name);
+                let time = took.as_secs_f64();
                 write!(f, r#"    <testcase name="{name}" classname="{file}" file="{file}" time="{time:.3}""#)?;
                 let Some(failure) = failure else {
                     writeln!(f, "/>")?;

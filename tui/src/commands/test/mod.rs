@@ -21,8 +21,8 @@ use case::{Case, Outcome};
 pub(super) use suite::Suite;
 
 /// How often `--watch` looks for an interrupt, and after how many such looks for new test files.
-const GLANCE: Duration = Duration::from_millis(100);
-const GLANCES_A_SEARCH: u32 = 10;
+const POLL_INTERVAL: Duration = Duration::from_millis(100);
+const POLLS_PER_SEARCH: u32 = 10;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -65,7 +65,8 @@ pub(crate) fn run(args: &Args) -> Result<ExitCode, Diagnostic> {
 }
 
 fn watch(args: &Args, mut suites: Vec<Suite>) -> Result<ExitCode, Diagnostic> {
-    let (watcher, interrupted) = (Watcher::new(), signals::catch());
+    let watcher = Watcher::new();
+    let interrupted = signals::catch();
 
     for number in 0.. {
         if io::stdout().is_terminal() {
@@ -83,12 +84,12 @@ fn watch(args: &Args, mut suites: Vec<Suite>) -> Result<ExitCode, Diagnostic> {
             break;
         }
         stderr::note("Waiting for a save. Ctrl-C quits.");
-        for glance in 1.. {
-            let saved = watcher.saves().recv_timeout(GLANCE).is_ok() && watcher.at_rest();
+        for poll in 1.. {
+            let saved = watcher.saves().recv_timeout(POLL_INTERVAL).is_ok() && watcher.at_rest();
             if interrupted.load(Ordering::Relaxed) {
                 return Ok(ExitCode::SUCCESS);
             }
-            if saved || glance % GLANCES_A_SEARCH == 0 {
+            if saved || poll % POLLS_PER_SEARCH == 0 {
                 let before = std::mem::replace(&mut suites, suite::find(&args.paths).unwrap_or_default());
                 if saved || suites != before {
                     break;
@@ -104,7 +105,8 @@ fn round(args: &Args, suites: &[Suite], loads: &mut Vec<Files>, interrupted: &At
     let mut cases = Vec::new();
     for suite in suites {
         let mut setup = suite.setup(&args.load)?;
-        (setup.seed, setup.reloadable) = (args.seed, false);
+        setup.seed = args.seed;
+        setup.reloadable = false;
         loads.push(setup.files.clone());
         cases.extend(Case::all_in(suite, &setup));
     }
@@ -113,7 +115,8 @@ fn round(args: &Args, suites: &[Suite], loads: &mut Vec<Files>, interrupted: &At
     let check_report = || args.junit.as_deref().map_or(Ok(()), |path| junit::check(path, loads));
     check_report()?;
 
-    let (mut outcomes, mut early) = (Vec::<Outcome>::new(), BTreeMap::new());
+    let mut outcomes = Vec::<Outcome>::new();
+    let mut early = BTreeMap::new();
     let work = |index: usize| (!interrupted.load(Ordering::Relaxed)).then(|| cases[index].run());
     args.jobs.run(cases.len(), work, |index, outcome| {
         early.insert(index, outcome);

@@ -11,7 +11,7 @@ use crate::args::LoadArgs;
 const TEST_ENDING: &str = "_test.lua";
 const SKIPPED_FOLDERS: [&str; 2] = ["target", "node_modules"];
 /// A file past the loader's limit is not read whole just to look for a word.
-const MOST_SCANNED: u64 = 64 << 20;
+const MAX_SCANNED: u64 = 64 << 20;
 
 /// A Lua file, and the scenario that is loaded before it, if there is one.
 #[derive(Debug, PartialEq)]
@@ -67,7 +67,8 @@ fn search(folder: &Path, found: &mut Vec<PathBuf>) -> Result<(), Diagnostic> {
         listed.map_err(|error| Diagnostic::usage(format!("cannot read `{}`: {error}", folder.display())))?;
     entries.sort_by_key(fs::DirEntry::file_name);
     for entry in entries {
-        let (name, path) = (entry.file_name().to_string_lossy().into_owned(), entry.path());
+        let name = entry.file_name().to_string_lossy().into_owned();
+        let path = entry.path();
         if name.starts_with('.') || SKIPPED_FOLDERS.contains(&&*name) {
             continue;
         }
@@ -88,7 +89,7 @@ fn search(folder: &Path, found: &mut Vec<PathBuf>) -> Result<(), Diagnostic> {
 /// then fails where it is seen.
 fn has_tests(file: &Path) -> bool {
     let mut bytes = Vec::new();
-    let read = fs::File::open(file).and_then(|file| file.take(MOST_SCANNED).read_to_end(&mut bytes));
+    let read = fs::File::open(file).and_then(|file| file.take(MAX_SCANNED).read_to_end(&mut bytes));
     // Without its zero bytes, the ASCII in UTF-16 reads as ASCII.
     bytes.retain(|&byte| byte != 0);
     read.is_err() || calls_test(&String::from_utf8_lossy(&bytes))

@@ -8,7 +8,7 @@ pub struct MapFrame {
     pub room: String,
     /// The room after it, for stepping through them all.
     pub next_room: Option<String>,
-    /// Whose eyes the view is through, or whom it follows.
+    /// Who the view is seen from, or whom it follows.
     pub viewer: Option<String>,
     pub camera: Camera,
     /// Row by row, from the top left.
@@ -16,7 +16,7 @@ pub struct MapFrame {
     pub patches: Vec<Patch>,
     /// Later ones are drawn over earlier ones.
     pub markers: Vec<Marker>,
-    pub signposts: Vec<Signpost>,
+    pub labels: Vec<Label>,
     /// The colour of the sensor whose cone is shown.
     pub cone_color: Option<String>,
     /// Whether there are more objects in view than were drawn.
@@ -46,7 +46,7 @@ impl Default for Camera {
 }
 
 impl Camera {
-    /// The top left corner in pixels from the origin. It is whole, so that walls do not shimmer as the view moves.
+    /// The top left corner in pixels from the origin. It is whole, so that walls do not flicker as the view moves.
     fn corner(&self) -> DVec2 {
         (self.centre * self.scale + DVec2::new(-(self.width as f64), self.height as f64) / 2.0).round()
     }
@@ -94,7 +94,7 @@ pub enum Ground {
     /// Floor that two unfolded rooms both claim.
     Overlap,
     /// The inside of a thick wall.
-    Bulk,
+    WallInterior,
     Wall,
     ShutPortal,
     Portal,
@@ -104,7 +104,7 @@ pub enum Ground {
 #[derive(Clone, Debug, Default)]
 pub struct Patch {
     pub room: String,
-    /// The room's place among all rooms, which picks its colour if it has none.
+    /// The room's index among all rooms, which picks its colour if it has none.
     pub number: usize,
     pub color: Option<String>,
     pub light: f64,
@@ -125,7 +125,7 @@ pub struct Marker {
 
 /// A name written on the map: a room's, or where a portal leads.
 #[derive(Clone, Debug)]
-pub struct Signpost {
+pub struct Label {
     pub text: String,
     pub at: DVec2,
     /// The side of `at` to write on; zero centres it.

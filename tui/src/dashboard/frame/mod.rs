@@ -5,7 +5,7 @@ mod rows;
 
 use ruleyard_lua::Diagnostic;
 
-pub use map::{Camera, Ground, MapFrame, Marker, Patch, Pixel, Signpost};
+pub use map::{Camera, Ground, Label, MapFrame, Marker, Patch, Pixel};
 pub use rows::*;
 
 use super::pane::{Pane, PerPane};
@@ -13,11 +13,11 @@ use super::request::Speed;
 
 #[derive(Clone, Debug, Default)]
 pub struct Frame {
-    /// Of the last order that this frame reflects.
+    /// Of the last message that this frame reflects.
     pub serial: u64,
     pub status: Status,
     /// How many rows each pane has before any filter, on screen or not. A pane with none gives up its room.
-    pub census: PerPane<usize>,
+    pub row_counts: PerPane<usize>,
     /// The names and values of `world:show`.
     pub shown: Vec<(String, String)>,
     pub keys: Vec<BoundKey>,
@@ -30,11 +30,11 @@ pub struct Frame {
     pub totals: Totals,
     pub events: Page<EventRow>,
     /// The last line that the scenario logged, however many events have come since.
-    pub last_words: Option<EventRow>,
+    pub last_log: Option<EventRow>,
     pub logic: Page<GadgetRow>,
     pub timers: Page<TimerRow>,
     pub objects: Page<ObjectRow>,
-    pub inspector: Page<Fact>,
+    pub inspector: Page<InspectorRow>,
     pub inspected: Option<Inspected>,
     pub problem: Option<Problem>,
     pub transcript: Vec<Exchange>,

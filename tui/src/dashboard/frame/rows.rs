@@ -169,7 +169,7 @@ pub struct ObjectRow {
 
 /// A line of the inspector.
 #[derive(Clone, Debug)]
-pub struct Fact {
+pub struct InspectorRow {
     pub name: String,
     pub value: String,
 }
@@ -179,6 +179,6 @@ pub struct Inspected {
     pub path: String,
     /// `None` if nothing has this path now.
     pub kind: Option<String>,
-    /// The place and the text of the line that declared it.
+    /// The location and the text of the line that declared it.
     pub origin: Option<(String, String)>,
 }

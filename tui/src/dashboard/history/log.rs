@@ -6,7 +6,7 @@ use crate::dashboard::frame::{Anchor, CombatKind, CombatRow, EventRow, Page, Row
 use crate::dashboard::paging::{self, Filter, related};
 use crate::dashboard::request::Query;
 
-pub const KEPT: usize = 5000;
+pub const MAX_ROWS: usize = 5000;
 
 pub trait Logged: Clone {
     fn time(&self) -> f64;
@@ -44,7 +44,7 @@ impl<T: Logged> Log<T> {
     }
 
     pub fn push(&mut self, row: T) {
-        if self.rows.len() == KEPT {
+        if self.rows.len() == MAX_ROWS {
             self.rows.pop_front();
             self.dropped += 1;
         }

@@ -1,6 +1,6 @@
 //! What the dashboard remembers of a run, which the world does not. All of it is bounded.
 
-mod ledger;
+mod combat_totals;
 mod log;
 mod rows;
 mod trace;
@@ -12,17 +12,17 @@ use ruleyard_lua::{Diagnostic, Event, Host, Report, What};
 
 use super::frame::{CombatRow, EventRow, Exchange, Notice, Problem, Tone};
 use crate::events::{clock, details};
-use ledger::Ledger;
+use combat_totals::CombatTotals;
 use log::Log;
 pub use rows::without_shots;
-use rows::{brief, combat_row, flag_row, is_agent, is_key, particulars};
+use rows::{brief, combat_row, field_summary, flag_row, is_agent, is_key};
 pub use trace::Trace;
 use traces::Traces;
 
-const MOST_EXCHANGES: usize = 12;
-const MOST_RELOADS: usize = 64;
+const MAX_EXCHANGES: usize = 12;
+const MAX_RELOADS: usize = 64;
 /// In characters: about a screenful.
-const LONGEST_TEXT: usize = 2000;
+const MAX_TEXT_CHARS: usize = 2000;
 const FAILED_RELOAD: &str = "Reload failed: the old rules run on";
 const FAILED_HANDLER: &str = "Paused by an error: save a fix to resume";
 
@@ -30,7 +30,7 @@ const FAILED_HANDLER: &str = "Paused by an error: save a fix to resume";
 pub struct History {
     pub events: Log<EventRow>,
     pub combat: Log<CombatRow>,
-    pub ledger: Ledger,
+    pub combat_totals: CombatTotals,
     pub traces: Traces,
     /// The times of the last good reloads.
     pub reloads: VecDeque<f64>,
@@ -46,14 +46,14 @@ pub struct History {
 }
 
 /// What an event means for the pace of the run.
-pub enum Upshot {
+pub enum PaceEffect {
     None,
     Error,
     Reloaded,
 }
 
 impl History {
-    pub fn note(&mut self, event: Event, host: &Host) -> Upshot {
+    pub fn note(&mut self, event: Event, host: &Host) -> PaceEffect {
         let now = host.time();
         match event {
             Event::Report(report) => return self.report(report, host),
@@ -62,7 +62,8 @@ impl History {
                 self.announce(now, Tone::Good, "rewound", format!("from {}", clock(time)));
             }
             Event::Replayed { differs_at, .. } => {
-                (self.combat, self.ledger) = Default::default();
+                self.combat = Log::default();
+                self.combat_totals = CombatTotals::default();
                 self.traces.carry_over(&host.world());
                 let verdict =
                     differs_at.map_or("nothing differs".to_owned(), |tick| format!("differs from tick {tick}"));
@@ -73,29 +74,29 @@ impl History {
                 let Self { transcript, loads, failure, .. } = std::mem::take(self);
                 *self = Self { transcript, loads: loads + 1, failure, ..Self::default() };
                 self.announce(now, Tone::Good, "restarted", String::new());
-                return Upshot::Reloaded;
+                return PaceEffect::Reloaded;
             }
             Event::Differs { message, .. } => self.fail(now, "The replay differs", Diagnostic::new(message)),
             Event::WriteFailed(error) => self.fail(now, "An output has stopped", error),
             _ => {}
         }
-        Upshot::None
+        PaceEffect::None
     }
 
-    fn report(&mut self, report: Report, host: &Host) -> Upshot {
+    fn report(&mut self, report: Report, host: &Host) -> PaceEffect {
         let time = report.time;
         let (tone, text) = match &report.what {
             What::Combat(combat) => {
-                self.strike(combat_row(time, combat));
-                return Upshot::None;
+                self.add_combat_row(combat_row(time, combat));
+                return PaceEffect::None;
             }
             // What was emitted has its own `spawn`.
-            What::World { event: "emit", .. } => return Upshot::None,
-            What::World { event: "wall", .. } if !is_agent(host, &report) => return Upshot::None,
+            What::World { event: "emit", .. } => return PaceEffect::None,
+            What::World { event: "wall", .. } if !is_agent(host, &report) => return PaceEffect::None,
             // Its `press` has said it.
-            What::World { event: "rise" | "fall", .. } if is_key(host, &report) => return Upshot::None,
-            What::World { event: "flag" | "death", fields, .. } => (Tone::Warning, particulars(fields)),
-            What::World { fields, .. } => (Tone::Quiet, particulars(fields)),
+            What::World { event: "rise" | "fall", .. } if is_key(host, &report) => return PaceEffect::None,
+            What::World { event: "flag" | "death", fields, .. } => (Tone::Warning, field_summary(fields)),
+            What::World { fields, .. } => (Tone::Quiet, field_summary(fields)),
             What::Warn(_) => (Tone::Warning, details(&report)),
             What::Error(_) | What::Reload(Err(_)) | What::Console { result: Err(_), .. } => {
                 (Tone::Bad, details(&report))
@@ -114,7 +115,7 @@ impl History {
                 if self.problem.as_ref().is_none_or(|problem| problem.headline != FAILED_HANDLER) {
                     self.problem = Some(Problem { headline: FAILED_HANDLER, diagnostic });
                 }
-                return Upshot::Error;
+                return PaceEffect::Error;
             }
             What::Reload(Ok(_)) => {
                 return self.reloaded(time, "reloaded", if text == "ok" { String::new() } else { text });
@@ -131,42 +132,45 @@ impl History {
                     results.iter().map(|(name, value)| format!("{name} {}", brief(value))).collect();
                 self.announce(time, Tone::Good, "finished", clipped(results.join(", ")));
             }
-            What::World { event: "flag", fields, .. } => self.strike(flag_row(time, &fields)),
+            What::World { event: "flag", fields, .. } => self.add_combat_row(flag_row(time, &fields)),
             _ => {}
         }
-        Upshot::None
+        PaceEffect::None
     }
 
     fn log(&mut self, time: f64, name: &str, path: Option<String>, text: String, tone: Tone) {
         match self.events.last_mut() {
             Some(last) if (last.name.as_str(), &last.path, &last.text) == (name, &path, &text) => {
-                (last.time, last.repeats) = (time, last.repeats + 1);
+                last.time = time;
+                last.repeats = last.repeats + 1;
             }
             _ => self.events.push(EventRow { time, name: name.to_owned(), path, text, tone, repeats: 1 }),
         }
     }
 
-    fn strike(&mut self, row: CombatRow) {
-        self.ledger.add(&row);
+    fn add_combat_row(&mut self, row: CombatRow) {
+        self.combat_totals.add(&row);
         self.combat.push(row);
     }
 
-    fn reloaded(&mut self, time: f64, what: &str, detail: String) -> Upshot {
-        if self.reloads.len() == MOST_RELOADS {
+    fn reloaded(&mut self, time: f64, what: &str, detail: String) -> PaceEffect {
+        if self.reloads.len() == MAX_RELOADS {
             self.reloads.pop_front();
         }
         self.reloads.push_back(time);
-        (self.loads, self.problem, self.unfixed) = (self.loads + 1, None, None);
+        self.loads = self.loads + 1;
+        self.problem = None;
+        self.unfixed = None;
         self.announce(time, Tone::Good, what, detail);
-        Upshot::Reloaded
+        PaceEffect::Reloaded
     }
 
     fn rewind(&mut self, host: &Host) {
         let now = host.time();
         self.events.rewind(now).for_each(drop);
-        self.combat.rewind(now).for_each(|row| self.ledger.take_back(&row));
+        self.combat.rewind(now).for_each(|row| self.combat_totals.take_back(&row));
         if self.combat.len() == 0 {
-            self.ledger = Ledger::default();
+            self.combat_totals = CombatTotals::default();
         }
         self.reloads.retain(|time| *time <= now);
         self.traces.carry_over(&host.world());
@@ -180,7 +184,7 @@ impl History {
     }
 
     fn exchange(&mut self, line: String, answer: Result<String, String>) {
-        if self.transcript.len() == MOST_EXCHANGES {
+        if self.transcript.len() == MAX_EXCHANGES {
             self.transcript.pop_front();
         }
         self.transcript.push_back(Exchange { line, answer });
@@ -201,7 +205,7 @@ impl History {
 }
 
 pub fn clipped(text: String) -> String {
-    match text.char_indices().nth(LONGEST_TEXT) {
+    match text.char_indices().nth(MAX_TEXT_CHARS) {
         Some((end, _)) => format!("{}…", &text[..end]),
         None => text,
     }

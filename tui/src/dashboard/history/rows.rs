@@ -9,7 +9,8 @@ use crate::dashboard::frame::{CombatKind, CombatRow, Pool};
 use crate::dashboard::words::number;
 
 pub fn combat_row(time: f64, combat: &CombatReport) -> CombatRow {
-    let (entry, hit) = (&combat.entry, &combat.entry.hit);
+    let entry = &combat.entry;
+    let hit = &combat.entry.hit;
     let what = if entry.outcome == Outcome::Damage {
         let kind = hit.damage_type.name().map_or_else(|| format!("type {}", hit.damage_type), str::to_owned);
         let handler = (entry.adjusted != hit.initial).then(|| "handler".to_owned());
@@ -30,7 +31,8 @@ pub fn flag_row(time: f64, fields: &[(&str, Data)]) -> CombatRow {
     CombatRow { time, source: text("owner"), target: text("target").unwrap_or_default(), what, pool: None }
 }
 
-/// Leaves out the comings and goings of projectiles. Each shot has several, and Combat tells what came of it.
+/// Leaves out the `spawn`, `collide` and `destroy` of projectiles. Each shot has several, and Combat tells what came of
+/// it.
 pub fn without_shots(mut events: Vec<Event>, host: &Host) -> Vec<Event> {
     let mut shots = HashSet::new();
     events.retain(|event| {
@@ -62,7 +64,7 @@ pub fn is_key(host: &Host, report: &Report) -> bool {
 }
 
 /// An event's fields, with few digits. A lone one needs no name.
-pub fn particulars(fields: &[(&str, Data)]) -> String {
+pub fn field_summary(fields: &[(&str, Data)]) -> String {
     match fields {
         [(_, only)] => brief(only),
         _ => fields.iter().map(|(name, value)| format!("{name} {}", brief(value))).collect::<Vec<_>>().join(", "),

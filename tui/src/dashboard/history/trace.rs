@@ -56,8 +56,8 @@ impl Trace {
         self.last_slot = self.last_slot.saturating_sub(undone);
     }
 
-    pub fn latest(&self, most: usize) -> Vec<Option<f32>> {
-        self.slots.iter().skip(self.slots.len().saturating_sub(most)).copied().collect()
+    pub fn latest(&self, limit: usize) -> Vec<Option<f32>> {
+        self.slots.iter().skip(self.slots.len().saturating_sub(limit)).copied().collect()
     }
 
     /// Times and values, oldest first.

@@ -7,8 +7,8 @@ use ruleyard_runtime::{Id, Kind, World};
 use super::trace::Trace;
 
 /// This many of each kind are followed from their making. Later ones are followed from when they come on screen.
-const FROM_THE_START: usize = 64;
-const MOST: usize = 512;
+const TRACED_FROM_START: usize = 64;
+const MAX_TRACES: usize = 512;
 
 #[derive(Debug)]
 struct Followed {
@@ -23,7 +23,7 @@ struct Followed {
 #[derive(Debug, Default)]
 pub struct Traces {
     followed: Vec<Followed>,
-    places: HashMap<Id, usize>,
+    indices: HashMap<Id, usize>,
     clock: u64,
     /// For each kind, how many were followed from the start and the last of them, to notice when they change.
     firsts: [(usize, Option<Id>); 3],
@@ -32,7 +32,7 @@ pub struct Traces {
 impl Traces {
     pub fn sample(&mut self, world: &World) {
         for (at, kind) in [Kind::Sensor, Kind::Scanner, Kind::Param].into_iter().enumerate() {
-            let first = &world.list(kind)[..world.list(kind).len().min(FROM_THE_START)];
+            let first = &world.list(kind)[..world.list(kind).len().min(TRACED_FROM_START)];
             let now = (first.len(), first.last().copied());
             if std::mem::replace(&mut self.firsts[at], now) != now {
                 for id in first {
@@ -47,21 +47,21 @@ impl Traces {
 
     /// The trace of a thing, which is followed from now on.
     pub fn of(&mut self, world: &World, id: Id) -> &Trace {
-        if !self.places.contains_key(&id) {
-            if self.followed.len() == MOST {
+        if !self.indices.contains_key(&id) {
+            if self.followed.len() == MAX_TRACES {
                 self.followed.sort_by_key(|followed| std::cmp::Reverse((world.alive(followed.id), followed.wanted)));
-                self.followed.truncate(MOST / 2);
+                self.followed.truncate(MAX_TRACES / 2);
                 self.index();
             }
             let is_param = world.kind(id) == Some(Kind::Param);
             let trace = if is_param { Trace::of_param() } else { Trace::of_sensor() };
             let mut followed = Followed { id, path: world.path(id), is_param, wanted: 0, trace };
             followed.sample(world);
-            self.places.insert(id, self.followed.len());
+            self.indices.insert(id, self.followed.len());
             self.followed.push(followed);
         }
         self.clock += 1;
-        let followed = &mut self.followed[self.places[&id]];
+        let followed = &mut self.followed[self.indices[&id]];
         followed.wanted = self.clock;
         &followed.trace
     }
@@ -79,7 +79,7 @@ impl Traces {
     }
 
     fn index(&mut self) {
-        self.places = self.followed.iter().enumerate().map(|(place, followed)| (followed.id, place)).collect();
+        self.indices = self.followed.iter().enumerate().map(|(index, followed)| (followed.id, index)).collect();
     }
 }
 

@@ -22,7 +22,8 @@ fn open(scenario: &Scenario, width: u16, height: u16) -> Rig {
 #[test]
 fn watching_never_changes_a_run() {
     for scenario in ruleyard_scenarios::ALL {
-        let (mut watched, mut unwatched) = (open(scenario, 100, 30), open(scenario, 0, 0));
+        let mut watched = open(scenario, 100, 30);
+        let mut unwatched = open(scenario, 0, 0);
         watched.press("esc");
         for keys in ["2 j enter", "1 v", "v", "v n", "3 G", "4 o", "6 s s j", "7 j", "8 G enter"] {
             watched.press(keys).run(20);

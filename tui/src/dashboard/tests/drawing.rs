@@ -40,7 +40,8 @@ fn every_screen(name: &str, theme: Theme, width: u16, height: u16) -> Vec<Buffer
         model.mode = mode;
         screens.push(render(&mut model));
     }
-    (model.zoomed, model.frame.problem) = (true, None);
+    model.zoomed = true;
+    model.frame.problem = None;
     for pane in Pane::ALL {
         model.set_focus(pane);
         screens.push(render(&mut model));
@@ -106,7 +107,7 @@ fn the_panes_cover_the_body_exactly_whatever_the_scenario_has() {
         let mut frame = Frame::default();
         frame.status.loads = 1;
         for pane in Pane::ALL {
-            frame.census[pane] = if present >> pane as u32 & 1 == 1 { 7 } else { 0 };
+            frame.row_counts[pane] = if present >> pane as u32 & 1 == 1 { 7 } else { 0 };
         }
         for (width, height) in [(64, 14), (80, 24), (110, 60), (200, 20), (240, 70)] {
             let model = showing(frame.clone(), width, height);
@@ -114,8 +115,8 @@ fn the_panes_cover_the_body_exactly_whatever_the_scenario_has() {
             let covered: u32 = slots.iter().map(|slot| slot.area.area()).sum();
             assert_eq!(covered, u32::from(width * (height - 2)), "{slots:?}");
             for pane in Pane::ALL {
-                let places = slots.iter().filter(|slot| slot.tabs.contains(&pane) && slot.area.height >= 3).count();
-                assert_eq!(places, usize::from(model.offers(pane)), "{pane:?} in {slots:?}");
+                let showing = slots.iter().filter(|slot| slot.tabs.contains(&pane) && slot.area.height >= 3).count();
+                assert_eq!(showing, usize::from(model.offers(pane)), "{pane:?} in {slots:?}");
             }
         }
     }

@@ -31,7 +31,7 @@ fn map(rig: &Rig) -> &MapFrame {
     rig.model.frame.map.as_ref().unwrap()
 }
 
-fn places(rig: &Rig, path: &str) -> Vec<DVec2> {
+fn positions(rig: &Rig, path: &str) -> Vec<DVec2> {
     map(rig).markers.iter().filter(|marker| marker.path == path).map(|marker| marker.at.round()).collect()
 }
 
@@ -48,7 +48,7 @@ fn unfolding_turns_a_room_about_its_portal_and_marks_only_real_overlaps() {
     let mut rig = house();
     rig.press("v");
     // The cat is five metres in from the den's door.
-    assert_eq!(places(&rig, "cat"), [DVec2::new(15.0, 3.0)]);
+    assert_eq!(positions(&rig, "cat"), [DVec2::new(15.0, 3.0)]);
     assert!(map(&rig).pixels.iter().all(|pixel| pixel.ground != Ground::Overlap));
 
     // Now the loft comes back over the hall.
@@ -61,7 +61,7 @@ fn unfolding_turns_a_room_about_its_portal_and_marks_only_real_overlaps() {
 fn as_seen_shows_what_is_in_sight_once_for_each_way_to_it() {
     let mut rig = house();
     rig.press("v v");
-    assert_eq!((places(&rig, "cat"), places(&rig, "mouse")), (vec![DVec2::new(15.0, 3.0)], vec![]));
+    assert_eq!((positions(&rig, "cat"), positions(&rig, "mouse")), (vec![DVec2::new(15.0, 3.0)], vec![]));
     assert_eq!(map(&rig).pixel_at(DVec2::new(1.5, 0.5)).ground, Ground::Void, "the wall hides this corner");
 
     let endless = r#"
@@ -69,7 +69,7 @@ fn as_seen_shows_what_is_in_sight_once_for_each_way_to_it() {
         hall:portal("a", { pos = { 6, 2 }, yaw = math.pi, to = hall:portal("b", { pos = { 0, 2 }, yaw = 0 }) })
         hall:object("player", { agent = true, pos = { 3, 2 } })"#;
     let mut rig = Rig::sized(endless, 60, 24);
-    let mut seen: Vec<f64> = places(rig.press("1 z v v"), "player").iter().map(|at| at.x).collect();
+    let mut seen: Vec<f64> = positions(rig.press("1 z v v"), "player").iter().map(|at| at.x).collect();
     seen.sort_by(f64::total_cmp);
     assert_eq!(seen, [-9.0, -3.0, 3.0, 9.0, 15.0]);
 }
@@ -77,9 +77,9 @@ fn as_seen_shows_what_is_in_sight_once_for_each_way_to_it() {
 #[test]
 fn a_filter_picks_objects() {
     let mut rig = house();
-    assert_eq!(places(rig.press("v"), "mouse").len(), 1);
+    assert_eq!(positions(rig.press("v"), "mouse").len(), 1);
     rig.press("/ c a t enter");
-    assert_eq!((places(&rig, "cat").len(), places(&rig, "mouse").len()), (1, 0));
+    assert_eq!((positions(&rig, "cat").len(), positions(&rig, "mouse").len()), (1, 0));
 }
 
 #[test]
@@ -139,7 +139,7 @@ fn a_big_world_draws_a_bounded_number_and_finds_what_comes_into_view() {
     rig.sees(&["not all shown"]);
     assert_eq!(map(&rig).markers.len(), 1000);
     rig.press("1 f + + + + + +").lacks("not all shown").run(30).run(0);
-    assert_eq!(places(&rig, "o1700"), [DVec2::new(38.0, 1.0)]);
+    assert_eq!(positions(&rig, "o1700"), [DVec2::new(38.0, 1.0)]);
 }
 
 #[test]

@@ -24,7 +24,8 @@ fn render(model: &mut Model) -> Buffer {
 fn text_of(buffer: &Buffer) -> String {
     let mut text = String::new();
     for row in buffer.area.rows() {
-        let (mut line, mut x) = (String::new(), row.x);
+        let mut line = String::new();
+        let mut x = row.x;
         while x < row.right() {
             let symbol = buffer[(x, row.y)].symbol();
             line.push_str(symbol);

@@ -165,7 +165,7 @@ fn the_scenario_has_its_keys_until_esc() {
 fn the_mouse_can_be_freed_and_the_screen_redrawn() {
     let mut rig = Rig::new(DOOR);
     assert!(!rig.press("m").model.mouse && rig.press("m").model.mouse);
-    assert!(!rig.model.soiled && rig.press("ctrl-l").model.soiled);
+    assert!(!rig.model.needs_redraw && rig.press("ctrl-l").model.needs_redraw);
     assert!(!rig.model.suspending && rig.press("ctrl-z").model.suspending);
     assert_eq!(keys::action_of("y"), None);
 }

@@ -17,10 +17,10 @@ const INSIDE: &str = "RULEYARD_TEST_IS_IN_A_TERMINAL";
 #[test]
 fn a_panic_restores_the_terminal_and_ends_the_process() {
     if std::env::var_os(INSIDE).is_some() {
-        let (sender, stimuli) = crossbeam_channel::unbounded();
+        let (sender, events) = crossbeam_channel::unbounded();
         let mut terminal = Terminal::take(&sender).unwrap();
         terminal.draw(&mut Model::new(Theme { colored: true }, Terminal::area())).unwrap();
-        stimuli.recv().unwrap();
+        events.recv().unwrap();
         std::thread::spawn(|| panic!("on purpose"));
         loop {
             std::thread::park();

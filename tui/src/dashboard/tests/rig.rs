@@ -56,10 +56,10 @@ impl Rig {
     /// Passes orders and frames back and forth until neither side has more to say.
     fn exchange(&mut self, mut command: Option<Command>) {
         for _ in (0..5).filter(|_| !self.stuck) {
-            self.model.order(command.take()).into_iter().for_each(|order| self.simulation.obey(order));
+            self.model.message(command.take()).into_iter().for_each(|message| self.simulation.handle(message));
             self.model.receive(self.simulation.frame(None));
         }
-        assert!(self.stuck || self.model.order(None).is_none(), "the screen keeps asking, so a pause would spin");
+        assert!(self.stuck || self.model.message(None).is_none(), "the screen keeps asking, so a pause would spin");
         self.screen = text_of(&render(&mut self.model));
     }
 

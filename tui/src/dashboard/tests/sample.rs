@@ -43,7 +43,7 @@ pub fn frame(name: &str) -> Frame {
     logs(&mut frame, name);
     things(&mut frame, name);
     for pane in Pane::ALL {
-        frame.census[pane] = frame.window(pane).map_or(1, |window| window.total);
+        frame.row_counts[pane] = frame.window(pane).map_or(1, |window| window.total);
     }
     frame
 }
@@ -161,8 +161,10 @@ fn things(frame: &mut Frame, name: &str) {
         speed: 1.5,
         pool: Some(Pool { health: 31.5, max: 50.0 }),
     }]);
-    frame.inspector =
-        page(vec![Fact { name: "range".into(), value: "3".into() }, Fact { name: "label".into(), value: name.into() }]);
+    frame.inspector = page(vec![
+        InspectorRow { name: "range".into(), value: "3".into() },
+        InspectorRow { name: "label".into(), value: name.into() },
+    ]);
     frame.inspected = Some(Inspected {
         path: "door/lock".into(),
         kind: Some("sensor".into()),
@@ -191,7 +193,7 @@ fn map(name: &str) -> MapFrame {
         pixels: (0..camera.width * camera.height).map(pixel).collect(),
         patches: vec![Patch { room: name.into(), light: 1.0, bounded: true, ..Patch::default() }],
         markers: vec![marker("T", eye), marker(&name.chars().take(1).collect::<String>(), DVec2::new(10.0, 5.0))],
-        signposts: vec![Signpost { text: name.into(), at: DVec2::new(12.9, 3.5), side: DVec2::X }],
+        labels: vec![Label { text: name.into(), at: DVec2::new(12.9, 3.5), side: DVec2::X }],
         ..MapFrame::default()
     }
 }

@@ -91,7 +91,8 @@ fn an_error_pauses_until_a_good_save_but_a_pause_by_hand_stays() {
 #[test]
 fn quitting_fails_only_with_an_error_that_no_save_has_followed() {
     let broken = "world:after(1, function() error 'oops' end)";
-    let (mut left, mut fixed) = (Rig::new(broken), Rig::new(broken));
+    let mut left = Rig::new(broken);
+    let mut fixed = Rig::new(broken);
     left.run(40).press("space").run(5);
     fixed.run(40).save("").run(5);
     assert_eq!(left.simulation.close().failure.unwrap().message, "oops");

@@ -29,7 +29,8 @@ pub fn draw(screen: &mut Screen, slot: &Slot, caption: &str) {
     let position = padded(&position, screen.theme.quiet());
     let taken = settings.width() as u16;
     screen.write(bottom, [settings]);
-    (bottom.x, bottom.width) = (bottom.x + taken, bottom.width - taken);
+    bottom.x = bottom.x + taken;
+    bottom.width = bottom.width - taken;
     for label in [position, padded(caption, screen.theme.quiet())] {
         let label = text::cut(label, bottom.width.into());
         let area = take_right(&mut bottom, label.width() as u16);
@@ -67,14 +68,16 @@ fn tabs(screen: &mut Screen, slot: &Slot, focused: bool) {
         let area = Rect { width: room.width.min(tab.width() as u16), ..room };
         screen.write(area, [tab]);
         screen.target(area, Target::Pane(pane));
-        (room.x, room.width) = (area.right(), room.width - area.width);
+        room.x = area.right();
+        room.width = room.width - area.width;
     }
 }
 
-/// Marks the border of a list that does not fit, and gives the cursor's place in it.
+/// Marks the border of a list that does not fit, and gives the cursor's position in it.
 fn scroll_bar(screen: &mut Screen, slot: &Slot, style: Style) -> String {
     let pane = slot.showing;
-    let (height, track) = (screen.drawn.heights[pane], usize::from(slot.inner().height));
+    let height = screen.drawn.heights[pane];
+    let track = usize::from(slot.inner().height);
     let total = screen.frame.window(pane).map_or(0, |window| window.total);
     let Some(cursor) = screen.model.cursor(pane) else { return String::new() };
     if total <= height || track == 0 {

@@ -15,7 +15,8 @@ use crate::events::clock;
 use crate::words::counted;
 
 pub fn draw(screen: &mut Screen, mut area: Rect) -> String {
-    let (totals, theme) = (&screen.frame.totals, screen.theme);
+    let totals = &screen.frame.totals;
+    let theme = screen.theme;
     let longest = totals.by_source.len().max(totals.by_target.len()).max(totals.by_type.len()) as u16;
     if longest > 0 && area.height >= 9 {
         let height = (longest + 1).min(area.height * 2 / 5);

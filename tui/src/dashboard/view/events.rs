@@ -13,7 +13,8 @@ use crate::dashboard::theme::Theme;
 use crate::events::clock;
 
 pub fn draw(screen: &mut Screen, mut area: Rect) -> String {
-    let (page, theme) = (&screen.frame.events, screen.theme);
+    let page = &screen.frame.events;
+    let theme = screen.theme;
     let cells = page.rows.iter().map(|row| cells(row, theme)).collect();
     let lines = table::lay(cells, [Column::RIGHT, Column::LEFT.at_least(6), Column::PROSE], list::width(area));
 
@@ -36,7 +37,7 @@ pub fn draw(screen: &mut Screen, mut area: Rect) -> String {
     let following = query.filter.is_empty() && !query.only_selected && at_cursor.is_none();
     let in_sight = || page.rows.iter().rev().take(area.height.into());
     let hidden = |last: &&EventRow| following && in_sight().all(|row| row.text != last.text);
-    let last = screen.frame.last_words.as_ref().filter(hidden);
+    let last = screen.frame.last_log.as_ref().filter(hidden);
     last.map(|last| format!("{} {}: {}", clock(last.time), last.name, last.text)).unwrap_or_default()
 }
 

@@ -14,8 +14,8 @@ use crate::dashboard::pane::Pane;
 use crate::dashboard::prompt::Prompt;
 
 /// The columns that the scenario's keys must leave, for help and quitting.
-const LEAST_OWN_HINTS: usize = 18;
-/// And those for resuming or restarting, while time stands.
+const MIN_HINTS_WIDTH: usize = 18;
+/// And those for resuming or restarting, while the run is paused or ended.
 const RESUME_HINT: usize = 14;
 
 pub fn draw(screen: &mut Screen, area: Rect) {
@@ -50,7 +50,7 @@ pub fn scenario_keys(keys: &[BoundKey]) -> Vec<(String, &str, &[BoundKey])> {
     groups.collect()
 }
 
-fn time_stands(model: &Model) -> bool {
+fn is_stopped(model: &Model) -> bool {
     model.pace.paused || model.frame.status.ended
 }
 
@@ -59,7 +59,7 @@ fn suggestions(model: &Model) -> Vec<Action> {
     let status = &model.frame.status;
     let mut actions = vec![Action::Quit, Action::Help];
     let stop_or_go = if status.ended { Action::Restart } else { Action::Pause };
-    if time_stands(model) {
+    if is_stopped(model) {
         actions.push(stop_or_go);
     }
     if !model.frame.keys.is_empty() && (!model.playing || model.scenario_takes("space")) {
@@ -102,10 +102,11 @@ fn hint(model: &Model, action: Action) -> Option<Line<'static>> {
 }
 
 fn hints(screen: &mut Screen, mut area: Rect) {
-    let (model, theme) = (screen.model, screen.theme);
+    let model = screen.model;
+    let theme = screen.theme;
     let mut own = Line::default();
     let groups = if model.playing { scenario_keys(&model.frame.keys) } else { Vec::new() };
-    let room = usize::from(area.width).saturating_sub(LEAST_OWN_HINTS + usize::from(time_stands(model)) * RESUME_HINT);
+    let room = usize::from(area.width).saturating_sub(MIN_HINTS_WIDTH + usize::from(is_stopped(model)) * RESUME_HINT);
     // Labels go from the right until the keys fit. The help has them all.
     let width = |labelled: usize| -> usize {
         let label = |at: usize| if at < labelled { groups[at].1.width() + 1 } else { 0 };
@@ -136,16 +137,17 @@ fn hints(screen: &mut Screen, mut area: Rect) {
     }
     chosen.sort_by_key(|(action, _)| keys::TABLE.iter().position(|binding| binding.action == *action));
 
-    let mut place = |screen: &mut Screen, line: Line<'static>, gap: u16| {
+    let mut append = |screen: &mut Screen, line: Line<'static>, gap: u16| {
         let at = Rect { width: area.width.min(line.width() as u16), ..area };
         let used = (at.width + gap).min(area.width);
-        (area.x, area.width) = (area.x + used, area.width - used);
+        area.x = area.x + used;
+        area.width = area.width - used;
         screen.write(at, [line]);
         at
     };
-    place(screen, own, 0);
+    append(screen, own, 0);
     for (action, hint) in chosen {
-        let at = place(screen, hint, 2);
+        let at = append(screen, hint, 2);
         screen.target(at, Target::Button(action));
     }
 }

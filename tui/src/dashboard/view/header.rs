@@ -14,10 +14,11 @@ use crate::dashboard::words::{self, number};
 use crate::events::clock;
 
 /// A notice stands out for this many simulated seconds.
-const FRESH: f64 = 6.0;
+const NOTICE_SECONDS: f64 = 6.0;
 
 pub fn draw(screen: &mut Screen, area: Rect) {
-    let (status, theme) = (&screen.frame.status, screen.theme);
+    let status = &screen.frame.status;
+    let theme = screen.theme;
     let mut area = list::inset(area);
     let mut line = text::cut_middle(text::line(&status.script, Style::new().bold()), usize::from(area.width) / 3);
     line.push_span("  ");
@@ -29,8 +30,8 @@ pub fn draw(screen: &mut Screen, area: Rect) {
 
     let news = news(screen);
     // The seed and then the tick give way to news while it is fresh, but whoever steps needs the tick.
-    let stale =
-        status.work.is_none() && status.notice.as_ref().is_some_and(|notice| status.time - notice.time >= FRESH);
+    let stale = status.work.is_none()
+        && status.notice.as_ref().is_some_and(|notice| status.time - notice.time >= NOTICE_SECONDS);
     let wanted = if stale { 0 } else { news.iter().map(Span::width).sum() };
     let stepping = screen.model.pace.paused && status.work.is_none();
     for (figure, needed) in [(format!("  tick {}", status.tick), stepping), (format!("  seed {}", status.seed), false)]
@@ -50,7 +51,8 @@ pub fn draw(screen: &mut Screen, area: Rect) {
 }
 
 fn pace(screen: &Screen) -> Span<'static> {
-    let (pace, theme) = (screen.model.pace, screen.theme);
+    let pace = screen.model.pace;
+    let theme = screen.theme;
     let speed = match pace.speed {
         Speed(f64::INFINITY) => "flat out".to_owned(),
         Speed(slow @ (0.125 | 0.25 | 0.5)) => format!("1/{}x", 1.0 / slow),
@@ -66,9 +68,11 @@ fn pace(screen: &Screen) -> Span<'static> {
     }
 }
 
-/// What most needs saying: work in hand, a simulation that is behind, how the run ended, or the last notice.
+/// What most needs saying: work in progress, a simulation that is behind, how the run ended, or the last notice.
 fn news(screen: &Screen) -> Vec<Span<'static>> {
-    let (status, theme, model) = (&screen.frame.status, screen.theme, screen.model);
+    let status = &screen.frame.status;
+    let theme = screen.theme;
+    let model = screen.model;
     let say = |words: String, tone| text::span(format!("   {words}"), theme.tone(tone));
     if let Some((work, done)) = &status.work {
         let mut spans = vec![say(format!("{work} "), Tone::Warning)];
@@ -87,7 +91,7 @@ fn news(screen: &Screen) -> Vec<Span<'static>> {
         let age = status.time - time;
         let ago =
             if age < 1.0 { String::new() } else { format!(" {} ago", words::span(age.floor()).replace(".0", "")) };
-        let (tone, detail_tone) = if age < FRESH { (*tone, Tone::Plain) } else { (Tone::Quiet, Tone::Quiet) };
+        let (tone, detail_tone) = if age < NOTICE_SECONDS { (*tone, Tone::Plain) } else { (Tone::Quiet, Tone::Quiet) };
         spans.push(say(format!("{what}{ago}"), tone));
         if !detail.is_empty() {
             spans.push(text::span(format!(": {detail}"), theme.tone(detail_tone)));

@@ -16,7 +16,7 @@ const COLUMN_WIDTH: u16 = 38;
 pub fn draw(screen: &mut Screen, scroll: usize) {
     let whole = screen.model.area;
     let across = usize::from(((whole.width - 4) / COLUMN_WIDTH).clamp(1, 3));
-    let columns = deal(sections(screen), across);
+    let columns = into_columns(sections(screen), across);
     let longest = columns.iter().map(Vec::len).max().unwrap_or(0);
     let width = across as u16 * COLUMN_WIDTH + 4;
     let height = longest.min(whole.height.into()) as u16 + 2;
@@ -54,7 +54,7 @@ fn sections(screen: &Screen) -> Vec<Vec<Line<'static>>> {
 }
 
 /// Puts each section, whole, at the foot of the shortest column.
-fn deal(sections: Vec<Vec<Line<'static>>>, across: usize) -> Vec<Vec<Line<'static>>> {
+fn into_columns(sections: Vec<Vec<Line<'static>>>, across: usize) -> Vec<Vec<Line<'static>>> {
     let mut columns = vec![Vec::new(); across];
     for section in sections {
         if let Some(shortest) = columns.iter_mut().min_by_key(|column| column.len()) {

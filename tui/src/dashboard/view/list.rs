@@ -15,7 +15,8 @@ pub fn width(area: Rect) -> usize {
 
 /// Draws those of a page's `lines` that are in view, or else says why there are none.
 pub fn draw(screen: &mut Screen, pane: Pane, area: Rect, lines: Vec<Line<'static>>, when_empty: &str) {
-    let (model, height) = (screen.model, usize::from(area.height));
+    let model = screen.model;
+    let height = usize::from(area.height);
     let Some(window) = screen.frame.window(pane) else { return };
     screen.drawn.heights[pane] = height;
     if window.total == 0 {

@@ -6,7 +6,7 @@ use ratatui::style::{Color, Style};
 use unicode_width::UnicodeWidthStr;
 
 use super::{Screen, list, text};
-use crate::dashboard::frame::{Camera, Ground, MapFrame, Marker, Pixel, Signpost};
+use crate::dashboard::frame::{Camera, Ground, Label, MapFrame, Marker, Pixel};
 use crate::dashboard::model::Target;
 use crate::dashboard::pane::Pane;
 use crate::dashboard::request::MapView;
@@ -46,8 +46,8 @@ pub fn draw(screen: &mut Screen, area: Rect) -> String {
     for marker in &map.markers {
         painter.glyph(screen, marker);
     }
-    for signpost in &map.signposts {
-        painter.signpost(screen, signpost);
+    for label in &map.labels {
+        painter.label(screen, label);
     }
 
     let viewer = map.viewer.as_deref().unwrap_or_default();
@@ -85,7 +85,7 @@ impl Painter<'_> {
 
     fn paint(&self, pixel: Pixel) -> Paint {
         match pixel.ground {
-            Ground::Wall | Ground::Bulk => Some(theme::WALL),
+            Ground::Wall | Ground::WallInterior => Some(theme::WALL),
             Ground::Portal => Some(theme::PORTAL),
             Ground::ShutPortal => Some(theme::SHUT_PORTAL),
             Ground::Void | Ground::Floor | Ground::Overlap => self.floor(pixel),
@@ -108,7 +108,7 @@ impl Painter<'_> {
             return self.open_floor(cell, upper, lower);
         }
         if !self.theme.colored {
-            let solid = [upper, lower].map(|pixel| pixel.ground >= Ground::Bulk);
+            let solid = [upper, lower].map(|pixel| pixel.ground >= Ground::WallInterior);
             let symbol = match (upper.ground.max(lower.ground), solid) {
                 (Ground::Portal, _) => "▒",
                 (Ground::ShutPortal, _) => "╳",
@@ -151,11 +151,11 @@ impl Painter<'_> {
     }
 
     /// Writes a name on its own side, or else on another; but a name is not worth hiding a wall, a glyph or a name.
-    fn signpost(&self, screen: &mut Screen, signpost: &Signpost) {
-        let Some(cell) = self.standing_room(signpost.at) else { return };
-        let words = text::cut(text::plain(&signpost.text), 16).to_string();
+    fn label(&self, screen: &mut Screen, label: &Label) {
+        let Some(cell) = self.glyph_cell(label.at) else { return };
+        let words = text::cut(text::plain(&label.text), 16).to_string();
         let width = words.width() as i32;
-        let place = |side: DVec2| {
+        let area_on = |side: DVec2| {
             let (across, down) = match side {
                 DVec2::ZERO => (-width / 2, 0),
                 _ if side.y.abs() > side.x.abs() => (-width / 2, if side.y > 0.0 { -1 } else { 1 }),
@@ -168,22 +168,23 @@ impl Painter<'_> {
         let lettered = |x: u16, y: u16| {
             screen.buffer.cell((x, y)).is_some_and(|cell| cell.symbol().contains(char::is_alphanumeric))
         };
-        let free = |place: &Rect| {
-            place.positions().all(blank)
-                && !lettered(place.x.saturating_sub(1), place.y)
-                && !lettered(place.right(), place.y)
+        let free = |rect: &Rect| {
+            rect.positions().all(blank)
+                && !lettered(rect.x.saturating_sub(1), rect.y)
+                && !lettered(rect.right(), rect.y)
         };
-        let sides = [signpost.side, -signpost.side, DVec2::NEG_Y, DVec2::Y];
-        if let Some(place) = sides.into_iter().filter_map(place).find(free) {
-            let style = self.ink(place.as_position(), None, self.theme.quiet());
+        let sides = [label.side, -label.side, DVec2::NEG_Y, DVec2::Y];
+        if let Some(rect) = sides.into_iter().filter_map(area_on).find(free) {
+            let style = self.ink(rect.as_position(), None, self.theme.quiet());
             let style = if style.bg == Some(Color::Reset) { style } else { style.fg(theme::NAME_ON_FLOOR) };
-            screen.write(place, [text::line(words, style)]);
+            screen.write(rect, [text::line(words, style)]);
         }
     }
 
     /// Fills the disc of an object that is much bigger than its glyph.
     fn body(&self, screen: &mut Screen, marker: &Marker) {
-        let (centre, radius) = (self.camera.project(marker.at), marker.radius * self.camera.scale);
+        let centre = self.camera.project(marker.at);
+        let radius = marker.radius * self.camera.scale;
         if radius < 2.5 || marker.radius <= 0.5 {
             return;
         }
@@ -200,11 +201,12 @@ impl Painter<'_> {
     }
 
     /// The cell for a glyph. One with wall in it would make it look stuck, so it takes the open cell on its own side.
-    fn standing_room(&self, point: DVec2) -> Option<Position> {
-        let (cell, (_, line)) = (self.cell_of(point)?, self.camera.pixel_of(point)?);
+    fn glyph_cell(&self, point: DVec2) -> Option<Position> {
+        let cell = self.cell_of(point)?;
+        let (_, line) = self.camera.pixel_of(point)?;
         let Position { x, y } = cell;
         let [up, down, left, right] = [(x, y.wrapping_sub(1)), (x, y + 1), (x.wrapping_sub(1), y), (x + 1, y)];
-        let sides: &[(u16, u16)] = match self.pixels(cell).map(|pixel| pixel.ground >= Ground::Bulk) {
+        let sides: &[(u16, u16)] = match self.pixels(cell).map(|pixel| pixel.ground >= Ground::WallInterior) {
             [false, false] => &[],
             solid if solid[line % 2] => &[up, down, left, right],
             [false, true] => &[up],
@@ -219,12 +221,12 @@ impl Painter<'_> {
     }
 
     fn glyph(&self, screen: &mut Screen, marker: &Marker) {
-        let Some(cell) = self.standing_room(marker.at) else { return };
+        let Some(cell) = self.glyph_cell(marker.at) else { return };
         let style = self.ink(cell, marker.color.as_deref(), Style::new()).bold();
         let glyph = text::line(&marker.glyph, if marker.selected { style.reversed() } else { style });
-        let place = Rect::new(cell.x, cell.y, glyph.width() as u16, 1).intersection(self.area);
-        screen.write(place, [glyph]);
-        let reach = Rect::new(cell.x.saturating_sub(1), cell.y, place.width + 2, 1).intersection(self.area);
+        let rect = Rect::new(cell.x, cell.y, glyph.width() as u16, 1).intersection(self.area);
+        screen.write(rect, [glyph]);
+        let reach = Rect::new(cell.x.saturating_sub(1), cell.y, rect.width + 2, 1).intersection(self.area);
         screen.target(reach, Target::Thing(Pane::Map, marker.path.clone()));
     }
 }

@@ -29,7 +29,7 @@ pub use header::shown_height;
 pub use problem::height as problem_height;
 
 use super::frame::Frame;
-use super::layout::{Layout, SMALLEST, Slot};
+use super::layout::{Layout, MIN_SIZE, Slot};
 use super::model::{Drawn, Mode, Model, Target};
 use super::pane::Pane;
 use super::theme::Theme;
@@ -97,7 +97,7 @@ fn pane(screen: &mut Screen, slot: &Slot) {
 
 fn too_small(screen: &mut Screen) {
     let area = screen.model.area;
-    let words = format!("Too small: {}×{}. It needs {}×{}.", area.width, area.height, SMALLEST.0, SMALLEST.1);
+    let words = format!("Too small: {}×{}. It needs {}×{}.", area.width, area.height, MIN_SIZE.0, MIN_SIZE.1);
     let lines = text::wrap(&words, area.width.into());
     screen.write(area, lines.iter().map(|line| text::line(line, Style::new())));
 }

@@ -11,13 +11,14 @@ use crate::dashboard::pane::Pane;
 use crate::dashboard::theme::Theme;
 use crate::dashboard::words::{self, number};
 
-const SHORTEST_CHART: u16 = 3;
+const MIN_CHART_HEIGHT: u16 = 3;
 
 pub fn draw(screen: &mut Screen, mut area: Rect) -> String {
-    let (page, theme) = (&screen.frame.params, screen.theme);
+    let page = &screen.frame.params;
+    let theme = screen.theme;
     let rows = screen.model.demand[Pane::Params].min(area.height.into()) as u16;
     let height = (area.height - rows).max(if area.height >= 12 { area.height / 2 } else { 0 });
-    if let Some(chart) = screen.frame.chart.as_ref().filter(|_| height >= SHORTEST_CHART) {
+    if let Some(chart) = screen.frame.chart.as_ref().filter(|_| height >= MIN_CHART_HEIGHT) {
         chart::draw(screen, take_bottom(&mut area, height), chart);
     }
 

@@ -1,4 +1,4 @@
-//! An error, with its place, its line of source and its fix.
+//! An error, with its location, its line of source and its fix.
 
 use ratatui::layout::Rect;
 use ratatui::style::Style;
@@ -8,19 +8,21 @@ use super::{Screen, border, text};
 use crate::dashboard::frame::Tone;
 use crate::dashboard::model::Model;
 
-/// Leaves room for the place and the fix, however long the message.
-const MOST_MESSAGE_LINES: usize = 4;
+/// Leaves room for the location and the fix, however long the message.
+const MAX_MESSAGE_LINES: usize = 4;
 
 fn lines(model: &Model) -> Vec<Line<'static>> {
     let Some(problem) = &model.frame.problem else { return Vec::new() };
-    let (error, theme, width) = (&problem.diagnostic, model.theme, usize::from(model.area.width).saturating_sub(4));
+    let error = &problem.diagnostic;
+    let theme = model.theme;
+    let width = usize::from(model.area.width).saturating_sub(4);
     let wrapped = |words: &str, style: Style| -> Vec<Line<'static>> {
-        let start = text::head(words, width * MOST_MESSAGE_LINES);
-        text::wrap(start, width).iter().take(MOST_MESSAGE_LINES).map(|line| text::line(line, style)).collect()
+        let start = text::head(words, width * MAX_MESSAGE_LINES);
+        text::wrap(start, width).iter().take(MAX_MESSAGE_LINES).map(|line| text::line(line, style)).collect()
     };
     let mut lines = wrapped(&error.message, Style::new().bold());
-    if let Some(place) = error.place() {
-        let mut line = text::line(place, theme.key());
+    if let Some(location) = error.place() {
+        let mut line = text::line(location, theme.key());
         if let Some(source) = &error.source {
             line.push_span(text::span(" │ ", theme.quiet()));
             line.push_span(text::span(text::head(source.trim(), width).replace('\t', " "), Style::new()));

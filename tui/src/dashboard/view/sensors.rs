@@ -13,10 +13,11 @@ use crate::dashboard::pane::Pane;
 use crate::dashboard::theme::Theme;
 use crate::dashboard::words::number;
 
-const SHORTEST_HISTORY: usize = 6;
+const MIN_HISTORY_WIDTH: usize = 6;
 
 pub fn draw(screen: &mut Screen, mut area: Rect) -> String {
-    let (page, theme) = (&screen.frame.sensors, screen.theme);
+    let page = &screen.frame.sensors;
+    let theme = screen.theme;
     if let Some(sensing) = &screen.frame.sensing {
         let rows = screen.model.demand[Pane::Sensors].min(area.height.into()) as u16;
         let height = (area.height - rows).max((area.height * 2 / 5).min(9));
@@ -31,7 +32,7 @@ pub fn draw(screen: &mut Screen, mut area: Rect) -> String {
         Column::RIGHT.at_least(4),
     ];
     let cells = page.rows.iter().map(|row| cells(row, theme)).collect();
-    let mut lines = table::lay(cells, columns, list::width(area).saturating_sub(SHORTEST_HISTORY + 1));
+    let mut lines = table::lay(cells, columns, list::width(area).saturating_sub(MIN_HISTORY_WIDTH + 1));
     for (line, row) in lines.iter_mut().zip(&page.rows) {
         let width = list::width(area).saturating_sub(line.width() + 1);
         let style = theme.named(row.color.as_deref()).unwrap_or(theme.accent());
@@ -79,8 +80,8 @@ fn findings(screen: &mut Screen, mut area: Rect, sensing: &Sensing) {
         line.push_span(text::span(first, theme.quiet()));
         let rest = rest.iter().take(spare).map(|rest| text::line(format!("  {rest}"), theme.quiet()));
         let lines: Vec<Line> = [line].into_iter().chain(rest).collect();
-        let place = take_top(&mut area, lines.len() as u16);
-        screen.write(list::inset(place), lines);
-        screen.target(place, Target::Thing(Pane::Sensors, finding.path.clone()));
+        let rows_area = take_top(&mut area, lines.len() as u16);
+        screen.write(list::inset(rows_area), lines);
+        screen.target(rows_area, Target::Thing(Pane::Sensors, finding.path.clone()));
     }
 }

@@ -7,7 +7,7 @@ use super::text;
 #[derive(Clone, Copy)]
 pub struct Column {
     right: bool,
-    /// Keeps a column of changing numbers from jostling the others.
+    /// Keeps a column of changing numbers from shifting the others.
     at_least: usize,
     /// It may be cut, down to this width.
     floor: Option<usize>,

@@ -98,10 +98,10 @@ pub fn lamp(active: bool, theme: Theme) -> Span<'static> {
 
 /// A bar that is empty only at 0 and full only at 1.
 pub fn gauge(share: f64, width: usize, style: Style, theme: Theme) -> Line<'static> {
-    let most = width * 2;
+    let max_halves = width * 2;
     let halves = match share {
-        1.0.. => most,
-        _ if share > 0.0 => ((share * most as f64).round() as usize).min(most.saturating_sub(1)).max(1),
+        1.0.. => max_halves,
+        _ if share > 0.0 => ((share * max_halves as f64).round() as usize).min(max_halves.saturating_sub(1)).max(1),
         _ => 0,
     };
     let filled = "━".repeat(halves / 2) + if halves % 2 == 1 { "╸" } else { "" };

@@ -6,10 +6,10 @@ use ruleyard_runtime::{Id, Kind, Object, Portal, Wall, World};
 use crate::dashboard::frame::Camera;
 use crate::dashboard::request::{MapQuery, MapView};
 
-/// In pixels to a metre. A world of two objects is not blown up to fill the pane.
-const CLOSEST_FIT: f64 = 6.0;
+/// In pixels to a metre. A world of two objects is not enlarged to fill the pane.
+const MAX_FIT_SCALE: f64 = 6.0;
 /// How many of each kind of thing an open room is measured by.
-const MEASURED: usize = 200;
+const MAX_MEASURED: usize = 200;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Bounds {
@@ -44,7 +44,7 @@ impl Bounds {
 /// The box round what stands in a room. What is only passing through, such as a shot, is left out.
 pub fn contents(world: &World, room: Id) -> Option<Bounds> {
     let inside =
-        |kind| world.list(kind).iter().take(MEASURED).copied().filter(move |id| world.room_of(*id) == Some(room));
+        |kind| world.list(kind).iter().take(MAX_MEASURED).copied().filter(move |id| world.room_of(*id) == Some(room));
     let lasting = |object: &Object| object.impact.is_none() && object.lifetime.is_none();
     let objects = inside(Kind::Object).filter_map(|id| world.get::<Object>(id)).filter(lasting);
     let objects = objects.map(|object| (object.pos.truncate(), object.radius));
@@ -73,24 +73,24 @@ pub fn aim(
     size: (u16, u16),
     bounds: Bounds,
     tiled: bool,
-    eye: Option<DVec2>,
+    viewpoint: Option<DVec2>,
 ) -> Camera {
     let (width, height) = (usize::from(size.0), usize::from(size.1) * 2);
     let pane = DVec2::new(width as f64, height as f64);
     let border = if tiled { 0.0 } else { 2.0 };
-    let fit = ((pane - border) / (bounds.max - bounds.min)).min_element().clamp(1e-12, CLOSEST_FIT);
+    let fit = ((pane - border) / (bounds.max - bounds.min)).min_element().clamp(1e-12, MAX_FIT_SCALE);
     let scale = query.scale.unwrap_or(match fit {
-        _ if view == MapView::AsSeen => (pane.min_element() / 20.0).round().clamp(2.0, CLOSEST_FIT),
+        _ if view == MapView::AsSeen => (pane.min_element() / 20.0).round().clamp(2.0, MAX_FIT_SCALE),
         2.0.. if tiled => fit.floor(),
         1.0..1.25 if tiled => 1.0,
         // Any smaller and walls would drop out, so it shows the part round the player.
-        ..0.6 if tiled && view == MapView::Room && eye.is_some() => 1.0,
+        ..0.6 if tiled && view == MapView::Room && viewpoint.is_some() => 1.0,
         _ => fit,
     });
     let slack = ((bounds.max - bounds.min - pane / scale) / 2.0).max(DVec2::ZERO);
-    let centre = query.centre.unwrap_or(match eye {
-        Some(eye) if query.follow || view == MapView::AsSeen => eye,
-        Some(eye) => bounds.centre() + (eye - bounds.centre()).min(slack).max(-slack),
+    let centre = query.centre.unwrap_or(match viewpoint {
+        Some(viewpoint) if query.follow || view == MapView::AsSeen => viewpoint,
+        Some(viewpoint) => bounds.centre() + (viewpoint - bounds.centre()).min(slack).max(-slack),
         None => bounds.centre(),
     });
     Camera { centre, scale, width, height }

@@ -8,10 +8,10 @@ use crate::dashboard::frame::{Anchor, Page, RowKey};
 use crate::dashboard::paging::{self, Filter, related};
 use crate::dashboard::request::{Query, Sort};
 
-/// Up to this many things are sifted and sorted afresh for every frame.
-const FEW: usize = 500;
-/// A longer list is sifted again only once this many times its cost has passed.
-const PATIENCE: u32 = 20;
+/// Up to this many things are filtered and sorted again for every frame.
+const MAX_SHORT_LIST: usize = 500;
+/// A longer list is filtered again only once this many times its cost has passed.
+const REFRESH_COST_FACTOR: u32 = 20;
 
 /// What a pane lists.
 pub struct Subjects {
@@ -35,13 +35,13 @@ impl Subjects {
     fn nearest_to(&self, world: &World, path: &str) -> Option<Id> {
         let id = world.find(Id::WORLD, path)?;
         let holders = std::iter::successors(Some(id), |id| world.holder(*id));
-        holders.chain(world.held(id).take(FEW)).find(|id| self.includes(world, *id))
+        holders.chain(world.held(id).take(MAX_SHORT_LIST)).find(|id| self.includes(world, *id))
     }
 }
 
 /// What one pane wants of the world for one frame.
 #[derive(Clone, Copy)]
-pub struct Wish<'a> {
+pub struct PageRequest<'a> {
     pub query: &'a Query,
     pub selected: Option<&'a str>,
     pub height: u16,
@@ -51,8 +51,8 @@ pub struct Wish<'a> {
 
 #[derive(Default)]
 pub struct Listing {
-    sifted: Vec<Id>,
-    /// The filter and the sort that it was sifted for.
+    rows: Vec<Id>,
+    /// The filter and the sort that it was made for.
     asked: (String, Sort),
     good_until: Option<Instant>,
 }
@@ -63,18 +63,18 @@ impl Listing {
         &mut self,
         world: &World,
         subjects: &Subjects,
-        wish: Wish,
+        wanted: PageRequest,
         mut row: impl FnMut(Id, String) -> T,
     ) -> (Page<T>, Option<Id>) {
-        let query = wish.query;
+        let query = wanted.query;
         let plain = query.filter.is_empty() && query.sort == Sort::Age;
-        // A long list that nothing narrows or sorts is paged where it lies, at a cost that does not grow with it.
-        let in_place = plain && subjects.count(world) > FEW;
+        // A long list that nothing narrows or sorts is paged without a copy, at a cost that does not grow with it.
+        let in_place = plain && subjects.count(world) > MAX_SHORT_LIST;
         let runs: Vec<&[Id]> = if in_place {
             subjects.kinds.iter().map(|kind| world.list(*kind)).collect()
         } else {
-            self.sift(world, subjects, wish);
-            vec![&self.sifted]
+            self.refresh(world, subjects, wanted);
+            vec![&self.rows]
         };
         let at = |position: usize| runs.iter().copied().flatten().nth(position).copied();
         let position_of = |id: Id| {
@@ -98,38 +98,40 @@ impl Listing {
             _ => None,
         };
         let total = runs.iter().map(|run| run.len()).sum();
-        let page = paging::page(total, anchored.or(query.position).unwrap_or(0), wish.height, |position| {
+        let page = paging::page(total, anchored.or(query.position).unwrap_or(0), wanted.height, |position| {
             let id = at(position).unwrap_or(Id::WORLD);
             let path = world.path(id);
-            let related = wish.selected.is_some_and(|selected| related(&path, selected));
+            let related = wanted.selected.is_some_and(|selected| related(&path, selected));
             (RowKey { anchor: Anchor::Path(path.clone()), subject: Some(path.clone()), related }, row(id, path))
         });
         let under_cursor = at(page.window.cursor);
         (page, under_cursor)
     }
 
-    fn sift(&mut self, world: &World, subjects: &Subjects, wish: Wish) {
-        let (query, began) = (wish.query, Instant::now());
+    fn refresh(&mut self, world: &World, subjects: &Subjects, wanted: PageRequest) {
+        let query = wanted.query;
+        let began = Instant::now();
         let asked = (query.filter.clone(), query.sort);
         let lasts = self.asked == asked && self.good_until.is_some_and(|until| began < until);
-        if lasts && wish.running && subjects.count(world) > FEW {
+        if lasts && wanted.running && subjects.count(world) > MAX_SHORT_LIST {
             return;
         }
         let filter = Filter::new(&query.filter);
         let kind = |id: Id| world.kind(id).map_or("", Kind::name);
-        let wanted =
+        let passes =
             |id: &Id| filter.admits(|| format!("{} {} {}", world.path(*id), kind(*id), (subjects.words)(world, *id)));
-        self.sifted.clear();
-        self.sifted.extend(subjects.kinds.iter().flat_map(|kind| world.list(*kind)).copied().filter(wanted));
-        self.sifted.sort_by_key(|id| world.age(*id));
+        self.rows.clear();
+        self.rows.extend(subjects.kinds.iter().flat_map(|kind| world.list(*kind)).copied().filter(passes));
+        self.rows.sort_by_key(|id| world.age(*id));
         match query.sort {
             Sort::Age => {}
-            Sort::Name => self.sifted.sort_by_cached_key(|id| natural(&world.path(*id))),
+            Sort::Name => self.rows.sort_by_cached_key(|id| natural(&world.path(*id))),
             Sort::Value => {
-                self.sifted.sort_by(|a, b| (subjects.value)(world, *b).total_cmp(&(subjects.value)(world, *a)));
+                self.rows.sort_by(|a, b| (subjects.value)(world, *b).total_cmp(&(subjects.value)(world, *a)));
             }
         }
-        (self.asked, self.good_until) = (asked, Some(began + began.elapsed() * PATIENCE));
+        self.asked = asked;
+        self.good_until = Some(began + began.elapsed() * REFRESH_COST_FACTOR);
     }
 }
 

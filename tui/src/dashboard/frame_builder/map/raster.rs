@@ -18,7 +18,7 @@ impl Raster {
     }
 
     /// The side of a pixel, in metres.
-    pub fn grain(&self) -> f64 {
+    pub fn pixel_size(&self) -> f64 {
         1.0 / self.camera.scale
     }
 
@@ -42,11 +42,13 @@ impl Raster {
     /// Visits the pixels under a line, at a cost bounded by the size of the view.
     pub fn line(&mut self, from: DVec2, to: DVec2, mut visit: impl FnMut(&mut Pixel)) {
         let (from, to) = (self.camera.project(from), self.camera.project(to));
-        let (way, size) = (to - from, DVec2::new(self.camera.width as f64, self.camera.height as f64));
+        let way = to - from;
+        let size = DVec2::new(self.camera.width as f64, self.camera.height as f64);
         let (mut enter, mut leave) = (0.0_f64, 1.0_f64);
         for axis in (0..2).filter(|axis| way[*axis] != 0.0) {
             let (a, b) = (-from[axis] / way[axis], (size[axis] - from[axis]) / way[axis]);
-            (enter, leave) = (enter.max(a.min(b)), leave.min(a.max(b)));
+            enter = enter.max(a.min(b));
+            leave = leave.min(a.max(b));
         }
         if enter > leave {
             return;

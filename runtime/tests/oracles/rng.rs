@@ -4,18 +4,18 @@ use std::panic::{self, RefUnwindSafe};
 use ruleyard_runtime::{DVec3, Layers, Random};
 
 /// Runs `check` for the first `seeds` seeds; `SEEDS=100` runs a hundred times as many. A failure names its seed.
-pub fn for_seeds(seeds: u64, check: impl Fn(&mut Dice) + RefUnwindSafe) {
+pub fn for_seeds(seeds: u64, check: impl Fn(&mut Rng) + RefUnwindSafe) {
     let times = std::env::var("SEEDS").map_or(1, |times| times.parse().unwrap());
     for seed in 0..seeds * times {
-        let outcome = panic::catch_unwind(|| check(&mut Dice(Random::new(seed))));
+        let outcome = panic::catch_unwind(|| check(&mut Rng(Random::new(seed))));
         assert!(outcome.is_ok(), "with seed {seed}");
     }
 }
 
 /// Half of its numbers are round, since edges and corners are where the faults lie.
-pub struct Dice(Random);
+pub struct Rng(Random);
 
-impl Dice {
+impl Rng {
     pub fn below(&mut self, count: usize) -> usize {
         (self.0.fraction() * count as f64) as usize
     }
@@ -28,18 +28,18 @@ impl Dice {
         choices[self.below(choices.len())]
     }
 
-    pub fn uneven(&mut self, low: f64, high: f64) -> f64 {
+    pub fn between(&mut self, low: f64, high: f64) -> f64 {
         low + (high - low) * self.0.fraction()
     }
 
     /// On the floor, within `reach` of the origin each way.
     pub fn point(&mut self, reach: f64) -> DVec3 {
-        let point = DVec3::new(self.uneven(-reach, reach), self.uneven(-reach, reach), 0.0);
+        let point = DVec3::new(self.between(-reach, reach), self.between(-reach, reach), 0.0);
         if self.one_in(2) { (point * 2.0).round() / 2.0 } else { point }
     }
 
     pub fn angle(&mut self) -> f64 {
-        if self.one_in(2) { self.pick(&[0.0, FRAC_PI_2, PI, -FRAC_PI_2]) } else { self.uneven(-PI, PI) }
+        if self.one_in(2) { self.pick(&[0.0, FRAC_PI_2, PI, -FRAC_PI_2]) } else { self.between(-PI, PI) }
     }
 
     pub fn layers(&mut self) -> Layers {

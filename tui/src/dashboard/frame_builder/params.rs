@@ -36,7 +36,8 @@ pub fn row(world: &World, id: Id, path: String, history: &mut History) -> ParamR
 }
 
 pub fn chart(world: &World, id: Id, history: &mut History) -> Option<Chart> {
-    let (param, value) = (world.get::<Param>(id)?, world.signal(id).value);
+    let param = world.get::<Param>(id)?;
+    let value = world.signal(id).value;
     let trace = history.traces.of(world, id);
     let (low, high) = bounds(&param, value, trace);
     let points = trace.points().chain([(world.time(), value)]).map(|(time, value)| (time, value.clamp(low, high)));
@@ -50,7 +51,8 @@ pub fn chart(world: &World, id: Id, history: &mut History) -> Option<Chart> {
     })
 }
 
-/// The ends of a gauge: the param's own, or where it has none, a round number past its bands and what it has lately been.
+/// The ends of a gauge: the param's own, or where it has none, a round number past its bands and what it has lately
+/// been.
 fn bounds(param: &Param, value: f64, trace: &Trace) -> (f64, f64) {
     let edges = || param.bands.iter().map(|band| band.1);
     let seen = || trace.points().map(|point| point.1).chain(edges()).chain([value]).filter(|value| value.is_finite());

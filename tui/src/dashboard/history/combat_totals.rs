@@ -5,17 +5,17 @@ use std::collections::BTreeMap;
 use crate::dashboard::frame::{CombatKind, CombatRow, Tally, Totals};
 
 /// Past this many names in one table, new ones are counted together.
-const MOST_NAMES: usize = 256;
+const MAX_NAMES: usize = 256;
 
 #[derive(Debug, Default)]
-pub struct Ledger {
+pub struct CombatTotals {
     all: Tally,
     deaths: u64,
     /// By source, by target and by type.
     tables: [BTreeMap<String, Tally>; 3],
 }
 
-impl Ledger {
+impl CombatTotals {
     pub fn add(&mut self, row: &CombatRow) {
         self.enter(row, 1);
     }
@@ -37,20 +37,21 @@ impl Ledger {
         // Healing shows under its type alone, where it cannot hide the damage that it undid.
         let harm = dealt.max(0.0);
         count(&mut self.all, harm);
-        let (source, target) = (family(row.source.as_deref().unwrap_or("(none)")), family(&row.target));
+        let source = family(row.source.as_deref().unwrap_or("(none)"));
+        let target = family(&row.target);
         let entries = [(&source, harm), (&target, harm), (kind, *dealt)];
         for (table, (name, damage)) in self.tables.iter_mut().zip(entries) {
-            let name = if table.len() < MOST_NAMES || table.contains_key(name) { name } else { "(others)" };
+            let name = if table.len() < MAX_NAMES || table.contains_key(name) { name } else { "(others)" };
             count(table.entry(name.to_owned()).or_default(), damage);
         }
     }
 
-    /// The totals, with at most `most` names in each table.
-    pub fn totals(&self, most: usize) -> Totals {
+    /// The totals, with at most `limit` names in each table.
+    pub fn totals(&self, limit: usize) -> Totals {
         let [by_source, by_target, by_type] = self.tables.each_ref().map(|table| {
             let mut rows: Vec<_> = table.iter().filter(|(_, tally)| tally.hits > 0).collect();
             rows.sort_by(|a, b| b.1.damage.abs().total_cmp(&a.1.damage.abs()));
-            rows.into_iter().take(most).map(|(name, tally)| Tally { name: name.clone(), ..*tally }).collect()
+            rows.into_iter().take(limit).map(|(name, tally)| Tally { name: name.clone(), ..*tally }).collect()
         });
         Totals { hits: self.all.hits, damage: self.all.damage, deaths: self.deaths, by_source, by_target, by_type }
     }

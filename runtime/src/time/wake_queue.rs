@@ -8,55 +8,55 @@ use crate::thing::Things;
 use crate::{EPSILON, Id};
 
 #[derive(Clone, Copy, Debug)]
-struct Booking(f64, Id);
+struct WakeEntry(f64, Id);
 
-impl PartialEq for Booking {
+impl PartialEq for WakeEntry {
     fn eq(&self, other: &Self) -> bool {
         self.cmp(other).is_eq()
     }
 }
 
-impl Eq for Booking {}
+impl Eq for WakeEntry {}
 
-impl PartialOrd for Booking {
+impl PartialOrd for WakeEntry {
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
     }
 }
 
-impl Ord for Booking {
+impl Ord for WakeEntry {
     fn cmp(&self, other: &Self) -> Ordering {
         other.0.total_cmp(&self.0)
     }
 }
 
-/// A thing may be woken early, and must then book again. So putting off a deadline is free.
+/// A thing may be woken early, and must then schedule itself again. So a later deadline needs no change to the heap.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Agenda {
-    bookings: BinaryHeap<Booking>,
-    after_tidying: usize,
+pub(crate) struct WakeQueue {
+    heap: BinaryHeap<WakeEntry>,
+    len_after_prune: usize,
 }
 
-impl Agenda {
-    pub fn book(&mut self, things: &mut Things, id: Id, at: f64) {
-        if at >= things[id].booked {
+impl WakeQueue {
+    pub fn schedule(&mut self, things: &mut Things, id: Id, at: f64) {
+        if at >= things[id].wake_time {
             return;
         }
-        things[id].booked = at;
-        self.bookings.push(Booking(at, id));
-        if self.bookings.len() > 2 * self.after_tidying + 1024 {
-            self.bookings.retain(|&Booking(at, id)| things.alive(id) && things[id].booked == at);
-            self.after_tidying = self.bookings.len();
+        things[id].wake_time = at;
+        self.heap.push(WakeEntry(at, id));
+        if self.heap.len() > 2 * self.len_after_prune + 1024 {
+            self.heap.retain(|&WakeEntry(at, id)| things.alive(id) && things[id].wake_time == at);
+            self.len_after_prune = self.heap.len();
         }
     }
 
     /// The living things whose time has come, oldest first.
     pub fn take(&mut self, things: &mut Things, now: f64) -> Vec<Id> {
         let mut woken = Vec::new();
-        while let Some(&Booking(at, id)) = self.bookings.peek().filter(|next| reached(now, next.0)) {
-            self.bookings.pop();
-            if things.alive(id) && things[id].booked == at {
-                things[id].booked = f64::INFINITY;
+        while let Some(&WakeEntry(at, id)) = self.heap.peek().filter(|next| reached(now, next.0)) {
+            self.heap.pop();
+            if things.alive(id) && things[id].wake_time == at {
+                things[id].wake_time = f64::INFINITY;
                 woken.push(id);
             }
         }
@@ -67,12 +67,12 @@ impl Agenda {
 
 /// A repeat. Each one is measured from the start, not from the last, so that rounding never adds up.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Beat {
+pub(crate) struct Repeat {
     pub start: f64,
     pub count: u64,
 }
 
-impl Beat {
+impl Repeat {
     pub fn from(start: f64) -> Self {
         Self { start, count: 0 }
     }
@@ -82,7 +82,7 @@ impl Beat {
     }
 
     /// Counts one repeat, if one is due.
-    pub fn strike(&mut self, period: f64, now: f64) -> bool {
+    pub fn take_due(&mut self, period: f64, now: f64) -> bool {
         let due = reached(now, self.next(period));
         self.count += u64::from(due);
         due

@@ -8,7 +8,7 @@ use crate::dashboard::frame::{self, GadgetRow};
 use crate::dashboard::words::number;
 
 /// More wires than fit on any line.
-const MOST_WIRES: usize = 24;
+const MAX_WIRES: usize = 24;
 
 pub const SUBJECTS: Subjects = Subjects {
     kinds: &[
@@ -30,13 +30,13 @@ pub const SUBJECTS: Subjects = Subjects {
 
 pub fn row(world: &World, id: Id, path: String) -> GadgetRow {
     let Signal { active, value } = world.signal(id);
-    let (state, sockets) = insides(world, id).unwrap_or_default();
+    let (state, sockets) = state_and_inputs(world, id).unwrap_or_default();
     let wire = |(socket, wire): (String, Wire)| {
         let source = match wire {
             Wire::From(source) if world.kind(source) == Some(Kind::Key) => format!("key {}", world.name(source)),
             Wire::From(source) if world.alive(source) => world.path(source),
             Wire::From(_) => "(gone)".to_owned(),
-            // A socket that is left as it comes is not worth its room.
+            // A socket with its default value is not shown.
             Wire::OFF if !socket.is_empty() => return None,
             Wire::ON if socket.is_empty() && world.kind(id) != Some(Kind::Gate) => return None,
             Wire::OFF => "off".to_owned(),
@@ -54,12 +54,12 @@ pub fn row(world: &World, id: Id, path: String) -> GadgetRow {
 }
 
 /// What a gadget holds, in words, and its sockets with their wires.
-fn insides(world: &World, id: Id) -> Option<(String, Vec<(String, Wire)>)> {
+fn state_and_inputs(world: &World, id: Id) -> Option<(String, Vec<(String, Wire)>)> {
     let named = |sockets: &[(&str, Wire)]| sockets.iter().map(|(name, wire)| ((*name).to_owned(), *wire)).collect();
     Some(match world.kind(id)? {
         Kind::Gate => {
             let inputs = world.get::<Gate>(id)?.inputs;
-            (String::new(), inputs.iter().take(MOST_WIRES).map(|wire| (String::new(), *wire)).collect())
+            (String::new(), inputs.iter().take(MAX_WIRES).map(|wire| (String::new(), *wire)).collect())
         }
         Kind::Switch => (String::new(), named(&[("toggle", world.get::<Switch>(id)?.toggle_on)])),
         Kind::Counter => {
@@ -76,7 +76,7 @@ fn insides(world: &World, id: Id) -> Option<(String, Vec<(String, Wire)>)> {
         }
         Kind::Selector => {
             let selector: Selector = world.get(id)?;
-            let inputs = (1..=MOST_WIRES).zip(selector.inputs.iter()).map(|(at, wire)| (at.to_string(), *wire));
+            let inputs = (1..=MAX_WIRES).zip(selector.inputs.iter()).map(|(at, wire)| (at.to_string(), *wire));
             let sockets = [("cycle".to_owned(), selector.cycle)].into_iter().chain(inputs).collect();
             (format!("{} of {}", selector.selected, selector.output_count()), sockets)
         }
@@ -85,7 +85,7 @@ fn insides(world: &World, id: Id) -> Option<(String, Vec<(String, Wire)>)> {
             (format!("{selected} of {outputs}"), named(&[("", input)]))
         }
         Kind::Emitter => {
-            let (made, alive) = world.brood(id);
+            let (made, alive) = world.emitted_counts(id);
             (format!("{alive} alive, {made} made"), named(&[("", world.get::<Emitter>(id)?.input)]))
         }
         Kind::Destroyer => (String::new(), named(&[("", world.get::<Destroyer>(id)?.input)])),

@@ -16,81 +16,84 @@ use super::frame::{BoundKey, Frame};
 use super::history::{History, clipped};
 use super::pane::{Pane, PerPane};
 use super::request::Request;
-use listing::{Listing, Wish};
-use map::Cartographer;
+use listing::{Listing, PageRequest};
+use map::MapBuilder;
 
 /// More of `world:show` than the top of any window holds.
-const MOST_SHOWN: usize = 64;
+const MAX_SHOWN: usize = 64;
 /// How many of the oldest objects are looked through for the player, and for anything that can be hurt.
-const OLDEST: usize = 200;
+const MAX_SEARCHED: usize = 200;
 
 #[derive(Default)]
-pub struct Surveyor {
+pub struct FrameBuilder {
     listings: PerPane<Listing>,
-    cartographer: Cartographer,
+    map_builder: MapBuilder,
     /// Kept from frame to frame, since they can cost a pass over the world.
     completions: (String, Vec<String>),
 }
 
-impl Surveyor {
+impl FrameBuilder {
     /// `running` says that more frames will follow without being asked for.
-    pub fn survey(&mut self, host: &Host, history: &mut History, request: &Request, running: bool) -> Frame {
+    pub fn build(&mut self, host: &Host, history: &mut History, request: &Request, running: bool) -> Frame {
         let selected = request.selected.as_deref();
-        let wish = |pane: Pane| {
+        let wanted = |pane: Pane| {
             let (_, height) = request.sizes[pane]?;
-            Some(Wish { query: &request.panes[pane], selected, height, running })
+            Some(PageRequest { query: &request.panes[pane], selected, height, running })
         };
         let world = &*host.world();
         let mut frame = overview(world, history);
         let chosen = selected.and_then(|path| world.find(Id::WORLD, path));
         let mut watcher = chosen.filter(|id| sensors::SUBJECTS.includes(world, *id));
 
-        if let Some(wish) = wish(Pane::Sensors) {
+        if let Some(wanted) = wanted(Pane::Sensors) {
             let row = |id, path| sensors::row(world, id, path, history);
-            let (page, cursor) = self.listings[Pane::Sensors].page(world, &sensors::SUBJECTS, wish, row);
-            frame.sensing = cursor.map(|id| sensors::sensing(world, id, wish.height.into()));
-            (frame.sensors, watcher) = (page, watcher.or(cursor));
+            let (page, cursor) = self.listings[Pane::Sensors].page(world, &sensors::SUBJECTS, wanted, row);
+            frame.sensing = cursor.map(|id| sensors::sensing(world, id, wanted.height.into()));
+            frame.sensors = page;
+            watcher = watcher.or(cursor);
         }
-        if let Some(wish) = wish(Pane::Params) {
+        if let Some(wanted) = wanted(Pane::Params) {
             let row = |id, path| params::row(world, id, path, history);
-            let (page, cursor) = self.listings[Pane::Params].page(world, &params::SUBJECTS, wish, row);
-            (frame.params, frame.chart) = (page, cursor.and_then(|id| params::chart(world, id, history)));
+            let (page, cursor) = self.listings[Pane::Params].page(world, &params::SUBJECTS, wanted, row);
+            frame.params = page;
+            frame.chart = cursor.and_then(|id| params::chart(world, id, history));
         }
-        if let Some(wish) = wish(Pane::Logic) {
+        if let Some(wanted) = wanted(Pane::Logic) {
             let row = |id, path| logic::row(world, id, path);
-            frame.logic = self.listings[Pane::Logic].page(world, &logic::SUBJECTS, wish, row).0;
+            frame.logic = self.listings[Pane::Logic].page(world, &logic::SUBJECTS, wanted, row).0;
         }
-        if let Some(wish) = wish(Pane::Timers) {
+        if let Some(wanted) = wanted(Pane::Timers) {
             let row = |id, path| timers::row(world, id, path);
-            frame.timers = self.listings[Pane::Timers].page(world, &timers::SUBJECTS, wish, row).0;
+            frame.timers = self.listings[Pane::Timers].page(world, &timers::SUBJECTS, wanted, row).0;
         }
-        if let Some(wish) = wish(Pane::Objects) {
+        if let Some(wanted) = wanted(Pane::Objects) {
             let row = |id, path| objects::row(world, id, path);
-            frame.objects = self.listings[Pane::Objects].page(world, &objects::SUBJECTS, wish, row).0;
+            frame.objects = self.listings[Pane::Objects].page(world, &objects::SUBJECTS, wanted, row).0;
         }
-        if let Some(wish) = wish(Pane::Events) {
-            frame.events = history.events.page(wish.query, selected, wish.height);
-            frame.last_words = history.events.latest(|row| row.name == "log" || row.name == "warn").cloned();
+        if let Some(wanted) = wanted(Pane::Events) {
+            frame.events = history.events.page(wanted.query, selected, wanted.height);
+            frame.last_log = history.events.latest(|row| row.name == "log" || row.name == "warn").cloned();
         }
-        if let Some(wish) = wish(Pane::Combat) {
-            frame.combat = history.combat.page(wish.query, selected, wish.height);
-            frame.totals = history.ledger.totals(wish.height.into());
+        if let Some(wanted) = wanted(Pane::Combat) {
+            frame.combat = history.combat.page(wanted.query, selected, wanted.height);
+            frame.totals = history.combat_totals.totals(wanted.height.into());
             for target in &mut frame.totals.by_target {
                 target.pool = world.find(Id::WORLD, &target.name).and_then(|id| objects::pool(world, id));
             }
         }
-        if let Some(wish) = wish(Pane::Inspector) {
+        if let Some(wanted) = wanted(Pane::Inspector) {
             // Until something is selected, it shows what the first screen is about.
             let first = || watcher.or(world.list(Kind::Param).first().copied()).or_else(|| player(world));
             let path = selected.map(str::to_owned).or_else(|| first().map(|id| world.path(id)));
-            if let Some((inspected, page)) = path.map(|path| inspector::inspect(host, path, wish)) {
-                (frame.inspected, frame.inspector) = (Some(inspected), page);
+            if let Some((inspected, page)) = path.map(|path| inspector::inspect(host, path, wanted)) {
+                frame.inspected = Some(inspected);
+                frame.inspector = page;
             }
         }
-        if let Some(size) = request.sizes[Pane::Map].filter(|_| frame.census[Pane::Map] > 0) {
+        if let Some(size) = request.sizes[Pane::Map].filter(|_| frame.row_counts[Pane::Map] > 0) {
             let filter = &request.panes[Pane::Map].filter;
             let interest = map::Interest { chosen, watcher, filter, running, loads: history.loads };
-            frame.map = Some(self.cartographer.chart(world, &request.map, size, interest));
+            frame.map = Some(self.map_builder.build(world, &request.map, size, interest));
         }
         let line = request.completing.as_deref().unwrap_or_default();
         if self.completions.0 != line {
@@ -103,7 +106,7 @@ impl Surveyor {
 
 /// What every frame has, whichever panes are showing.
 fn overview(world: &World, history: &History) -> Frame {
-    let readouts = world.list(Kind::Readout).iter().take(MOST_SHOWN);
+    let readouts = world.list(Kind::Readout).iter().take(MAX_SHOWN);
     let shown = readouts.filter_map(|id| Some((world.name(*id).to_owned(), shown_value(&world.get(*id)?))));
     let key = |(key, label): (std::sync::Arc<str>, Option<std::sync::Arc<str>>)| BoundKey {
         key: key.to_string(),
@@ -121,18 +124,18 @@ fn overview(world: &World, history: &History) -> Frame {
     let objects = world.list(Kind::Object);
     // An agent always has health, whether or not the scenario has any fighting.
     let armed = |id: &Id| objects::pool(world, *id).is_some() && !objects::is_agent(world, *id);
-    let can_fight = !world.list(Kind::Armor).is_empty() || objects.iter().take(OLDEST).any(armed);
-    let census = &mut frame.census;
-    census[Pane::Map] = objects.len() + world.list(Kind::Room).len() - 1;
-    census[Pane::Sensors] = sensors::SUBJECTS.count(world);
-    census[Pane::Params] = params::SUBJECTS.count(world);
-    census[Pane::Combat] = if history.combat.len() > 0 { history.combat.len() + 1 } else { can_fight.into() };
-    census[Pane::Events] = history.events.len();
-    census[Pane::Logic] = logic::SUBJECTS.count(world);
-    census[Pane::Timers] = timers::SUBJECTS.count(world);
-    census[Pane::Objects] = objects.len();
-    census[Pane::Inspector] =
-        [Pane::Map, Pane::Params, Pane::Logic, Pane::Timers].map(|pane| census[pane]).iter().sum();
+    let can_fight = !world.list(Kind::Armor).is_empty() || objects.iter().take(MAX_SEARCHED).any(armed);
+    let row_counts = &mut frame.row_counts;
+    row_counts[Pane::Map] = objects.len() + world.list(Kind::Room).len() - 1;
+    row_counts[Pane::Sensors] = sensors::SUBJECTS.count(world);
+    row_counts[Pane::Params] = params::SUBJECTS.count(world);
+    row_counts[Pane::Combat] = if history.combat.len() > 0 { history.combat.len() + 1 } else { can_fight.into() };
+    row_counts[Pane::Events] = history.events.len();
+    row_counts[Pane::Logic] = logic::SUBJECTS.count(world);
+    row_counts[Pane::Timers] = timers::SUBJECTS.count(world);
+    row_counts[Pane::Objects] = objects.len();
+    row_counts[Pane::Inspector] =
+        [Pane::Map, Pane::Params, Pane::Logic, Pane::Timers].map(|pane| row_counts[pane]).iter().sum();
     frame
 }
 
@@ -147,5 +150,5 @@ fn shown_value(readout: &Readout) -> String {
 /// The object that the map stays with until another is selected: the first agent, or else the first of all.
 fn player(world: &World) -> Option<Id> {
     let objects = world.list(Kind::Object);
-    objects.iter().take(OLDEST).find(|id| objects::is_agent(world, **id)).or(objects.first()).copied()
+    objects.iter().take(MAX_SEARCHED).find(|id| objects::is_agent(world, **id)).or(objects.first()).copied()
 }

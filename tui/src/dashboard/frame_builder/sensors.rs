@@ -11,28 +11,30 @@ use crate::dashboard::words::{degrees, number};
 use crate::words::counted;
 
 /// Wider than a sparkline gets.
-const MOST_HISTORY: usize = 240;
+const MAX_HISTORY: usize = 240;
 
 pub const SUBJECTS: Subjects = Subjects {
     kinds: &[Kind::Sensor, Kind::Scanner],
     value: |world, id| world.count(id).into(),
     words: |world, id| {
-        let SensorRow { color, seeks, .. } = tuning(world, id);
+        let SensorRow { color, seeks, .. } = search_target(world, id);
         format!("{} {seeks}", color.unwrap_or_default())
     },
 };
 
 pub fn row(world: &World, id: Id, path: String, history: &mut History) -> SensorRow {
-    let (signal, count) = (world.signal(id), world.count(id) as usize);
-    let history = history.traces.of(world, id).latest(MOST_HISTORY);
-    SensorRow { path, active: signal.active, value: signal.value, count, history, ..tuning(world, id) }
+    let signal = world.signal(id);
+    let count = world.count(id) as usize;
+    let history = history.traces.of(world, id).latest(MAX_HISTORY);
+    SensorRow { path, active: signal.active, value: signal.value, count, history, ..search_target(world, id) }
 }
 
 /// The part of a row that says what is looked for.
-fn tuning(world: &World, id: Id) -> SensorRow {
+fn search_target(world: &World, id: Id) -> SensorRow {
     let quoted = |name: Option<&str>| name.filter(|name| !name.is_empty()).map(|name| format!("\"{name}\""));
     if let Some(sensor) = world.get::<Sensor>(id) {
-        let (color, required) = (Some(sensor.color.name().to_owned()), Some(sensor.required as usize));
+        let color = Some(sensor.color.name().to_owned());
+        let required = Some(sensor.required as usize);
         return SensorRow {
             color,
             required,
@@ -45,12 +47,12 @@ fn tuning(world: &World, id: Id) -> SensorRow {
     SensorRow { seeks, ..SensorRow::default() }
 }
 
-pub fn sensing(world: &World, id: Id, most: usize) -> Sensing {
+pub fn sensing(world: &World, id: Id, limit: usize) -> Sensing {
     // Things that it sees must not crowd out all those that it misses.
-    let verdicts = world.explain(id, most.max(64));
+    let verdicts = world.explain(id, limit.max(64));
     let seen = verdicts.iter().take_while(|verdict| verdict.misses.is_empty()).count();
-    let kept = if seen < verdicts.len() { seen.min((most / 4).max(1)) } else { seen };
-    let findings = verdicts[..kept].iter().chain(&verdicts[seen..]).take(most).map(|verdict| {
+    let kept = if seen < verdicts.len() { seen.min((limit / 4).max(1)) } else { seen };
+    let findings = verdicts[..kept].iter().chain(&verdicts[seen..]).take(limit).map(|verdict| {
         let reasons: Vec<&str> = verdict.misses.iter().map(|miss| miss.detail.as_str()).collect();
         let distance = verdict.distance.map(|metres| format!("{} m away", number(metres))).unwrap_or_default();
         let reason = if reasons.is_empty() { distance } else { reasons.join("; ") };
