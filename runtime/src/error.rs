@@ -53,10 +53,13 @@ pub(crate) fn invalid<T>(problem: impl Into<String>, help: impl Into<String>) ->
 }
 
 /// Refuses `value` unless it `holds`.
+#[inline]
 pub(crate) fn require(holds: bool, option: &str, value: f64, help: &str) -> Result<()> {
-    if holds {
-        return Ok(());
-    }
+    if holds { Ok(()) } else { refuse(option, value, help) }
+}
+
+#[cold]
+fn refuse(option: &str, value: f64, help: &str) -> Result<()> {
     let shown = if value.abs() >= 1e9 { format!("{value:e}") } else { value.to_string() };
     invalid(format!("`{option}` cannot be {shown}"), help)
 }
@@ -82,8 +85,13 @@ pub(crate) fn period(option: &str, value: f64) -> Result<()> {
     require(value >= MIN_PERIOD, option, value, "use a period of at least 0.001 seconds")
 }
 
+pub(crate) fn is_in_bounds(value: DVec3) -> bool {
+    value.abs().cmple(DVec3::splat(MAX_MAGNITUDE)).all()
+}
+
+#[inline]
 pub(crate) fn vector(option: &str, value: DVec3) -> Result<()> {
-    if value.abs().cmple(DVec3::splat(MAX_MAGNITUDE)).all() {
+    if is_in_bounds(value) {
         return Ok(());
     }
     invalid(format!("`{option}` cannot be {:?}", value.to_array()), "use numbers from -1e15 to 1e15")

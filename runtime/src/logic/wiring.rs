@@ -53,6 +53,13 @@ impl World {
         let is_gadget = matches!(thing.kind(), Kind::Chip) || (Kind::Gate..=Kind::Destroyer).contains(&thing.kind());
         let chip = Some(thing.holder).filter(|&holder| is_gadget && self.things[holder].kind() == Kind::Chip);
         let owner = Some(thing.holder).filter(|_| matches!(thing.kind(), Kind::Output | Kind::Within));
+        // Most things, such as a tag that is always on, have no wire to add or to remove.
+        let reads_nothing =
+            chip.is_none() && owner.is_none() && wires.iter().all(|wire| matches!(wire, Wire::Fixed(_)));
+        if reads_nothing && thing.rank == 0 && !thing.has_readers && !self.circuit.wiring.sources.contains_key(&reader)
+        {
+            return;
+        }
         let sources = wires.iter().filter_map(|wire| if let Wire::From(source) = wire { Some(*source) } else { None });
         let wanted: SmallVec<[Id; 4]> =
             chip.into_iter().chain(owner).chain(sources).filter(|&id| self.alive(id)).collect();

@@ -44,6 +44,8 @@ pub(super) struct Channel {
     rebuild_budget: usize,
     /// One for each thread's share of the sensors.
     shortlists: Vec<Shortlists>,
+    /// Whether the last sensing used them.
+    shortlists_hold: bool,
     margin_budget: MarginBudget,
 }
 
@@ -66,6 +68,7 @@ impl Channel {
             unindexed_sensors: SlotSet::default(),
             rebuild_budget: 0,
             shortlists: Vec::new(),
+            shortlists_hold: false,
             margin_budget: MarginBudget::default(),
         }
     }
@@ -140,6 +143,7 @@ impl Channel {
     /// `indexed` asks for a snapshot even with no sensor here, since one may look in through a portal.
     pub fn sense(&mut self, bodies: &Bodies, everything: bool, indexed: bool) {
         let mut results = Results { readings: std::mem::take(&mut self.readings), ..Results::default() };
+        self.shortlists_hold = false;
         if !indexed && self.free_sensors.len() == self.sensors.len() {
             self.rebuild_budget = 0;
             self.margin_budget = MarginBudget::default();
@@ -155,6 +159,13 @@ impl Channel {
         self.due_tracked = results.tracked;
     }
 
+    /// The shortlist with which the sensor in `slot` last looked, if it had one.
+    pub fn shortlist_of(&self, slot: u32) -> Option<&[u32]> {
+        let sensor = self.sensors[slot as usize].as_ref().filter(|_| self.shortlists_hold)?;
+        let share = if self.shortlists.len() == 1 { 0 } else { slot as usize / SENSORS_PER_THREAD };
+        self.shortlists[share].of(sensor)
+    }
+
     fn tag_pos(&self, slot: u32, bodies: &Bodies) -> DVec3 {
         let body = self.bodies[slot as usize] as usize;
         let offset = self.offsets.get(&slot).map_or(DVec3::ZERO, |&offset| bodies.frame[body].to_room(offset));
@@ -164,7 +175,7 @@ impl Channel {
     /// Reads where every tag and sensor is. Returns the farthest that a tag has moved, and that a sensor has.
     fn update_positions(&mut self, bodies: &Bodies) -> (f64, f64) {
         // The distance of a free slot is NaN, which this comparison ignores.
-        let greater = |limit: f64, square: f64| if square > limit { square } else { limit };
+        let greater = |max: f64, square: f64| if square > max { square } else { max };
         let offset_tags: Vec<(u32, DVec3)> =
             self.offsets.keys().map(|&slot| (slot, self.tag_pos(slot, bodies))).collect();
         let positions = &mut self.snapshot.positions;
@@ -210,6 +221,7 @@ impl Channel {
 
     fn sense_all(&mut self, bodies: &Bodies, everything: bool, results: &mut Results) {
         let plan = self.index_all(bodies, everything);
+        self.shortlists_hold = !matches!(plan, Plan::Search);
         let snapshot = &self.snapshot;
         let look = |sensors: &mut [Option<ActiveSensor>], lists: &mut Shortlists, results: &mut Results| {
             if let Plan::List { margin, .. } = plan {

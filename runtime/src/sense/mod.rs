@@ -1,8 +1,10 @@
 //! The Sense phase: tags, the sensors that detect them, and scans for objects.
 
 mod channel;
+mod detection;
 mod field;
 mod probe;
+mod rough_sort;
 mod scan;
 mod scanner;
 mod sensor;
@@ -52,6 +54,8 @@ pub(crate) struct Senses {
     pub too_many_views: Option<Id>,
     /// How many Sense phases there have been.
     phase: u64,
+    /// Whether a tag has been destroyed since the last one.
+    tag_destroyed: bool,
     scanners: WakeQueue,
 }
 
@@ -84,6 +88,7 @@ impl Senses {
 impl World {
     pub(crate) fn sense(&mut self) {
         self.senses.phase += 1;
+        self.senses.tag_destroyed = false;
         self.update_slots();
         let everything = self.note_moves();
         let work: usize =

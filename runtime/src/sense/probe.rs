@@ -52,6 +52,7 @@ impl Probe {
         self.cone.is_some_and(|cone| !cone.holds(self.forward, way))
     }
 
+    #[inline]
     pub fn covers(&self, way: DVec3) -> bool {
         !(self.too_far(way) || self.too_near(way) || self.outside_arc(way))
     }
@@ -71,8 +72,9 @@ impl Tally {
 
     pub fn add(&mut self, square: f64, strength: f64) {
         self.count += 1;
-        self.nearest = self.nearest.min(square);
-        self.farthest = self.farthest.max(square);
+        // No square is NaN, and `min` and `max` take longer because one might be.
+        self.nearest = if square < self.nearest { square } else { self.nearest };
+        self.farthest = if square > self.farthest { square } else { self.farthest };
         if (strength.abs(), strength) > (self.strongest.abs(), self.strongest) {
             self.strongest = strength;
         }

@@ -6,15 +6,15 @@ use std::sync::Arc;
 use glam::DVec3;
 
 use super::ChannelSlot;
-use super::probe::{Cone, Tally};
-use super::snapshot::{ActiveSensor, Member, Shape};
+use super::probe::Cone;
+use super::snapshot::{ActiveSensor, Shape};
 use super::tag::check_color_and_label;
 use crate::digest::digest;
 use crate::error::{finite, half_angle, magnitude, not_negative, require, vector};
 use crate::named::named;
-use crate::space::{Blockers, MAX_PORTALS_SEEN};
+use crate::space::MAX_PORTALS_SEEN;
 use crate::thing::kind::{Behaviour, Holders};
-use crate::{Color, EPSILON, EventKind, Frame, Happening, Id, Object, Result, Signal, Tag, World};
+use crate::{Color, EPSILON, EventKind, Frame, Id, Object, Result, Signal, World};
 
 named! {
     /// What the value of an active [`Sensor`] tells.
@@ -102,7 +102,7 @@ pub struct SensorState {
     pub(super) channel_slot: Option<ChannelSlot>,
     /// What it sees, oldest tag first. It is kept only if it cannot be read from the snapshot, or something subscribes
     /// to `enter` or `leave`.
-    seen: Option<Vec<Detection>>,
+    pub(super) seen: Option<Vec<Detection>>,
 }
 
 pub(super) fn check_portals(portals: u32) -> Result<()> {
@@ -149,7 +149,7 @@ impl Behaviour for Sensor {
 }
 
 impl World {
-    fn active_sensor(&self, sensor: Id) -> Option<&ActiveSensor> {
+    pub(super) fn active_sensor(&self, sensor: Id) -> Option<&ActiveSensor> {
         let (channel, slot) = self.node::<Sensor>(sensor).state.channel_slot?;
         self.senses.channels[channel as usize].sensors[slot as usize].as_ref()
     }
@@ -164,42 +164,6 @@ impl World {
                 .map_or_else(|| self.active_sensor(id).map_or(0, |active| active.count), |seen| seen.len() as u32),
             None => self.try_node::<crate::Scanner>(id).map_or(0, |node| node.state.found.len() as u32),
         }
-    }
-
-    /// What a sensor detected at the last sensing, nearest first, less any tag destroyed since.
-    pub fn detected(&self, sensor: Id) -> Vec<Detection> {
-        let mut seen =
-            if self.try_node::<Sensor>(sensor).is_some() { self.detections_by_age(sensor) } else { Vec::new() };
-        let detected_after_destroy =
-            |tag: Id| self.try_node::<Tag>(tag).is_some_and(|node| node.state.ended_after < self.senses.phase);
-        seen.retain(|detection| {
-            self.alive(detection.tag) || (self.alive(sensor) && detected_after_destroy(detection.tag))
-        });
-        seen.sort_by(|a, b| a.distance.total_cmp(&b.distance));
-        seen
-    }
-
-    fn detection(&self, member: &Member, pos: DVec3, way: DVec3) -> Detection {
-        let object = self.object_of(member.tag).unwrap_or(Id::WORLD);
-        Detection { tag: member.tag, object, distance: way.length(), pos, strength: member.strength }
-    }
-
-    /// What a sensor saw at the last sensing, oldest tag first.
-    fn detections_by_age(&self, sensor: Id) -> Vec<Detection> {
-        let state = &self.node::<Sensor>(sensor).state;
-        let (None, Some((channel, _)), Some(active)) = (&state.seen, state.channel_slot, self.active_sensor(sensor))
-        else {
-            return state.seen.clone().unwrap_or_default();
-        };
-        let probe = active.probe();
-        let mut seen = Vec::new();
-        self.senses.channels[channel as usize].snapshot.within(probe.pos, probe.reach(), |member, pos| {
-            if probe.covers(pos - probe.pos) {
-                seen.push(self.detection(member, pos, pos - probe.pos));
-            }
-        });
-        seen.sort_unstable_by_key(|detection| self.age(detection.tag));
-        seen
     }
 
     fn needs_tracking(&self, id: Id) -> bool {
@@ -274,70 +238,5 @@ impl World {
     pub(super) fn share_layer(&self, sensor: Id, tag: Id) -> bool {
         let layers = |id| self.object_of(id).map(|object| self.node::<Object>(object).settings.layers);
         layers(sensor).zip(layers(tag)).is_some_and(|(a, b)| a.share(b))
-    }
-
-    /// All that a tracked sensor sees in the snapshot, oldest tag first; `None` past the limit of views.
-    pub(super) fn look(&self, id: Id) -> Option<Vec<Detection>> {
-        let sensor = &self.node::<Sensor>(id).settings;
-        let chip = self.outermost_chip(id);
-        let Some(probe) = self.active_sensor(id).map(ActiveSensor::probe) else { return Some(Vec::new()) };
-        let sight = self.sight(self.body_of(id).1, probe.pos, probe.range, sensor.portals);
-        if sight.has_too_many_views() {
-            return None;
-        }
-        let blockers = if sensor.line_of_sight { Blockers::Walls } else { Blockers::Nothing };
-        let mut seen = Vec::new();
-        for view in &sight.views {
-            let Some(&channel) = self.senses.by_key.get(&(view.room, sensor.color, sensor.label.clone())) else {
-                continue;
-            };
-            self.senses.channels[channel as usize].snapshot.within(view.eye, probe.reach() + EPSILON, |member, pos| {
-                let way = view.way_to(pos);
-                if probe.covers(way)
-                    && (chip.is_none() || chip != self.outermost_chip(member.tag))
-                    && (!sensor.same_layer || self.share_layer(id, member.tag))
-                    && self.in_view(&sight, view, pos, blockers)
-                {
-                    seen.push(self.detection(member, view.apparent_pos(probe.pos, pos), way));
-                }
-            });
-        }
-        seen.sort_by(|a, b| self.age(a.tag).cmp(&self.age(b.tag)).then(a.distance.total_cmp(&b.distance)));
-        seen.dedup_by_key(|detection| detection.tag);
-        Some(seen)
-    }
-
-    pub(super) fn update_detections(&mut self, id: Id, seen: Vec<Detection>) {
-        let node = self.node_mut::<Sensor>(id);
-        let Sensor { required, output, min_range, range, .. } = node.settings;
-        let old = node.state.seen.take().unwrap_or_default();
-        let mut tally = Tally::EMPTY;
-        for detection in &seen {
-            tally.add(detection.distance * detection.distance, detection.strength);
-        }
-        if !old.iter().map(|detection| detection.tag).eq(seen.iter().map(|detection| detection.tag)) {
-            self.raise_for_missing(id, &old, &seen, Happening::Leave);
-            self.raise_for_missing(id, &seen, &old, Happening::Enter);
-        }
-        self.node_mut::<Sensor>(id).state.seen = Some(seen);
-        self.set_signal(id, tally.signal(required, output, min_range, range));
-    }
-
-    /// Raises an event for each of `all` that is not among `others`.
-    fn raise_for_missing(
-        &mut self,
-        id: Id,
-        all: &[Detection],
-        others: &[Detection],
-        event: fn(Box<Detection>) -> Happening,
-    ) {
-        for detection in all {
-            if others.binary_search_by_key(&self.age(detection.tag), |other| self.age(other.tag)).is_err() {
-                let what = event(Box::new(*detection));
-                if self.wanted(id, what.kind()) {
-                    self.raise(id, what);
-                }
-            }
-        }
     }
 }

@@ -5,6 +5,7 @@ use std::hint::select_unpredictable;
 use glam::DVec3;
 
 use super::probe::{Cone, Probe, Tally};
+use super::rough_sort::BATCH;
 use super::shortlist::widened;
 use crate::space::{Bodies, Grid, Run};
 use crate::{EPSILON, Id, Reading, Signal};
@@ -13,6 +14,9 @@ use crate::{EPSILON, Id, Reading, Signal};
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Member {
     pub tag: Id,
+    /// The tag's object and age, copied here so that listing detections need not look the tag up.
+    pub object: Id,
+    pub age: u64,
     pub strength: f64,
 }
 
@@ -125,17 +129,51 @@ impl<const NEAREST: bool> Count<NEAREST> {
 impl Snapshot {
     /// Visits each tag within `reach` of a point, with its position.
     pub fn within(&self, centre: DVec3, reach: f64, mut visit: impl FnMut(&Member, DVec3)) {
-        if !self.moved.list.is_empty() {
-            self.moved_grid.within(centre, reach, |entry| {
-                visit(&self.members[self.moved.list[entry.item as usize] as usize], entry.pos);
+        self.slots_within(centre, reach, None, |slots| {
+            for &slot in slots {
+                visit(&self.members[slot as usize], self.positions[slot as usize]);
+            }
+        });
+    }
+
+    /// Visits the slots of the tags within `reach` of a point, at most [`BATCH`] at a time.
+    #[inline]
+    pub fn slots_within(&self, centre: DVec3, reach: f64, shortlist: Option<&[u32]>, mut visit: impl FnMut(&[u32])) {
+        let mut batch = [0; BATCH];
+        // Each slot is written, and counted only if it is near, since a branch on that could not be predicted.
+        let mut add = |len: usize, slot: u32, near: bool| {
+            batch[len % BATCH] = slot;
+            let len = len + usize::from(near);
+            if len == BATCH {
+                visit(&batch);
+            }
+            len % BATCH
+        };
+        let is_near = |pos: DVec3, reach: f64| pos.distance_squared(centre) <= reach * reach;
+        let mut len = 0;
+        if let Some(slots) = shortlist {
+            len = slots.iter().fold(len, |len, &slot| add(len, slot, is_near(self.positions[slot as usize], reach)));
+        } else {
+            let flat = centre.truncate();
+            if !self.moved.list.is_empty() {
+                len = self.moved_grid.fold(flat - reach, flat + reach, len, |len, run| {
+                    run.entries.iter().fold(len, |len, entry| {
+                        add(len, self.moved.list[entry.item as usize], run.owns(entry) & is_near(entry.pos, reach))
+                    })
+                });
+            }
+            let drifted = self.drift > 0.0;
+            let wide = if drifted { widened(reach, self.drift) } else { reach };
+            len = self.grid.fold(flat - wide, flat + wide, len, |len, run| {
+                run.entries.iter().fold(len, |len, entry| {
+                    let still_near = !drifted || is_near(self.positions[entry.item as usize], reach);
+                    add(len, entry.item, run.owns(entry) & is_near(entry.pos, wide) & still_near)
+                })
             });
         }
-        if self.drift == 0.0 {
-            return self.grid.within(centre, reach, |entry| visit(&self.members[entry.item as usize], entry.pos));
+        if len > 0 {
+            visit(&batch[..len]);
         }
-        self.grid.within(centre, widened(reach, self.drift), |entry| {
-            self.visit_if_within(entry.item, centre, reach, &mut visit);
-        });
     }
 
     fn visit_if_within(&self, slot: u32, centre: DVec3, reach: f64, mut visit: impl FnMut(&Member, DVec3)) {

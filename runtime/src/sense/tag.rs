@@ -98,6 +98,7 @@ impl Behaviour for Tag {
 
     fn on_destroy(world: &mut World, id: Id) {
         world.node_mut::<Self>(id).state.ended_after = world.senses.phase;
+        world.senses.tag_destroyed = true;
         world.list_on_object(id, false);
         world.refresh_tag(id);
     }
@@ -148,6 +149,8 @@ impl World {
     pub(super) fn update_tag_slot(&mut self, id: Id) {
         let phase = self.senses.phase;
         let (body, room) = self.body_of(id);
+        let object = self.bodies.ids[body as usize];
+        let age = self.things[id].serial;
         let offset = self.mount_offset(id, self.node::<Tag>(id).settings.offset);
         let node = self.node_mut::<Tag>(id);
         if std::mem::replace(&mut node.state.updated_in, phase) == phase {
@@ -155,7 +158,7 @@ impl World {
         }
         let on = node.state.on;
         let fresh = std::mem::take(&mut node.state.fresh);
-        let member = Member { tag: id, strength: node.state.strength };
+        let member = Member { tag: id, object, age, strength: node.state.strength };
         let key = (room, node.settings.color, node.settings.label.clone());
         if let Some((channel, slot)) = node.state.channel_slot.take() {
             self.senses.mark_dirty(channel).remove_tag(slot);

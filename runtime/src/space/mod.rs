@@ -14,6 +14,7 @@ mod pieces;
 mod portal;
 mod ray;
 mod room;
+mod setters;
 mod sight;
 mod snap;
 mod trace;

@@ -143,8 +143,8 @@ impl World {
             self.motion.steered.extend(steered.then_some(id));
             self.things.sort(&mut self.motion.steered);
         }
-        if sets_vel && let Some(order_state) = &mut self.node_mut::<Object>(id).state.order_state {
-            order_state.driven = false;
+        if sets_vel {
+            self.keep_own_vel(id);
         }
         if order.as_ref() == old.and_then(|old| old.order.as_ref()) {
             return;
@@ -161,6 +161,13 @@ impl World {
         }
         if points_of(&order).is_some() {
             order_state.route = Some((order, resumed.unwrap_or(0)));
+        }
+    }
+
+    /// Notes that the caller has set the velocity, so that the end of an order does not take it back.
+    pub(super) fn keep_own_vel(&mut self, id: Id) {
+        if let Some(order_state) = &mut self.node_mut::<Object>(id).state.order_state {
+            order_state.driven = false;
         }
     }
 

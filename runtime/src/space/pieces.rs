@@ -21,7 +21,16 @@ const CELL: f64 = 4.0;
 /// A piece over more cells is looked at by every trace.
 const MAX_CELLS: f64 = 1024.0;
 
+/// Up to this many walls are quicker to test one by one than to look up by cell.
+const MAX_LISTED_EDGES: usize = 24;
+
 impl Footprint {
+    /// The corners of a box round it, with a margin for rounding.
+    fn bounds(self) -> (DVec2, DVec2) {
+        let margin = self.2 + 1e-3 + self.0.abs().max(self.1.abs()).max_element() * 1e-9;
+        (self.0.min(self.1) - margin, self.0.max(self.1) + margin)
+    }
+
     fn cell_count(self) -> f64 {
         ((self.1 - self.0).abs().element_sum() / CELL + 1.0) * (self.2 / CELL * 2.0 + 1.0).powi(2)
     }
@@ -45,6 +54,9 @@ impl Footprint {
 pub(super) struct Pieces {
     cells: FxHashMap<I64Vec2, SmallVec<[Piece; 1]>>,
     wide: Vec<Piece>,
+    /// Every wall with its bounds, until there have been too many.
+    edges: Vec<(Piece, (DVec2, DVec2))>,
+    too_many_edges: bool,
 }
 
 impl Pieces {
@@ -53,6 +65,13 @@ impl Pieces {
     }
 
     pub fn insert(&mut self, piece: Piece, footprint: Footprint) {
+        if matches!(piece, Piece::Edge(..)) && !self.too_many_edges {
+            self.edges.push((piece, footprint.bounds()));
+            if self.edges.len() > MAX_LISTED_EDGES {
+                self.edges = Vec::new();
+                self.too_many_edges = true;
+            }
+        }
         if footprint.cell_count() > MAX_CELLS {
             return self.wide.push(piece);
         }
@@ -60,6 +79,7 @@ impl Pieces {
     }
 
     pub fn remove(&mut self, piece: Piece, footprint: Footprint) {
+        self.edges.retain(|(other, _)| *other != piece);
         if footprint.cell_count() > MAX_CELLS {
             return self.wide.retain(|other| *other != piece);
         }
@@ -73,8 +93,18 @@ impl Pieces {
         }
     }
 
-    /// Visits at least the pieces near a line, some more than once and in no set order.
-    pub fn visit(&self, from: DVec2, to: DVec2, mut visit: impl FnMut(&Piece)) {
+    /// Visits at least the pieces near a line, some more than once and in no set order. Portals may be left
+    /// out unless `portals` asks for them.
+    pub fn visit(&self, from: DVec2, to: DVec2, portals: bool, mut visit: impl FnMut(&Piece)) {
+        if !portals && !self.too_many_edges {
+            let (min, max) = (from.min(to), from.max(to));
+            for (piece, bounds) in &self.edges {
+                if (min.cmple(bounds.1) & max.cmpge(bounds.0)).all() {
+                    visit(piece);
+                }
+            }
+            return;
+        }
         self.wide.iter().for_each(&mut visit);
         let footprint = Footprint(from, to, 0.0);
         if footprint.cell_count() > self.cells.len() as f64 {

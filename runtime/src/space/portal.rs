@@ -135,6 +135,13 @@ impl Opening {
         across.cmpge(self.min - EPSILON).all() && across.cmple(self.max + EPSILON).all()
     }
 
+    /// Whether `point` is in front of it, and within `range` of some part of it.
+    pub(super) fn is_in_range(&self, point: DVec3, range: f64) -> bool {
+        let local = self.local(point);
+        let nearest = DVec2::new(local.y, local.z).clamp(self.min, self.max);
+        local.x >= -EPSILON && local.distance(DVec3::new(0.0, nearest.x, nearest.y)) <= range + EPSILON
+    }
+
     pub(super) fn is_upright(&self) -> bool {
         self.axes.z_axis == DVec3::Z
     }

@@ -50,7 +50,7 @@ impl View {
 
 /// All that one eye looks into, fewest portals first.
 pub(crate) struct Sight {
-    pub views: SmallVec<[View; 1]>,
+    pub views: SmallVec<[View; 4]>,
 }
 
 impl Sight {
@@ -75,26 +75,27 @@ fn clip(line: (DVec2, DVec2), origin: DVec2, normal: DVec2) -> Option<(DVec2, DV
 
 impl World {
     pub(crate) fn sight(&self, room: Id, eye: DVec3, range: f64, portals: u32) -> Sight {
-        let mut views: SmallVec<[View; 1]> =
+        let mut views: SmallVec<[View; 4]> =
             smallvec![View { room, eye, back: DMat3::IDENTITY, through: None, window: None, depth: 0 }];
         let mut next = 0;
         while let Some(&view) = views.get(next).filter(|view| view.depth < portals) {
-            let onward =
-                self.portals(view.room).iter().filter_map(|&entry| self.view_through(&view, next, entry, range));
-            let room_left = MAX_VIEWS + 1 - views.len();
-            views.extend(onward.take(room_left));
+            for &entry in self.portals(view.room) {
+                if views.len() <= MAX_VIEWS && self.opening(entry).is_in_range(view.eye, range) {
+                    views.extend(self.view_through(&view, next, entry));
+                }
+            }
             next += 1;
         }
         Sight { views }
     }
 
-    fn view_through(&self, view: &View, index: usize, entry: Id, range: f64) -> Option<View> {
+    fn view_through(&self, view: &View, index: usize, entry: Id) -> Option<View> {
         let exit = self.exit(entry)?;
         let opening = self.opening(entry);
         let local = opening.local(view.eye);
-        let nearest = DVec2::new(local.y, local.z).clamp(opening.min, opening.max);
+
         let leads_back = view.through.is_some_and(|(_, _, came_out)| came_out == entry);
-        if leads_back || local.x < -EPSILON || local.distance(DVec3::new(0.0, nearest.x, nearest.y)) > range + EPSILON {
+        if leads_back {
             return None;
         }
         let far = self.opening(exit);

@@ -262,14 +262,16 @@ impl World {
             own_walls(&node.settings, from, delta, |share, normal, surface| offer(share, normal, surface, None));
         let mut portals: SmallVec<[(Id, Id); 4]> = SmallVec::new();
         if !node.state.pieces.is_empty() {
-            node.state.pieces.visit(from.truncate(), (from + delta * reach).truncate(), |piece| match *piece {
-                Piece::Edge(a, b, wall) => {
-                    if let Some((share, normal, surface)) = meet_edge(a, b, from.truncate(), delta.truncate()) {
-                        offer(share, normal.extend(0.0), surface, wall);
+            node.state.pieces.visit(from.truncate(), (from + delta * reach).truncate(), portals_open, |piece| {
+                match *piece {
+                    Piece::Edge(a, b, wall) => {
+                        if let Some((share, normal, surface)) = meet_edge(a, b, from.truncate(), delta.truncate()) {
+                            offer(share, normal.extend(0.0), surface, wall);
+                        }
                     }
-                }
-                Piece::Portal(entry) => {
-                    portals.extend(self.exit(entry).filter(|_| portals_open).map(|exit| (entry, exit)));
+                    Piece::Portal(entry) => {
+                        portals.extend(self.exit(entry).filter(|_| portals_open).map(|exit| (entry, exit)));
+                    }
                 }
             });
         }

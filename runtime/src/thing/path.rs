@@ -1,6 +1,5 @@
 //! Paths: how things are named, and found again.
 
-use std::io::Write;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -18,13 +17,24 @@ pub(crate) enum Suffix {
 }
 
 impl Suffix {
-    fn write(self, mut out: impl Write) {
-        // Both callers pass a buffer that is long enough.
-        let _ = match self {
-            Self::None => Ok(()),
-            Self::Declared(number) => write!(out, "#{number}"),
-            Self::Played(number) => write!(out, "@{number}"),
+    /// Its text, at the end of `buffer`. `write!` would take several times as long, for every thing made.
+    fn text(self, buffer: &mut [u8; 11]) -> &[u8] {
+        let (sign, mut number) = match self {
+            Self::None => return &[],
+            Self::Declared(number) => (b'#', number),
+            Self::Played(number) => (b'@', number),
         };
+        let mut start = buffer.len() - 1;
+        loop {
+            buffer[start] = b'0' + (number % 10) as u8;
+            number /= 10;
+            start -= 1;
+            if number == 0 {
+                break;
+            }
+        }
+        buffer[start] = sign;
+        &buffer[start..]
     }
 }
 
@@ -47,13 +57,7 @@ pub(crate) struct Paths {
 }
 
 fn entry_key(scope_key: u64, name: &str, suffix: Suffix) -> u64 {
-    let mut hash = text_hash(FNV_START, name.as_bytes());
-    if suffix != Suffix::None {
-        let mut text = std::io::Cursor::new([0; 12]);
-        suffix.write(&mut text);
-        hash = text_hash(hash, &text.get_ref()[..text.position() as usize]);
-    }
-    mix(scope_key, hash)
+    mix(scope_key, text_hash(text_hash(FNV_START, name.as_bytes()), suffix.text(&mut [0; 11])))
 }
 
 impl Paths {
@@ -154,7 +158,7 @@ impl World {
                 path.push(b'/');
             }
             path.extend_from_slice(self.things[id].name.as_bytes());
-            self.things[id].suffix.write(&mut path);
+            path.extend_from_slice(self.things[id].suffix.text(&mut [0; 11]));
         }
         String::from_utf8(path).unwrap_or_default()
     }

@@ -2,9 +2,11 @@
 
 mod collisions;
 mod damage;
+mod detections;
 mod logic;
 mod portals;
 mod rng;
 mod scans;
 mod sensors;
+mod setters;
 mod walls;

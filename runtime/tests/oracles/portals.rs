@@ -124,11 +124,11 @@ const CORNERS: [DVec2; 4] = [DVec2::ZERO, DVec2::new(SIDE, 0.0), DVec2::splat(SI
 
 /// A square room from the origin, closed in one of the three ways that there are.
 fn cell(rng: &mut Rng, gravity: f64) -> Room {
-    let ring = (-1..=4).flat_map(|n| [(n, -1), (n, 4), (-1, n), (4, n)]);
+    let border = (-1..=4).flat_map(|n| [(n, -1), (n, 4), (-1, n), (4, n)]);
     let mut room = Room::with(|room| room.gravity = gravity);
     match rng.below(3) {
         0 => room.size = Some(DVec2::splat(SIDE)),
-        1 => room.map = Some(Map::from_cells(ring).unwrap().into()),
+        1 => room.map = Some(Map::from_cells(border).unwrap().into()),
         _ => room.outlines = [Outline::new([&CORNERS[..], &CORNERS[..1]].concat(), false)].into(),
     }
     room

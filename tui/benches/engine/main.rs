@@ -3,15 +3,18 @@
 mod hosted;
 mod peers;
 mod swarm;
+mod workloads;
 
 /// As in the binary.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-const SECTIONS: [(&str, fn()); 8] = [
+const SECTIONS: [(&str, fn()); 10] = [
     ("peers", swarm::against_peers),
     ("shapes", swarm::shapes),
     ("memory", swarm::memory),
+    ("portals", workloads::portals),
+    ("spawning", workloads::spawning),
     ("idle", hosted::idle),
     ("loading", hosted::loading),
     ("calls", hosted::calls),

@@ -142,7 +142,7 @@ impl History {
         match self.events.last_mut() {
             Some(last) if (last.name.as_str(), &last.path, &last.text) == (name, &path, &text) => {
                 last.time = time;
-                last.repeats = last.repeats + 1;
+                last.repeats += 1;
             }
             _ => self.events.push(EventRow { time, name: name.to_owned(), path, text, tone, repeats: 1 }),
         }
@@ -158,7 +158,7 @@ impl History {
             self.reloads.pop_front();
         }
         self.reloads.push_back(time);
-        self.loads = self.loads + 1;
+        self.loads += 1;
         self.problem = None;
         self.unfixed = None;
         self.announce(time, Tone::Good, what, detail);

@@ -29,8 +29,8 @@ pub fn draw(screen: &mut Screen, slot: &Slot, caption: &str) {
     let position = padded(&position, screen.theme.quiet());
     let taken = settings.width() as u16;
     screen.write(bottom, [settings]);
-    bottom.x = bottom.x + taken;
-    bottom.width = bottom.width - taken;
+    bottom.x += taken;
+    bottom.width -= taken;
     for label in [position, padded(caption, screen.theme.quiet())] {
         let label = text::cut(label, bottom.width.into());
         let area = take_right(&mut bottom, label.width() as u16);
@@ -69,7 +69,7 @@ fn tabs(screen: &mut Screen, slot: &Slot, focused: bool) {
         screen.write(area, [tab]);
         screen.target(area, Target::Pane(pane));
         room.x = area.right();
-        room.width = room.width - area.width;
+        room.width -= area.width;
     }
 }
 

@@ -140,8 +140,8 @@ fn hints(screen: &mut Screen, mut area: Rect) {
     let mut append = |screen: &mut Screen, line: Line<'static>, gap: u16| {
         let at = Rect { width: area.width.min(line.width() as u16), ..area };
         let used = (at.width + gap).min(area.width);
-        area.x = area.x + used;
-        area.width = area.width - used;
+        area.x += used;
+        area.width -= used;
         screen.write(at, [line]);
         at
     };
