@@ -1,6 +1,8 @@
 -- What a line of the console sees: the script's globals, and behind them its local variables.
 
 local heap = require "lib.heap"
+local native = require "lib.native"
+local text = require "lib.text"
 
 local console = {}
 
@@ -40,6 +42,15 @@ function console.scope(env, roots)
       if found then debug.setupvalue(found.holder, found.index, value) else env[name] = value end
     end,
   })
+end
+
+---A handler that runs `line`, and gives `answer` whether it ran well, and its results as text or its error.
+---@param line function
+---@param answer fun(ok: boolean, result: any)
+---@return function
+function console.answering(line, answer)
+  local function as_text() return text.line(line()) end
+  return function() answer(xpcall(as_text, native.capture)) end
 end
 
 return console

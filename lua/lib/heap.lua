@@ -73,7 +73,7 @@ heap.walk = walk
 ---Returns a function that puts every table and variable back as it is now.
 ---@param roots table[]
 ---@return fun()
-function heap.checkpoint(roots)
+function heap.remember_values(roots)
   local copies, metas, cells = {}, {}, {}
   walk(roots, {
     table = function(t)
@@ -98,7 +98,7 @@ end
 ---Puts each successor wherever what it replaces is held.
 ---@param roots table[]
 ---@param successors table<any, any>
----@param in_frames boolean Whether to reach into waiting handlers too, which a checkpoint cannot undo.
+---@param in_frames boolean Whether to reach into waiting handlers too.
 function heap.replace(roots, successors, in_frames)
   local latest = merge.latest
   walk(roots, {
@@ -128,7 +128,7 @@ end
 
 ---The text of each callback, from when its line numbers were still right.
 ---@type table<function, ruleyard.Definition>
-local definitions = setmetatable({}, { __mode = "k" })
+local definitions = native.weak_keys()
 
 ---The functions that a callback is, or that a waiting coroutine is in the middle of.
 ---@param callback function|thread

@@ -6,7 +6,7 @@ local survey = require "lib.survey"
 local reload = {}
 
 ---What is kept for each thing, by its place.
----@class ruleyard.Shelves
+---@class ruleyard.SideTables
 ---@field handles table<integer, any>
 ---@field code table<integer, function>
 ---@field data table<integer, table>
@@ -16,27 +16,27 @@ local reload = {}
 ---@field handles any[] One for each of its things, in order.
 ---@field survey ruleyard.Survey
 
----@param shelves ruleyard.Shelves
+---@param side_tables ruleyard.SideTables
 ---@param places integer[] 0 for a thing that has none.
 ---@return any[], table<any, function>, table<any, table>
-local function gather(shelves, places)
+local function gather(side_tables, places)
   local handles, code, data = {}, {}, {}
   for i, place in ipairs(places) do
-    local handle = shelves.handles[place]
+    local handle = side_tables.handles[place]
     handles[i] = handle or false
-    if shelves.code[place] then code[handle] = shelves.code[place] end
-    if shelves.data[place] then data[handle] = shelves.data[place] end
+    if side_tables.code[place] then code[handle] = side_tables.code[place] end
+    if side_tables.data[place] then data[handle] = side_tables.data[place] end
   end
   return handles, code, data
 end
 
----@param shelves ruleyard.Shelves
+---@param side_tables ruleyard.SideTables
 ---@param places integer[]
 ---@param born integer
 ---@param realm? ruleyard.Realm
 ---@return ruleyard.Declared
-function reload.take_stock(shelves, places, born, realm)
-  local handles, code, data = gather(shelves, places)
+function reload.take_stock(side_tables, places, born, realm)
+  local handles, code, data = gather(side_tables, places)
   return { handles = handles, survey = survey.take(born, handles, code, data, realm) }
 end
 
@@ -45,12 +45,12 @@ function reload.outcome() return { successors = {}, changed = {}, dropped = {} }
 
 ---The baseline of a live instance: `rerun`, its prefab's second run under the old text, in live values.
 ---@param rerun ruleyard.Declared
----@param shelves ruleyard.Shelves
+---@param side_tables ruleyard.SideTables
 ---@param places integer[] Of the live thing for each of the rerun's.
 ---@param outcome ruleyard.Outcome
 ---@return ruleyard.Survey
-function reload.baseline_of(rerun, shelves, places, outcome)
-  local handles, code, data = gather(shelves, places)
+function reload.baseline_of(rerun, side_tables, places, outcome)
+  local handles, code, data = gather(side_tables, places)
   local ties = { live = {}, replaced = {}, links = {} }
   for i, handle in ipairs(rerun.handles) do
     local live = handles[i]
@@ -77,30 +77,30 @@ end
 ---Merges a declaration into the live heap, and returns the next baseline.
 ---@param new ruleyard.Declared
 ---@param old ruleyard.Survey
----@param shelves ruleyard.Shelves The live ones.
+---@param side_tables ruleyard.SideTables The live ones.
 ---@param old_places integer[] For each new thing, the place of the one that it matched, or 0.
 ---@param live_places integer[] For each new thing, the place of the one that stands for it.
 ---@param outcome ruleyard.Outcome
 ---@return ruleyard.Survey
-function reload.merge(new, old, shelves, old_places, live_places, outcome)
+function reload.merge(new, old, side_tables, old_places, live_places, outcome)
   local links, places, declared = {}, {}, new.survey
   local ties = { live = {}, replaced = {}, links = links }
   for i, handle in ipairs(new.handles) do
-    local before, live = shelves.handles[old_places[i]], shelves.handles[live_places[i]]
+    local before, live = side_tables.handles[old_places[i]], side_tables.handles[live_places[i]]
     if live then
       ties.live[handle] = live
       if before and not rawequal(before, live) then ties.replaced[handle], outcome.successors[before] = before, live end
       if declared.data[handle] or declared.code[handle] or old.data[before] or old.code[before] then
         links[#links + 1], places[#links + 1] = { new = handle, old = before, live = live }, live_places[i]
-        even_out_data(declared, old, links[#links], shelves.data[live_places[i]])
+        even_out_data(declared, old, links[#links], side_tables.data[live_places[i]])
       end
     end
   end
   local baseline = merge.apply(declared, old, ties, outcome, true)
   for i, link in ipairs(links) do
     local place, code, data = places[i], baseline.code[link.live], baseline.data[link.live]
-    if code or old.code[link.old] then shelves.code[place] = code end
-    if data and (link.old ~= link.live or data ~= old.data[link.old]) then shelves.data[place] = data end
+    if code or old.code[link.old] then side_tables.code[place] = code end
+    if data and (link.old ~= link.live or data ~= old.data[link.old]) then side_tables.data[place] = data end
   end
   return baseline
 end

@@ -19,7 +19,6 @@ local sandbox = {}
 ---@type ruleyard.Realm
 local current
 
-local MOST_MOVED = 16 * 1000 * 1000
 local LOADING = {}
 
 ---@param ... table
@@ -46,7 +45,7 @@ local function note_loaded(ok, name, result)
 end
 
 local globals = {
-  pairs = order.pairs, next = order.next, tostring = text.tostring,
+  pairs = native.pairs, next = native.next, tostring = native.tostring, setmetatable = native.setmetatable,
   log = text.log, print = text.log, warn = text.warn,
   pcall = tasks.pcall, xpcall = tasks.xpcall,
   wait = tasks.wait, wait_for = tasks.wait_for, wait_until = tasks.wait_until, step = tasks.step,
@@ -79,17 +78,6 @@ function globals.load(chunk, name, _, env)
   return loaded, problem
 end
 
----@param t table
----@param meta? table
----@return table
-function globals.setmetatable(t, meta)
-  if type(meta) == "table" and (rawget(meta, "__gc") ~= nil or rawget(meta, "__mode") ~= nil) then
-    error("`__gc` and `__mode` are not allowed, since a run must not depend on the collector; "
-      .. "use a `destroy` handler", 2)
-  end
-  return setmetatable(t, meta)
-end
-
 ---Does nothing: what the collector does must not show.
 ---@return integer
 function globals.collectgarbage() return 0 end
@@ -98,41 +86,20 @@ local libraries = {
   coroutine = tasks.coroutine,
   math = joined(math, native.math),
   os = { clock = native.time, time = function() return math.floor(native.time()) end },
-  string = joined(string, { format = text.format }),
-  table = joined(table, { sort = order.sort }),
+  string = joined(string, { format = native.format, rep = native.rep }),
+  table = joined(table, { sort = order.sort, move = native.move }),
   utf8 = utf8,
   json = native.globals.json,
 }
 libraries.string.dump = nil
 
--- These two loop in C, where the time limit cannot reach them.
-
----@param piece string
----@param count integer
----@param separator? string
----@return string
-function libraries.string.rep(piece, count, separator)
-  if piece == "" and (separator or "") == "" then return "" end
-  return string.rep(piece, count, separator)
-end
-
----@param from table
----@param first integer
----@param last integer
----@param ... any
----@return table
-function libraries.table.move(from, first, last, ...)
-  if (tonumber(last) or 0) + 0.0 - (tonumber(first) or 0) >= MOST_MOVED then
-    error("table.move passes the limit of 16 million values", 2)
-  end
-  return table.move(from, first, last, ...)
-end
-
+local by_name = { ["~ipairs"] = ipairs {}, ["~codes"] = utf8.codes "", ["~lax codes"] = utf8.codes("", true) }
 for prefix, library in next, joined(libraries, { [""] = globals }) do
   for name, value in next, library do
-    if type(value) == "function" and native.age(value) == 0 then order.builtin_names[value] = prefix .. "." .. name end
+    if type(value) == "function" and native.age(value) == 0 then by_name[prefix .. "." .. name] = value end
   end
 end
+order.rank_by_name(by_name)
 
 ---@param _ any
 ---@param value any

@@ -52,7 +52,7 @@ end
 function survey.definition(fn)
   local info = debug.getinfo(fn, "S")
   if info.what == "C" or info.source == "=ruleyard" then return nil end
-  local name, hash = native.definition(info.source, info.linedefined, info.lastlinedefined)
+  local name, hash = native.definition(fn)
   return { name = name, file = info.source, hash = hash }
 end
 
@@ -66,7 +66,7 @@ local function survey_function(found, fn, born, meet)
     local name, value = get_upvalue(fn, index)
     if not name then return end
     local id = upvalue_id(fn, index)
-    if not found.cells[id] and age(id) >= born then
+    if not found.cells[id] and native.upvalue_age(fn, index) >= born then
       found.cells[id] = { id = id, name = name, file = file, holder = fn, index = index, value = value }
       found.cell_list[#found.cell_list + 1] = found.cells[id]
       meet(value)

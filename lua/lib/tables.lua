@@ -1,9 +1,11 @@
 -- Tables that the bindings hand out, copy and let go of.
 
+local native = require "lib.native"
+
 local tables = {}
 
 ---@type table<table, table>
-local contents = setmetatable({}, { __mode = "k" })
+local contents = native.frozen_contents
 
 local FROZEN = { __metatable = "frozen" }
 
@@ -11,10 +13,10 @@ function FROZEN.__index(view, key) return contents[view][key] end
 
 function FROZEN.__len(view) return #contents[view] end
 
-function FROZEN.__pairs(view) return require("lib.order").pairs(contents[view]) end
+function FROZEN.__pairs(view) return native.pairs(contents[view]) end
 
 function FROZEN.__newindex(_, key)
-  error("writing `" .. tostring(key) .. "` of this copy would change nothing; assign the whole option instead", 2)
+  error("writing `" .. native.tostring(key) .. "` of this copy would change nothing; assign the whole option instead", 2)
 end
 
 ---A view of `t` that refuses writes.
@@ -42,14 +44,15 @@ local function copy(value, copies)
   if copies[value] then return copies[value] end
   local twin = {}
   copies[value] = twin
-  for _, key in ipairs(require("lib.order").keys(value)) do twin[key] = copy(value[key], copies) end
+  for _, key in ipairs(native.keys(value)) do twin[key] = copy(value[key], copies) end
   return twin
 end
 
 ---@param under table
 ---@param over table
 local function lay_over(under, over)
-  for key, value in next, over do
+  for _, key in ipairs(native.keys(over)) do
+    local value = rawget(over, key)
     if is_plain(value) and is_plain(under[key]) and value[1] == nil and under[key][1] == nil then
       lay_over(under[key], value)
     else
@@ -64,33 +67,34 @@ end
 ---@return table
 function tables.instance_data(prefab, spawn)
   local data = {}
-  for key, value in next, copy(prefab or data, {}) do data[key] = value end
+  local copied = copy(prefab or data, {})
+  for _, key in ipairs(native.keys(copied)) do data[key] = rawget(copied, key) end
   lay_over(data, spawn or {})
   return setmetatable(data, debug.getmetatable(spawn) or debug.getmetatable(prefab))
 end
 
----Lets go of the handles of things that have gone, and returns the places of those that a script still holds.
+---Lets go of the handles of things that have gone, and returns the indexs of those that a script still holds.
 ---@param handles table<integer, any>
----@param shelves table<integer, any>[] What else is kept by place.
----@param links table<integer, integer[]> For each place to let go of, the places that can be reached from it.
+---@param side_tables table<integer, any>[] What else is kept by index.
+---@param links table<integer, integer[]> For each index to let go of, the indexs that can be reached from it.
 ---@return table<integer, boolean>
-function tables.let_go(handles, shelves, links)
-  local belongings, held = setmetatable({}, { __mode = "k" }), setmetatable({}, { __mode = "v" })
-  local function pack(place)
+function tables.release_handles(handles, side_tables, links)
+  local belongings, held = native.weak_keys(), native.weak_values()
+  local function pack(index)
     local kept = { reached = {} }
-    for i, other in ipairs(links[place]) do kept.reached[i] = handles[other] or held[other] end
-    for i, shelf in ipairs(shelves) do kept[i], shelf[place] = shelf[place], nil end
-    belongings[handles[place]], held[place] = kept, handles[place]
+    for i, other in ipairs(links[index]) do kept.reached[i] = handles[other] or held[other] end
+    for i, side_table in ipairs(side_tables) do kept[i], side_table[index] = side_table[index], nil end
+    belongings[handles[index]], held[index] = kept, handles[index]
   end
-  for place in next, links do
-    if handles[place] then pack(place) end
+  for index in next, links do
+    if handles[index] then pack(index) end
   end
-  for place in next, links do handles[place] = nil end
+  for index in next, links do handles[index] = nil end
   collectgarbage()
   local wanted = {}
-  for place, handle in next, held do
-    handles[place], wanted[place] = handle, true
-    for i, shelf in ipairs(shelves) do shelf[place] = belongings[handle][i] end
+  for index, handle in next, held do
+    handles[index], wanted[index] = handle, true
+    for i, side_table in ipairs(side_tables) do side_table[index] = belongings[handle][i] end
   end
   return wanted
 end

@@ -3,7 +3,7 @@
 local native = require "lib.native"
 
 local raw_xpcall, raw_resume, raw_yield, raw_close = xpcall, coroutine.resume, coroutine.yield, coroutine.close
-local capture, as_text, halted, switching = native.capture, native.as_text, native.halted, native.switching
+local as_text, halted, switching = native.as_text, native.halted, native.switching
 
 local tasks = {}
 
@@ -12,8 +12,7 @@ local WAITING = {}
 
 ---The coroutines on which the host runs handlers.
 ---@type table<thread, boolean>
-local workers = setmetatable({}, { __mode = "k" })
-tasks.workers = workers
+local workers = native.workers
 
 ---@param ok boolean
 ---@param ... any
@@ -21,20 +20,6 @@ tasks.workers = workers
 local function rethrow(ok, ...)
   if not ok then error((...), 0) end
   return ...
-end
-
----Calls `fn`, so that an error in it keeps its place on the way out through Rust.
----@param fn function
----@param ... any
----@return any ...
-function tasks.guarded(fn, ...) return rethrow(raw_xpcall(fn, capture, ...)) end
-
----A handler that runs `fn`, and gives `answer` what `pcall` would return.
----@param fn function
----@param answer function
----@return function
-function tasks.answering(fn, answer)
-  return function() answer(raw_xpcall(fn, capture)) end
 end
 
 ---@param ok boolean

@@ -8,20 +8,10 @@ local concat, find, gsub, get_metatable = table.concat, string.find, string.gsub
 
 local text = {}
 
-local HAS_ADDRESS = { table = true, ["function"] = true, thread = true }
-local numbers, numbered = setmetatable({}, { __mode = "k" }), 0
-
----@param value any
----@return string
-local function number_of(value)
-  if not numbers[value] then numbered, numbers[value] = numbered + 1, numbered + 1 end
-  return raw_format("0x%08x", numbers[value])
-end
-
 ---Has a function that a save has put in the place of another show as that did.
----@param heir function
+---@param successor function
 ---@param old function
-function text.inherit(heir, old) numbers[heir] = numbers[old] or numbers[heir] end
+function text.inherit(successor, old) native.numbers[successor] = native.numbers[old] or native.numbers[successor] end
 
 ---@param value any
 ---@return boolean
@@ -30,45 +20,7 @@ local function describes_itself(value)
   return meta ~= nil and rawget(meta, "__tostring") ~= nil
 end
 
----Numbers tables and functions in the order in which they are first shown.
----@param value any
----@return string
-function text.tostring(value)
-  if not HAS_ADDRESS[type(value)] or describes_itself(value) then return raw_tostring(value) end
-  return type(value) .. ": " .. number_of(value)
-end
-
----@param pattern string
----@param ... any
----@return string
-local function format_safely(pattern, ...)
-  local arguments, place = table.pack(...), 0
-  pattern = gsub(pattern, "%%([-+ #%d.]*)(.)", function(flags, letter)
-    if letter == "%" then return nil end
-    place = place + 1
-    local value = arguments[place]
-    if letter == "p" then
-      arguments[place] = HAS_ADDRESS[type(value)] and number_of(value) or "(null)"
-      return "%" .. flags .. "s"
-    end
-    if letter == "s" and HAS_ADDRESS[type(value)] then arguments[place] = text.tostring(value) end
-  end)
-  return raw_format(pattern, table.unpack(arguments, 1, arguments.n))
-end
-
----@param pattern string
----@param ... any
----@return string
-function text.format(pattern, ...)
-  if type(pattern) ~= "string" then return raw_format(pattern, ...) end
-  if find(pattern, "%%[-+ #%d.]*p") then return format_safely(pattern, ...) end
-  for place = 1, select("#", ...) do
-    if HAS_ADDRESS[type((select(place, ...)))] then return format_safely(pattern, ...) end
-  end
-  return raw_format(pattern, ...)
-end
-
-local MOST_SHOWN, DEEPEST_SHOWN = 200, 6
+local MAX_SHOWN, MAX_DEPTH = 200, 6
 
 ---A value as it would be written in a script. A long table is cut short.
 ---@param value any
@@ -79,8 +31,8 @@ function text.show(value, state)
   if kind == "string" then return (gsub(raw_format("%q", value), "\\\n", "\\n")) end
   if kind == "function" or kind == "thread" then return kind end
   if kind ~= "table" or describes_itself(value) then return raw_tostring(value) end
-  state = state or { left = MOST_SHOWN, depth = 0, open = {} }
-  if state.open[value] or state.depth >= DEEPEST_SHOWN then return "{…}" end
+  state = state or { left = MAX_SHOWN, depth = 0, open = {} }
+  if state.open[value] or state.depth >= MAX_DEPTH then return "{…}" end
   state.open[value], state.depth = true, state.depth + 1
   local pieces = {}
   for key, item in order.pairs(value) do
@@ -101,9 +53,9 @@ end
 ---@return string
 function text.line(...)
   local pieces = { ... }
-  for place = 1, select("#", ...) do
-    local value = pieces[place]
-    pieces[place] = type(value) == "string" and value or text.show(value)
+  for index = 1, select("#", ...) do
+    local value = pieces[index]
+    pieces[index] = type(value) == "string" and value or text.show(value)
   end
   return concat(pieces, " ")
 end

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt::{self, Write};
 
-/// The kind of trouble that a [`Diagnostic`] reports.
+/// The kind of problem that a [`Diagnostic`] reports.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Fault {
@@ -24,7 +24,7 @@ pub enum Fault {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Diagnostic {
-    /// The kind of trouble.
+    /// The kind of problem.
     pub fault: Fault,
     /// What is wrong.
     pub message: String,
@@ -73,16 +73,14 @@ impl Diagnostic {
 
     /// Adds the nearest of the `valid` names to `given` as the fix, or else lists them.
     pub fn suggest<'a>(self, given: &str, valid: impl IntoIterator<Item = &'a str>) -> Self {
-        const MOST_LISTED: usize = 40;
+        const MAX_LISTED: usize = 40;
         let valid: Vec<&str> = valid.into_iter().collect();
-        let lower = given.to_lowercase();
-        let nearest = valid.iter().map(|name| (strsim::osa_distance(&lower, &name.to_lowercase()), name)).min();
-        match nearest {
+        if let Some(name) = nearest(given, valid.iter().copied()) {
+            return self.help(format!("did you mean `{name}`?"));
+        }
+        match fewest_edits(given, valid.iter().copied()) {
             None => self,
-            Some((edits, name)) if edits <= given.chars().count().div_ceil(3) => {
-                self.help(format!("did you mean `{name}`?"))
-            }
-            Some((_, name)) if valid.len() > MOST_LISTED => self.help(format!("the nearest is `{name}`")),
+            Some((_, name)) if valid.len() > MAX_LISTED => self.help(format!("the nearest is `{name}`")),
             Some(_) => self.help(format!("use one of: {}", valid.join(", "))),
         }
     }
@@ -104,7 +102,7 @@ impl Diagnostic {
 
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        const WIDEST_SOURCE: usize = 200;
+        const MAX_SOURCE_WIDTH: usize = 200;
         let number = self.line.map(|line| line.to_string()).unwrap_or_default();
         let margin = " ".repeat(number.len());
         write!(f, "{}", printable(&self.message))?;
@@ -112,7 +110,7 @@ impl fmt::Display for Diagnostic {
             write!(f, "\n{margin} ┌─ {}", printable(&place))?;
         }
         if let Some(source) = &self.source {
-            let shown: String = source.replace('\t', "  ").chars().take(WIDEST_SOURCE).collect();
+            let shown: String = source.replace('\t', "  ").chars().take(MAX_SOURCE_WIDTH).collect();
             write!(f, "\n{number} │ {}", printable(&shown))?;
         }
         if let Some(help) = &self.help {
@@ -123,6 +121,16 @@ impl fmt::Display for Diagnostic {
 }
 
 impl std::error::Error for Diagnostic {}
+
+fn fewest_edits<'a>(given: &str, names: impl IntoIterator<Item = &'a str>) -> Option<(usize, &'a str)> {
+    let given = given.to_lowercase();
+    names.into_iter().map(|name| (strsim::osa_distance(&given, &name.to_lowercase()), name)).min()
+}
+
+/// The name that `given` is a likely misspelling of.
+pub(crate) fn nearest<'a>(given: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    fewest_edits(given, names).filter(|&(edits, _)| edits <= given.chars().count().div_ceil(3)).map(|(_, name)| name)
+}
 
 /// Whether a terminal would act on `c`, or reorder text for it, instead of showing it.
 pub(crate) fn obeyed(c: char) -> bool {

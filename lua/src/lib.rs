@@ -7,21 +7,23 @@
 mod api;
 mod diagnostic;
 mod engine;
+mod error;
 mod formats;
 #[cfg(test)]
 mod fuzzing;
 mod host;
+mod schema;
 mod session;
 mod vm;
-mod watchdog;
 
 pub use api::definitions::DEFINITIONS;
 pub use diagnostic::{Diagnostic, Fault};
+pub use engine::report::{Changes, CombatReport, Interest, Report, What};
+pub use engine::setup::{Limits, Setup};
 pub use formats::data::Data;
 pub use formats::files::Files;
 pub use formats::tuning::Overrides;
-pub use host::reload::Changes;
-pub use host::{CombatReport, Field, Host, Input, Interest, Limits, Report, Setup, What};
+pub use host::{Checkpoint, Field, Host, Input};
 pub use session::inputs::Inputs;
 pub use session::recording::Recording;
 pub use session::watch::Watcher;

@@ -1,103 +1,103 @@
 //! A call of a method on a handle, and the reading of its arguments.
 
+use std::cell::Ref;
 use std::sync::Arc;
 
-use mlua::{Function, Lua, Value};
-use ruleyard_runtime::{Id, Kind};
+use ruleyard_runtime::{Id, Kind, World};
 use smallvec::SmallVec;
 
-use super::{Convert, Fields, Fix, Val, spec};
 use crate::diagnostic::Diagnostic;
-use crate::engine::{Engine, Making, Result, Trouble, fail};
+use crate::engine::{Engine, NewThing};
+use crate::error::{Error, Result, fail};
+use crate::schema::convert::{Convert, Fields, Fix};
+use crate::schema::schema;
+use crate::schema::table::{Member, Stored};
+use crate::schema::val::Val;
+use crate::vm::{Frame, Function, Value};
 
-pub(crate) struct Call<'a> {
+/// No method takes more, so any beyond these are never looked at.
+const MAX_ARGUMENTS: usize = 4;
+
+#[derive(Clone, Copy)]
+pub(super) struct Call<'a> {
     pub engine: &'a Engine,
-    pub lua: &'a Lua,
+    pub frame: Frame<'a>,
     /// The thing that it was called on.
     pub id: Id,
     pub kind: Kind,
     pub name: &'static str,
-    pub arguments: [Value; 4],
 }
 
-impl Engine {
-    /// Reads an argument of the function `name`. `what` is the argument's own name.
-    pub fn argument<T: Convert>(&self, value: &Value, name: &str, what: &str) -> Result<T> {
-        let value = self.val(value)?;
-        T::from_val(&value).map_err(|fix| self.wrong(&value, name, what, fix))
-    }
+/// Reads an argument of the function `name`. `what` is the argument's own name.
+#[inline]
+pub(crate) fn argument<T: Convert>(engine: &Engine, value: &Value, name: &str, what: &str) -> Result<T> {
+    T::from_val(&engine.val(value)).map_err(|fix| wrong_value(engine, value, name, what, fix))
+}
 
-    fn wrong(&self, value: &Val, name: &str, what: &str, fix: Fix) -> Trouble {
-        Diagnostic::new(format!("{name}: `{what}` cannot be {}", value.shown(&self.world.borrow()))).help(fix).into()
-    }
+#[cold]
+fn wrong_value(engine: &Engine, value: &Value, name: &str, what: &str, fix: impl Into<Fix>) -> Error {
+    let problem = format!("{name}: `{what}` cannot be {}", engine.val(value).shown(&engine.world()));
+    Diagnostic::new(problem).help(fix).into()
+}
 
-    /// Reads a table of options for a kind into `making`.
-    pub fn parse(&self, mut making: Making, given: &Value) -> Result<Making> {
-        let (kind, spec) = (making.kind, spec(making.kind));
-        let subject = format_args!("{} \"{}\"", kind.name(), making.name.as_deref().unwrap_or(kind.name()));
-        let table = match given {
-            Value::Nil => return Ok(making),
-            Value::Table(table) => self.thawed(table)?,
-            other => {
-                return Err(self.wrong(
-                    &self.val(other)?,
-                    &subject.to_string(),
-                    "options",
-                    "use a table: { … }".into(),
-                ));
+/// Reads a table of options for a kind into `new`.
+pub(super) fn parse_options<'a>(engine: &'a Engine, mut new: NewThing<'a>, given: &Value<'a>) -> Result<NewThing<'a>> {
+    let schema = schema(new.kind);
+    let subject = || format!("{} \"{}\"", schema.kind.name(), new.name.as_deref().unwrap_or(schema.kind.name()));
+    let table = match given {
+        Value::Nil => return Ok(new),
+        Value::Table(table) => engine.unfrozen(table),
+        other => return Err(wrong_value(engine, other, &subject(), "options", "use a table: { … }")),
+    };
+    // Lua's order differs from run to run, so of several faults the first by name is told.
+    let mut faults: Vec<(String, Error)> = Vec::new();
+    for (key, value) in table.entries() {
+        let member = key.as_string().and_then(|name| schema.find(name.as_bytes())).filter(|member| member.is_option());
+        match (member, value) {
+            (Some(&Member { option: Some(index), name, .. }), value) => {
+                if new.options.at(index).is_some() {
+                    let problem = Diagnostic::new(format!("{} has both `color` and `colour`", subject()));
+                    faults.push((name.into(), problem.help("keep one").into()));
+                }
+                new.options.put(index, engine.val(&value));
             }
-        };
-        // Lua's order differs from run to run, so of several faults the first by name is told.
-        let mut faults: Vec<(String, Diagnostic)> = Vec::new();
-        table.for_each(|key: Value, value: Value| {
-            let member =
-                key.as_string().and_then(|name| spec.find(&name.as_bytes())).filter(|member| spec.takes(member));
-            match (member, value) {
-                (Some(&super::Member { option: Some(place), name, .. }), value) => {
-                    if making.options.at(place).is_some() {
-                        faults.push((
-                            name.into(),
-                            Diagnostic::new(format!("{subject} has both `color` and `colour`")).help("keep one"),
-                        ));
-                    }
-                    making.options.put(place, self.val(&value)?);
-                }
-                (Some(member), Value::Table(data)) if member.name == "data" => making.data = Some(data),
-                (Some(member), Value::Function(code)) if member.name != "data" => making.code = Some(code),
-                (Some(member), value) => {
-                    let fix = if member.name == "data" { "use a table" } else { "use a function" };
-                    faults.push((
-                        member.name.into(),
-                        *self.wrong(&self.val(&value)?, &subject.to_string(), member.name, fix.into()).0,
-                    ));
-                }
-                (None, _) => {
-                    let name = key
-                        .as_string()
-                        .map_or_else(|| key.as_integer().unwrap_or(0).to_string(), mlua::String::to_string_lossy);
-                    let problem =
-                        Diagnostic::new(format!("{subject} has no option `{name}`")).help("it takes no options");
-                    faults.push((name.clone(), problem.suggest(&name, spec.names_where(|member| spec.takes(member)))));
-                }
+            (Some(Member { stored: Some(Stored::Data), .. }), Value::Table(data)) => new.data = Some(data),
+            (Some(Member { stored: Some(Stored::Code), .. }), Value::Function(code)) => new.code = Some(code),
+            (Some(member), value) => {
+                let fix = if member.stored == Some(Stored::Data) { "use a table" } else { "use a function" };
+                faults.push((member.name.into(), wrong_value(engine, &value, &subject(), member.name, fix)));
             }
-            Ok(())
-        })?;
-        match faults.into_iter().min_by(|a, b| a.0.cmp(&b.0)) {
-            Some((_, fault)) => Err(fault.into()),
-            None => Ok(making),
+            (None, _) => {
+                let number = || key.as_integer().unwrap_or(0).to_string();
+                let name = key.as_string().map_or_else(number, |name| name.to_string_lossy().into_owned());
+                let problem = Diagnostic::new(format!("{} has no option `{name}`", subject()));
+                let problem = problem.help("it takes no options").suggest(&name, schema.names_where(Member::is_option));
+                faults.push((name, problem.into()));
+            }
         }
     }
+    match faults.into_iter().min_by(|a, b| a.0.cmp(&b.0)) {
+        Some((_, fault)) => Err(fault),
+        None => Ok(new),
+    }
 }
 
-impl Call<'_> {
-    pub fn get<T: Convert>(&self, place: usize, what: &str) -> Result<T> {
-        self.engine.argument(&self.arguments[place], self.name, what)
+impl<'a> Call<'a> {
+    /// An argument, counted from 0 after the thing itself.
+    #[inline]
+    pub fn argument(self, index: usize) -> Value<'a> {
+        self.frame.get(index + 1)
+    }
+
+    #[inline]
+    pub fn get<T: Convert>(self, index: usize, what: &str) -> Result<T> {
+        argument(self.engine, &self.argument(index), self.name, what)
     }
 
     /// An argument that must be a thing of one kind.
-    pub fn thing(&self, place: usize, what: &str, kind: Kind) -> Result<Id> {
-        let id = self.get(place, what)?;
-        if self.engine.world.borrow().kind(id) == Some(kind) {
+    pub fn thing(self, index: usize, what: &str, kind: Kind) -> Result<Id> {
+        let id = self.get(index, what)?;
+        if self.world().kind(id) == Some(kind) {
             return Ok(id);
         }
         fail(
@@ -106,99 +106,101 @@ impl Call<'_> {
         )
     }
 
-    pub fn function(&self, place: usize) -> Result<Function> {
-        match &self.arguments[place] {
-            Value::Function(function) => Ok(function.clone()),
-            other => Err(self.engine.wrong(
-                &self.engine.val(other)?,
-                self.name,
-                "fn",
-                "pass a function, and do not call it: function() … end".into(),
-            )),
+    pub fn function(self, index: usize) -> Result<Function<'a>> {
+        const FIX: &str = "pass a function, and do not call it: function() … end";
+        let wrong = || wrong_value(self.engine, &self.argument(index), self.name, "fn", FIX);
+        self.argument(index).into_function().ok_or_else(wrong)
+    }
+
+    pub fn optional_function(self, index: usize) -> Result<Option<Function<'a>>> {
+        (!self.argument(index).is_nil()).then(|| self.function(index)).transpose()
+    }
+
+    /// Options that may be left out before a function: them, and the index of that function.
+    pub fn options_before_function(self, index: usize) -> (Value<'a>, usize) {
+        match self.argument(index) {
+            Value::Function(_) => (Value::Nil, index),
+            options => (options, index + 1),
         }
     }
 
     /// Reads an argument that is a table of named values.
     pub fn fields<T>(
-        &self,
-        place: usize,
+        self,
+        index: usize,
         valid: &[&'static str],
         read: impl FnOnce(&Fields) -> Result<T, Fix>,
     ) -> Result<T> {
-        let given = &self.arguments[place];
-        let wrong = |fix| {
-            self.engine
-                .val(given)
-                .map_or_else(Trouble::from, |value| self.engine.wrong(&value, self.name, "options", fix))
-        };
+        let given = self.argument(index);
+        let wrong = |fix| wrong_value(self.engine, &given, self.name, "options", fix);
         // Methods such as `damage` are called in floods, so a table with only valid names is read without allocating.
-        let (mut named, mut all_valid) = (SmallVec::<[_; 6]>::new(), true);
-        if let Value::Table(table) = given {
-            table.for_each(|key: Value, value: Value| {
-                let key = key.as_string().map(mlua::String::as_bytes);
-                match valid.iter().find(|name| key.as_deref() == Some(name.as_bytes())) {
-                    Some(&name) => named.push((name.into(), self.engine.val(&value)?)),
-                    None => all_valid = false,
-                }
-                Ok(())
-            })?;
-        }
+        let mut named = SmallVec::<[_; 6]>::new();
+        let all_valid = given.as_table().is_some_and(|table| {
+            table.entries().all(|(key, value)| {
+                let name =
+                    valid.iter().find(|name| key.as_string().is_some_and(|key| key.as_bytes() == name.as_bytes()));
+                name.map(|&name| named.push((name.into(), self.engine.val(&value)))).is_some()
+            })
+        });
         if all_valid && !named.is_empty() {
             return read(&Fields(&named)).map_err(wrong);
         }
-        Fields::of(&self.engine.val(given)?, valid).and_then(|fields| read(&fields)).map_err(wrong)
+        Fields::of(&self.engine.val(&given), valid).and_then(|fields| read(&fields)).map_err(wrong)
     }
 
-    /// The optional name that comes first, and the place of the argument after it.
-    pub fn optional_name(&self) -> Result<(Option<Arc<str>>, usize)> {
-        Ok(match &self.arguments[0] {
-            Value::String(_) => (Some(self.get::<Arc<str>>(0, "name")?).filter(|name| !name.is_empty()), 1),
-            Value::Nil if !self.arguments[1].is_nil() => (None, 1),
+    /// The optional name that comes first, and the index of the argument after it.
+    pub fn optional_name(self) -> (Option<Arc<str>>, usize) {
+        match self.argument(0) {
+            Value::String(name) => ((!name.as_bytes().is_empty()).then(|| name.to_string_lossy().into()), 1),
+            Value::Nil if !self.argument(1).is_nil() => (None, 1),
             _ => (None, 0),
-        })
+        }
     }
 
-    /// Refuses arguments from `place` on, which would otherwise be dropped unseen.
-    pub fn no_more(&self, place: usize, usage: &str) -> Result<()> {
-        if self.arguments[place..].iter().all(Value::is_nil) {
+    /// Refuses arguments from `index` on, which would otherwise be dropped unseen.
+    pub fn no_more(self, index: usize, usage: &str) -> Result<()> {
+        if (index..MAX_ARGUMENTS).all(|index| self.argument(index).is_nil()) {
             return Ok(());
         }
         fail(format!("`{}` has too many arguments", self.name), format!("write {}({usage})", self.name))
     }
 
     /// Reads `([name,] [options])`.
-    pub fn making(&self, kind: Kind) -> Result<Making> {
-        let (name, place) = self.optional_name()?;
-        let making = self.engine.parse(Making { name, ..Making::new(kind, self.id) }, &self.arguments[place])?;
-        self.no_more(place + 1, "[name,] [options]").map(|()| making)
+    pub fn new_thing(self, kind: Kind) -> Result<NewThing<'a>> {
+        let (name, index) = self.optional_name();
+        let new = parse_options(self.engine, NewThing { name, ..NewThing::new(kind, self.id) }, &self.argument(index))?;
+        self.no_more(index + 1, "[name,] [options]").map(|()| new)
     }
 
-    pub fn make(&self, making: Making) -> Result<Value> {
-        self.engine.make(self.lua, making).map(|(_, handle)| handle)
+    pub fn make(self, new: NewThing) -> Result<Value<'a>> {
+        self.engine.make(new).map(|(_, handle)| handle)
     }
 
     /// Writes options of the thing that it was called on.
-    pub fn write<const N: usize>(&self, options: [(&str, Option<Val>); N]) -> Result<Value> {
+    pub fn write<const N: usize>(self, options: [(&str, Option<Val>); N]) -> Result<Value<'a>> {
         let given = options.into_iter().filter_map(|(name, value)| Some((name, value?)));
-        let making = given.fold(Making::new(self.kind, self.id), |making, (name, value)| making.with(name, value));
-        self.engine.write(self.lua, self.id, making.options).map(|()| Value::Nil)
+        let new = given.fold(NewThing::new(self.kind, self.id), |new, (name, value)| new.with(name, value));
+        self.engine.write(self.id, new.options).map(|()| Value::Nil)
     }
 
-    pub fn give(&self, value: impl Into<Val>) -> Result<Value> {
-        Ok(self.engine.value(self.lua, &value.into(), false)?)
+    pub fn give(self, value: impl Into<Val>) -> Result<Value<'a>> {
+        self.engine.value(&value.into(), false)
     }
 
     /// Runs an action on the world, which declaring forbids.
-    pub fn act(
-        &self,
-        action: impl FnOnce(&mut ruleyard_runtime::World) -> ruleyard_runtime::Result<()>,
-    ) -> Result<Value> {
-        self.engine.playing(self.name)?;
-        let done = action(&mut self.engine.world.borrow_mut());
-        done.map(|()| Value::Nil).map_err(|error| Trouble::from(error).about(|| self.name.to_owned()))
+    pub fn act(self, action: impl FnOnce(&mut World) -> ruleyard_runtime::Result<()>) -> Result<Value<'a>> {
+        self.engine.check_playing(self.name)?;
+        self.change(action).map_err(|error| error.about(|| self.name.to_owned()))
     }
 
-    pub fn world(&self) -> std::cell::Ref<'_, ruleyard_runtime::World> {
-        self.engine.world.borrow()
+    /// Changes the world in a way that a declaration may too.
+    pub fn change(self, change: impl FnOnce(&mut World) -> ruleyard_runtime::Result<()>) -> Result<Value<'a>> {
+        change(&mut self.engine.world_mut())?;
+        Ok(Value::Nil)
+    }
+
+    #[inline]
+    pub fn world(self) -> Ref<'a, World> {
+        self.engine.world()
     }
 }

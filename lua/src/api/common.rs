@@ -1,92 +1,69 @@
-//! What every handle has, and what holders and signals add to it.
+//! The methods of every handle, and those that holders add.
 
 use std::sync::Arc;
 
-use mlua::Value;
-use ruleyard_runtime::{EventKind, Id, Kind, Subscription};
+use ruleyard_runtime::{EventKind, Id, Kind};
 
-use super::{Call, Spec, Val, opt, spec, time};
+use super::call::Call;
+use super::methods::Methods;
+use super::time;
 use crate::diagnostic::Diagnostic;
-use crate::engine::{Engine, Making, Result};
+use crate::engine::{Engine, NewThing};
+use crate::error::Result;
+use crate::schema::schema;
+use crate::vm::Value;
+
+pub(super) fn with_handle_methods(own: Methods) -> Methods {
+    own.with("destroy", |call| call.act(|world| world.destroy(call.id))).with_each(&["on", "once"], subscribe)
+}
+
+/// Those of the world, a room, an object and a chip.
+pub(super) fn holder_methods() -> Methods {
+    Methods::default()
+        .with("get", |call| {
+            let path = call.get::<Arc<str>>(0, "path")?;
+            call.give(call.world().find(call.id, &path))
+        })
+        .with_each(&["after", "every", "task"], time::schedule)
+        .with_each(&["param", "switch", "counter", "timer", "delay", "selector", "randomizer", "chip"], make)
+}
+
+/// Those of a holder that has a position.
+pub(super) fn mount_methods() -> Methods {
+    holder_methods().with_each(&["tag", "sensor", "scanner", "emitter", "destroyer"], make)
+}
 
 pub(super) fn event_of(engine: &Engine, subject: Id, name: &str) -> Result<EventKind> {
-    let events = &spec(engine.world.borrow().kind(subject).unwrap_or(Kind::World)).events;
+    let events = &schema(engine.world().kind(subject).unwrap_or(Kind::World)).events;
     events.iter().copied().find(|event| event.name() == name).ok_or_else(|| {
         let problem = Diagnostic::new(format!("{} has no event `{name}`", engine.describe(subject)));
         problem.suggest(name, events.iter().map(|event| event.name())).into()
     })
 }
 
-fn subscribe(call: &Call) -> Result<Value> {
+fn subscribe(call: Call) -> Result<Value> {
     let event = event_of(call.engine, call.id, &call.get::<Arc<str>>(0, "event")?)?;
-    let making = Making { code: Some(call.function(1)?), ..Making::new(Kind::Subscription, call.id) };
-    call.make(making.called(event.name()).with("event", event.name()).with("once", call.name == "once"))
+    let new = NewThing { code: Some(call.function(1)?), ..NewThing::new(Kind::Subscription, call.id) };
+    call.make(new.called(event.name()).with("event", event.name()).with("once", call.name == "once"))
 }
 
-pub(super) fn cancel(call: &Call) -> Result<Value> {
-    call.engine.world.borrow_mut().destroy(call.id)?;
-    Ok(Value::Nil)
+pub(super) fn cancel(call: Call) -> Result<Value> {
+    call.change(|world| world.destroy(call.id))
 }
 
 /// Makes the kind that the method is named for.
-pub(super) fn make(call: &Call) -> Result<Value> {
-    let making = call.making(Kind::named(call.name).unwrap_or(Kind::Object))?;
-    call.make(if making.code.is_some() { making.with("computed", true) } else { making })
+pub(super) fn make(call: Call) -> Result<Value> {
+    let new = call.new_thing(Kind::named(call.name).unwrap_or(Kind::Object))?;
+    call.make(if new.code.is_some() { new.with("computed", true) } else { new })
 }
 
 /// Gives the living thing of this kind and these options on the caller, making it if there is none.
-pub(super) fn make_once(call: &Call, making: Making) -> Result<Value> {
-    let (world, spec) = (call.world(), spec(making.kind));
-    let fits =
-        |&id: &Id| making.options.0.iter().all(|(place, value)| spec.read_option(&world, id, *place).means(value));
-    let found = world.held(call.id).filter(|&id| world.alive(id) && world.kind(id) == Some(making.kind)).find(fits);
+pub(super) fn make_once<'a>(call: Call<'a>, new: NewThing) -> Result<Value<'a>> {
+    let world = call.world();
+    let fits = |&id: &Id| {
+        new.options.0.iter().all(|(index, value)| schema(new.kind).read_option(&world, id, *index).means(value))
+    };
+    let found = world.held(call.id).filter(|&id| world.alive(id) && world.kind(id) == Some(new.kind)).find(fits);
     drop(world);
-    found.map_or_else(|| call.make(making), |id| call.give(id))
-}
-
-impl Spec {
-    /// Adds what every handle has.
-    pub(super) fn handle(self) -> Self {
-        let is_component = !matches!(self.kind, Kind::World | Kind::Room | Kind::Object);
-        let spec = self
-            .field("name", |world, id| world.name(id).into())
-            .field("kind", |world, id| world.kind(id).map(Kind::name).into())
-            .field("path", |world, id| world.path(id).into())
-            .field("alive", |world, id| world.alive(id).into())
-            .method("destroy", |call| call.act(|world| world.destroy(call.id)))
-            .methods(&["on", "once"], subscribe)
-            .events(&[EventKind::Destroy]);
-        let spec = if is_component { spec.field("object", |world, id| world.object_of(id).into()) } else { spec };
-        if !spec.kind.is_signal() {
-            return spec;
-        }
-        spec.field("active", |world, id| world.signal(id).active.into())
-            .field("value", |world, id| world.signal(id).value.into())
-            .events(&[EventKind::Rise, EventKind::Fall, EventKind::Change])
-    }
-
-    /// Adds what the world, a room, an object and a chip can make.
-    pub(super) fn holder(self) -> Self {
-        self.method("get", |call| {
-            let path = call.get::<Arc<str>>(0, "path")?;
-            let found = call.world().find(call.id, &path);
-            call.give(found)
-        })
-        .methods(&["after", "every", "task"], time::schedule)
-        .methods(&["param", "switch", "counter", "timer", "delay", "selector", "randomizer", "chip"], make)
-    }
-
-    /// Adds what needs a place.
-    pub(super) fn mount(self) -> Self {
-        self.holder().methods(&["tag", "sensor", "scanner", "emitter", "destroyer"], make)
-    }
-}
-
-pub(super) fn subscription() -> Spec {
-    type K = Subscription;
-    Spec::new(vec![opt!(event).hidden().fixed(), opt!(once).hidden().fixed()])
-        .field("event", |world, id| {
-            world.get::<K>(id).map_or(Val::Nil, |subscription| subscription.event.name().into())
-        })
-        .method("cancel", cancel)
+    found.map_or_else(|| call.make(new), |id| call.give(id))
 }

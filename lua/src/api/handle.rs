@@ -1,162 +1,187 @@
 //! Handles: reading their fields, writing them, and finding their methods.
 
-use mlua::{Either, Function, Lua, MetaMethod, UserDataFields, UserDataMethods, UserDataRef, Value};
-use ruleyard_runtime::{Id, Kind};
+use ruleyard_runtime::{DVec3, Id, Kind};
 
-use super::values::from_data;
-use super::{Call, Member, Options, Spec, Val, spec};
-use crate::diagnostic::Diagnostic;
-use crate::engine::{Binder, Engine, Result, Trouble, fail, place};
+use super::call::Call;
+use super::methods;
+use crate::diagnostic::{Diagnostic, nearest};
+use crate::engine::{Engine, Root};
+use crate::error::{Error, Result, fail};
 use crate::formats::data::Data;
 use crate::formats::syntax::dotted_call::dotted_call;
-use crate::vm::Vm;
+use crate::schema::options::Options;
+use crate::schema::schema;
+use crate::schema::table::{Member, Stored};
+use crate::vm::{Frame, Handle, Lua, Outcome, Value};
 
-/// What a script holds for a thing. There is one for each, so they work as table keys.
-pub(crate) struct Handle(pub Id);
-
-pub(super) fn register(vm: &Vm, binder: &Binder) -> mlua::Result<()> {
-    let (lua, [writer, namer]) = (vm.lua(), [(); 2].map(|()| binder.clone()));
-    let by_number = binder.function(lua, |engine, lua, (this, number): (UserDataRef<Handle>, usize)| {
-        let spec = engine.spec_of(this.0)?;
-        engine.read_field(lua, this.0, spec, &spec.members[number])
-    })?;
-    let by_name = binder
-        .function(lua, |engine, lua, (this, key): (UserDataRef<Handle>, Value)| engine.look_up(lua, this.0, &key))?;
-    let index = vm.indexer(by_number, by_name)?;
-    lua.register_userdata_type::<Handle>(|handle| {
-        handle.add_meta_field(MetaMethod::Index, index);
-        handle.add_meta_method(MetaMethod::NewIndex, move |lua, this, (key, value): (Value, Value)| {
-            writer.with(|engine| engine.write_member(lua, this.0, &key, &value))
-        });
-        handle
-            .add_meta_method(MetaMethod::ToString, move |_, this, ()| namer.with(|engine| Ok(engine.describe(this.0))));
-    })
+pub(super) fn register(lua: &Lua) {
+    // For each kind, the names that have been used: each with its method, or the number of its field.
+    let known = lua.list(Kind::ALL.iter().map(|_| lua.table()));
+    let metatable = lua.metatable_of::<Handle>();
+    metatable.set_field("__index", lua.closure(read, &[&known]));
+    metatable.set_field("__newindex", lua.closure(write, &[&known]));
+    let describe =
+        lua.function(|frame| frame.give(Engine::of(frame).describe(frame.get(0).id().unwrap_or(Id::NOTHING))));
+    metatable.set_field("__tostring", describe);
 }
 
-impl Engine {
-    fn spec_of(&self, id: Id) -> Result<&'static Spec> {
-        Ok(spec(self.world.borrow().kind(id).ok_or(ruleyard_runtime::Error::NoSuch("thing"))?))
-    }
+#[inline]
+fn kind_of(engine: &Engine, id: Id) -> Result<Kind> {
+    engine.world().kind(id).ok_or_else(|| ruleyard_runtime::Error::NoSuch("thing").into())
+}
 
-    fn member(&self, id: Id, key: &Value) -> Result<(&'static Spec, &'static Member)> {
-        let spec = self.spec_of(id)?;
-        if let Some(member) = key.as_string().and_then(|name| spec.find(&name.as_bytes())) {
-            return Ok((spec, member));
-        }
-        let name = key.as_string().map_or_else(|| key.type_name().to_owned(), mlua::String::to_string_lossy);
-        let mut problem = Diagnostic::new(format!("{} has no field `{name}`", self.describe(id)))
-            .suggest(&name, spec.names_where(|_| true));
-        let near = problem.help.as_ref().filter(|help| help.starts_with("did you"));
-        let is_maker = |kind| super::spec(kind).find(name.as_bytes()).is_some_and(|member| member.method.is_some());
-        let owners =
-            [(Kind::Object, "an object: obj"), (Kind::Room, "a room: room"), (Kind::World, "the world: world")];
-        if let Some((_, owner)) = owners.into_iter().find(|&(kind, _)| is_maker(kind)) {
-            problem = problem.help(format!("call it on {owner}:{name}(…)"));
-        } else if spec.has_data {
-            let near = near.map(|near| format!("{near} If not, ")).unwrap_or_default();
-            problem = problem.help(format!("{near}keep your own values in `.data.{name}`"));
-        }
-        Err(problem.into())
+/// The thing that a metamethod was called on, and the method or the number of the field that its key names.
+#[inline]
+fn look_up<'a>(engine: &Engine, frame: Frame<'a>) -> Result<(Id, Kind, Value<'a>)> {
+    let id = frame.get(0).id().unwrap_or(Id::NOTHING);
+    let kind = kind_of(engine, id)?;
+    let known = frame.upvalue(0).into_table().and_then(|known| known.get_index(kind as i64 + 1).into_table());
+    let key = frame.get(1);
+    let mut meaning = known.as_ref().map(|known| known.get(&key)).unwrap_or_default();
+    if meaning.is_nil() {
+        meaning = meaning_of(frame.lua(), kind, &key).ok_or_else(|| no_such_field(engine, id, kind, &key))?;
+        known.inspect(|known| known.set_object(&key, &meaning));
     }
+    Ok((id, kind, meaning))
+}
 
-    /// Reads a member by its name, and notes it so that the next read need not.
-    fn look_up(&self, lua: &Lua, id: Id, key: &Value) -> Result<Value> {
-        let (spec, member) = self.member(id, key)?;
-        let known = &self.known[spec.kind as usize];
-        if member.method.is_none() {
-            known.raw_set(key, member.number)?;
-            return self.read_field(lua, id, spec, member);
-        }
-        let method = self.method(lua, member.name)?;
-        known.raw_set(key, &method)?;
-        Ok(Value::Function(method))
+#[cold]
+fn meaning_of<'a>(lua: &'a Lua, kind: Kind, key: &Value) -> Option<Value<'a>> {
+    let name = key.as_string()?.as_bytes();
+    match methods::find(kind, name) {
+        Some(index) => Some(Value::Function(lua.closure(call_method, &[&(kind as usize), &index]))),
+        None => schema(kind).find(name).map(|member| lua.value(member.number)),
     }
+}
 
-    fn read_field(&self, lua: &Lua, id: Id, spec: &Spec, member: &Member) -> Result<Value> {
-        let value = spec.read(&self.world.borrow(), id, member);
-        if let Some(value) = value {
-            return Ok(self.value(lua, &value, true)?);
+#[cold]
+fn no_such_field(engine: &Engine, id: Id, kind: Kind, key: &Value) -> Error {
+    const OWNERS: [(Kind, &str); 3] =
+        [(Kind::Object, "an object: obj"), (Kind::Room, "a room: room"), (Kind::World, "the world: world")];
+    let name = key.as_string().map_or(key.type_name().into(), |name| name.to_string_lossy());
+    let valid = || schema(kind).names_where(|_| true).into_iter().chain(methods::names(kind));
+    let problem = Diagnostic::new(format!("{} has no field `{name}`", engine.describe(id)));
+    match OWNERS.into_iter().find(|&(kind, _)| methods::find(kind, name.as_bytes()).is_some()) {
+        Some((_, owner)) => problem.help(format!("call it on {owner}:{name}(…)")),
+        None if schema(kind).find(b"data").is_some() => {
+            let near = nearest(&name, valid()).map(|near| format!("did you mean `{near}`? If not, "));
+            problem.help(format!("{}keep your own values in `.data.{name}`", near.unwrap_or_default()))
         }
-        let stage = self.stage.borrow();
-        if member.name == "results" {
-            let pairs = stage.results.iter().flatten().map(|(key, value)| (Data::Text(key.clone()), value.clone()));
-            return Ok(from_data(lua, &stage.results.as_ref().map_or(Data::Nil, |_| Data::Map(pairs.collect())))?);
-        }
-        if member.name != "data" {
-            return Ok(stage.shelves.code.raw_get(place(id))?);
-        }
-        let mut data: Value = stage.shelves.data.raw_get(place(id))?;
-        if data.is_nil() {
-            data = Value::Table(lua.create_table()?);
-            stage.shelves.data.raw_set(place(id), &data)?;
-        }
-        Ok(data)
+        None => problem.suggest(&name, valid()),
     }
+    .into()
+}
 
-    fn write_member(&self, lua: &Lua, id: Id, key: &Value, value: &Value) -> Result<()> {
-        let (spec, member @ Member { name, .. }) = self.member(id, key)?;
-        self.world.borrow().present(id)?;
-        let refuse = |why: &str, help: &str| fail(format!("`{name}` of {} {why}", self.describe(id)), help);
-        match (member.option, value) {
-            (Some(place), _) if spec.options[place].fixed => {
-                refuse("is fixed", "give it in the options, when the thing is made")
-            }
-            (Some(place), _) => {
-                let mut options = Options::default();
-                options.put(place, self.val(value)?);
-                self.write(lua, id, options)
-            }
-            (None, _) if !spec.takes(member) => {
-                let writable = spec.names_where(|member| {
-                    spec.takes(member) && !member.option.is_some_and(|place| spec.options[place].fixed)
-                });
-                refuse(
-                    "cannot be written",
-                    &format!(
-                        "these can: {}",
-                        if writable.is_empty() { "none".to_owned() } else { writable.join(", ") }
-                    ),
-                )
-            }
-            (None, Value::Table(_)) if *name == "data" => {
-                Ok(self.stage.borrow().shelves.data.raw_set(place(id), value)?)
-            }
-            (None, _) if *name == "data" => refuse("must be a table", "write { … }"),
-            (None, Value::Function(_) | Value::Nil) => {
-                self.write_one(lua, id, spec.kind, "computed", Val::Bool(!value.is_nil()))?;
-                Ok(self.stage.borrow().shelves.code.raw_set(place(id), value)?)
-            }
-            (None, _) => refuse("must be a function", "write function() return … end"),
+fn read(frame: Frame) -> Result<Outcome> {
+    let engine = Engine::of(frame);
+    let (id, kind, meaning) = look_up(engine, frame)?;
+    let Value::Integer(number) = meaning else { return frame.give(meaning) };
+    let schema = schema(kind);
+    let member = &schema.members[number as usize];
+    match member.stored {
+        None => {
+            let value = schema.read(&engine.world(), id, member).unwrap_or_default();
+            frame.give(engine.value(&value, true)?)
+        }
+        Some(Stored::Data) => frame.give(engine.data_of(id)),
+        Some(Stored::Code) => frame.give(engine.stored(Root::Code, id)),
+        Some(Stored::Results) => {
+            let as_pair = |(key, value): &(String, Data)| (Data::Text(key.clone()), value.clone());
+            let results = engine.program().results().map(|results| Data::Map(results.iter().map(as_pair).collect()));
+            frame.give(engine.data_value(&results.unwrap_or_default())?)
         }
     }
+}
 
-    /// A function that runs the method of this name, of the kind that it is called on.
-    fn method(&self, lua: &Lua, name: &'static str) -> mlua::Result<Function> {
-        type Arguments = (Either<UserDataRef<Handle>, Value>, Value, Value, Value, Value);
-        let by_kind: Vec<_> = Kind::ALL.iter().map(|&kind| spec(kind).find(name.as_bytes())?.method).collect();
-        self.binder().function(lua, move |engine, lua, (this, a, b, c, d): Arguments| {
-            let misused = || engine.dot_for_colon(lua, name, None);
-            let id = this.left().ok_or_else(misused)?.0;
-            let kind = engine.spec_of(id)?.kind;
-            by_kind[kind as usize].ok_or_else(misused)?(&Call { engine, lua, id, kind, name, arguments: [a, b, c, d] })
-                .map_err(|trouble| engine.dot_for_colon(lua, name, Some(trouble)))
-        })
+fn write(frame: Frame) -> Result<Outcome> {
+    let engine = Engine::of(frame);
+    let (id, kind, meaning) = look_up(engine, frame)?;
+    let member = meaning.as_integer().map(|number| &schema(kind).members[number as usize]);
+    let value = frame.get(2);
+    if let Some(member) = member.filter(|_| kind == Kind::Object && !engine.is_declaring())
+        && let Some(written) = write_motion(engine, id, member, &value)
+    {
+        return written.and_then(|()| frame.done());
     }
+    engine.world().present(id)?;
+    let refuse = |why: &str, help: &str| {
+        let key = frame.get(1);
+        let name = member.map(|member| member.name.into()).or(key.as_string().map(|name| name.to_string_lossy()));
+        fail(format!("`{}` of {} {why}", name.unwrap_or_default(), engine.describe(id)), help)
+    };
+    let is_fixed = |member: &Member| member.option.is_some_and(|index| schema(kind).options[index].fixed);
+    match (member, &value) {
+        (Some(member), _) if is_fixed(member) => refuse("is fixed", "give it in the options, when the thing is made")?,
+        (Some(&Member { option: Some(index), .. }), _) => {
+            let mut options = Options::default();
+            options.put(index, engine.val(&value));
+            engine.write(id, options)?;
+        }
+        (Some(Member { stored: Some(Stored::Data), .. }), Value::Table(_)) => engine.store(Root::Data, id, &value),
+        (Some(Member { stored: Some(Stored::Data), .. }), _) => refuse("must be a table", "write { … }")?,
+        (Some(Member { stored: Some(Stored::Code), .. }), Value::Function(_) | Value::Nil) => {
+            engine.write_one(id, kind, "computed", !value.is_nil())?;
+            engine.store(Root::Code, id, &value);
+        }
+        (Some(Member { stored: Some(Stored::Code), .. }), _) => {
+            refuse("must be a function", "write function() return … end")?;
+        }
+        _ => {
+            let writable = schema(kind).names_where(|member| member.is_option() && !is_fixed(member));
+            let writable = if writable.is_empty() { "none".to_owned() } else { writable.join(", ") };
+            refuse("cannot be written", &format!("these can: {writable}"))?;
+        }
+    }
+    frame.done()
+}
 
-    /// The error for a method that failed: `trouble`, unless its line shows that it was called with a dot.
-    fn dot_for_colon(&self, lua: &Lua, name: &str, trouble: Option<Trouble>) -> Trouble {
-        let stage = self.stage.borrow();
-        let line = Self::caller(lua).and_then(|(file, line)| stage.sources.line(&file, line)).unwrap_or_default();
-        let call = dotted_call(line, name);
-        match trouble {
-            Some(trouble) if trouble.0.file.is_some() || call.is_none_or(|call| call.also_with_colon) => trouble,
-            _ => {
-                let receiver =
-                    call.map(|call| call.receiver).filter(|receiver| !receiver.is_empty()).unwrap_or("thing");
-                Diagnostic::new(format!("`{name}` was called with a dot, and needs a colon"))
-                    .help(format!("write {receiver}:{name}(…)"))
-                    .into()
-            }
+/// Writes an object's position or velocity in play, which scripts do in floods, with no copy of its settings. `None`
+/// for any other write, and for a value that needs converting or explaining.
+#[inline]
+fn write_motion(engine: &Engine, id: Id, member: &Member, value: &Value) -> Option<Result<()>> {
+    let vector = || value.read::<DVec3>().filter(|vector| !vector.is_nan());
+    let mut world = engine.world_mut();
+    let written = match member.name {
+        "vel" => world.set_vel(id, vector()?),
+        "pos" => world.set_pos(id, vector()?),
+        axis @ ("x" | "y" | "z") => {
+            let mut pos = world.pos(id)?;
+            pos[usize::from(axis.as_bytes()[0] - b'x')] = value.as_number().filter(|number| !number.is_nan())?;
+            world.set_pos(id, pos)
+        }
+        _ => return None,
+    };
+    Some(written.map_err(|error| Error::from(error).about(|| world.describe(id))))
+}
+
+/// Runs the method of this name of the kind that it is called on, which need not be the kind that it was read from.
+fn call_method(frame: Frame) -> Result<Outcome> {
+    let engine = Engine::of(frame);
+    let [read_from, index] = [0, 1].map(|upvalue| frame.upvalue(upvalue).as_integer().unwrap_or(0) as usize);
+    let (name, mut method) = methods::of(Kind::ALL[read_from])[index];
+    let misused = || dot_for_colon(engine, name, None);
+    let id = frame.get(0).id().ok_or_else(misused)?;
+    let kind = kind_of(engine, id)?;
+    if kind as usize != read_from {
+        method = methods::of(kind)[methods::find(kind, name.as_bytes()).ok_or_else(misused)?].1;
+    }
+    frame
+        .give(method(Call { engine, frame, id, kind, name }).map_err(|error| dot_for_colon(engine, name, Some(error)))?)
+}
+
+/// The error for a method that failed: `error`, unless its line shows that it was called with a dot.
+#[cold]
+fn dot_for_colon(engine: &Engine, name: &str, error: Option<Error>) -> Error {
+    let program = engine.program();
+    let line = engine.caller().and_then(|line| program.sources().line(&line)).unwrap_or_default();
+    let call = dotted_call(line, name);
+    match error {
+        Some(error) if error.file.is_some() || call.is_none_or(|call| call.also_with_colon) => error,
+        _ => {
+            let receiver = call.map(|call| call.receiver).filter(|receiver| !receiver.is_empty()).unwrap_or("thing");
+            Diagnostic::new(format!("`{name}` was called with a dot, and needs a colon"))
+                .help(format!("write {receiver}:{name}(…)"))
+                .into()
         }
     }
 }

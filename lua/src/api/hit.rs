@@ -1,38 +1,62 @@
 //! `obj:damage`, and the hits that handlers are given.
 
-use mlua::{Lua, MetaMethod, UserDataMethods, Value};
 use ruleyard_runtime::{Blow, Hit};
 
-use super::{Call, Convert, Val, nearest, record};
-use crate::engine::{Binder, Result, fail};
+use super::call::{Call, argument};
+use crate::engine::Engine;
+use crate::error::{Result, fail};
+use crate::schema::convert::{Convert, suggestion};
+use crate::schema::events::hit_fields;
+use crate::schema::val::Val;
+use crate::vm::{Frame, HeldHit, Lua, Outcome, Value};
 
-pub(super) fn damage(call: &Call) -> Result<Value> {
+const FIELDS: [&str; 10] =
+    ["amount", "initial", "points", "type", "type_name", "zone", "source", "owner", "target", "cancel"];
+
+pub(super) fn damage(call: Call) -> Result<Value> {
     let mut blow = Blow::new(call.get(0, "amount")?);
     call.fields(1, &["type", "source", "owner", "from", "zone"], |fields| {
-        (blow.damage_type, blow.source, blow.owner) =
-            (fields.get("type")?.unwrap_or_default(), fields.get("source")?, fields.get("owner")?);
-        (blow.from, blow.zone) = (fields.get("from")?, fields.get("zone")?);
+        blow.damage_type = fields.get("type")?.unwrap_or_default();
+        blow.source = fields.get("source")?;
+        blow.owner = fields.get("owner")?;
+        blow.from = fields.get("from")?;
+        blow.zone = fields.get("zone")?;
         Ok(())
     })?;
     call.act(|world| world.damage(call.id, blow))
 }
 
-/// A hit as a script holds it.
-pub(crate) struct HeldHit {
-    pub hit: Hit,
-    /// Whether it can still be changed.
-    pub open: bool,
-    pub cancelled: bool,
+pub(super) fn register(lua: &Lua) {
+    let metatable = lua.metatable_of::<HeldHit>();
+    metatable.set_field("__index", lua.closure(read, &[&lua.function(cancel)]));
+    metatable.set_field("__newindex", lua.function(write));
+    let describe = lua.function(|frame| {
+        let text = hit_fields(&this(frame)?.hit).shown(&Engine::of(frame).world()).to_string();
+        frame.give(text)
+    });
+    metatable.set_field("__tostring", describe);
 }
 
-const FIELDS: [&str; 10] =
-    ["amount", "initial", "points", "type", "type_name", "zone", "source", "owner", "target", "cancel"];
+fn this(frame: Frame) -> Result<HeldHit> {
+    frame
+        .get(0)
+        .read()
+        .map_or_else(|| fail("`cancel` was called with a dot, and needs a colon", "write hit:cancel()"), Ok)
+}
 
-pub(crate) fn fields(hit: &Hit) -> Val {
-    record! {
-        "amount": hit.amount, "initial": hit.initial, "points": hit.points, "type": hit.damage_type.to_val(),
-        "type_name": hit.damage_type.name(), "zone": hit.zone, "source": hit.source, "owner": hit.owner, "target": hit.target,
+/// Changes the hit that is the first argument, unless it has landed.
+fn change(frame: Frame, change: impl FnOnce(&mut HeldHit)) -> Result<Outcome> {
+    let mut held = this(frame)?;
+    if !held.open {
+        return fail("this hit has landed, and cannot be changed", "change it in a `damage` handler");
     }
+    change(&mut held);
+    frame.get(0).write(held);
+    frame.done()
+}
+
+fn cancel(frame: Frame) -> Result<Outcome> {
+    change(frame, |held| held.cancelled = true)
 }
 
 fn field(hit: &Hit, name: &str) -> Result<Val> {
@@ -46,49 +70,31 @@ fn field(hit: &Hit, name: &str) -> Result<Val> {
         "source" => hit.source.into(),
         "owner" => hit.owner.into(),
         "target" => hit.target.into(),
-        _ => return fail(format!("a hit has no field `{name}`"), nearest(name, FIELDS)),
+        _ => return fail(format!("a hit has no field `{name}`"), suggestion(name, FIELDS)),
     })
 }
 
-impl HeldHit {
-    fn changeable(&self) -> Result<()> {
-        if self.open {
-            Ok(())
-        } else {
-            fail("this hit has landed, and cannot be changed", "change it in a `damage` handler")
-        }
+fn read(frame: Frame) -> Result<Outcome> {
+    let key = frame.get(1);
+    match &*key.as_name() {
+        "cancel" => frame.give(frame.upvalue(0)),
+        name => frame.give(Engine::of(frame).value(&field(&this(frame)?.hit, name)?, true)?),
     }
 }
 
-pub(super) fn register(lua: &Lua, binder: &Binder) -> mlua::Result<()> {
-    let [reader, writer, namer] = [(); 3].map(|()| binder.clone());
-    lua.register_userdata_type::<HeldHit>(|hit| {
-        hit.add_function("cancel", |_, this: Value| {
-            match this.as_userdata().and_then(|data| data.borrow_mut::<HeldHit>().ok()) {
-                Some(mut this) => Ok(this.changeable().map(|()| this.cancelled = true)?),
-                None => Ok(fail("`cancel` was called with a dot, and needs a colon", "write hit:cancel()")?),
-            }
-        });
-        hit.add_meta_method(MetaMethod::Index, move |lua, this, key: Value| {
-            reader.with(|engine| Ok(engine.value(lua, &field(&this.hit, &key.to_string()?)?, true)?))
-        });
-        hit.add_meta_method_mut(MetaMethod::NewIndex, move |_, this, (key, value): (Value, Value)| {
-            writer.with(|engine| {
-                let name = key.to_string()?;
-                if field(&this.hit, &name).map(|_| name != "amount")? {
-                    return fail(format!("a hit's `{name}` cannot be written"), "set `amount`, or call hit:cancel()");
-                }
-                let amount: f64 = engine.argument(&value, "hit", "amount")?;
-                if !amount.is_finite() {
-                    return fail(format!("hit: `amount` cannot be {amount}"), "use a finite amount of damage");
-                }
-                this.changeable()?;
-                (this.hit.amount, this.hit.points) = (amount, this.hit.points.map(|_| amount / 100.0));
-                Ok(())
-            })
-        });
-        hit.add_meta_method(MetaMethod::ToString, move |_, this, ()| {
-            namer.with(|engine| Ok(fields(&this.hit).shown(&engine.world.borrow()).to_string()))
-        });
+fn write(frame: Frame) -> Result<Outcome> {
+    let key = frame.get(1);
+    let name = key.as_name();
+    if name != "amount" {
+        field(&this(frame)?.hit, &name)?;
+        return fail(format!("a hit's `{name}` cannot be written"), "set `amount`, or call hit:cancel()");
+    }
+    let amount: f64 = argument(Engine::of(frame), &frame.get(2), "hit", "amount")?;
+    if !amount.is_finite() {
+        return fail(format!("hit: `amount` cannot be {amount}"), "use a finite amount of damage");
+    }
+    change(frame, |held| {
+        held.hit.amount = amount;
+        held.hit.points = held.hit.points.map(|_| amount / 100.0);
     })
 }

@@ -2,13 +2,15 @@
 
 use std::sync::Arc;
 
-use mlua::Value;
-use ruleyard_runtime::{Kind, Listener, Message};
+use ruleyard_runtime::{Kind, Message};
 
-use super::{Call, Spec, Val, common, opt};
-use crate::engine::{Making, Result};
+use super::call::{Call, parse_options};
+use crate::engine::NewThing;
+use crate::error::Result;
+use crate::schema::val::Val;
+use crate::vm::Value;
 
-pub(super) fn say(call: &Call) -> Result<Value> {
+pub(super) fn say(call: Call) -> Result<Value> {
     let mut message = Message::new(call.get(0, "channel")?, &call.get::<Arc<str>>(1, "text")?);
     let (to, name) = call.fields(2, &["to", "as"], |fields| {
         let to = if let Val::Text(uuid) = fields.raw("to") { Err(uuid.to_lowercase()) } else { Ok(fields.get("to")?) };
@@ -23,20 +25,14 @@ pub(super) fn say(call: &Call) -> Result<Value> {
             found.or(Some(call.id))
         }
     };
-    (message.sender, message.name) = (Some(call.id), name.unwrap_or_default());
+    message.sender = Some(call.id);
+    message.name = name.unwrap_or_default();
     call.act(|world| world.say(message))
 }
 
-pub(super) fn listen(call: &Call) -> Result<Value> {
-    let (filter, place) = if call.arguments[1].is_function() { (&Value::Nil, 1) } else { (&call.arguments[1], 2) };
-    let making = call
-        .engine
-        .parse(Making::new(Kind::Listener, call.id), filter)?
+pub(super) fn listen(call: Call) -> Result<Value> {
+    let (filter, index) = call.options_before_function(1);
+    let new = parse_options(call.engine, NewThing::new(Kind::Listener, call.id), &filter)?
         .with("channel", call.get::<i64>(0, "channel")?);
-    call.make(Making { code: Some(call.function(place)?), ..making })
-}
-
-pub(super) fn listeners() -> Spec {
-    type K = Listener;
-    Spec::new(vec![opt!(channel), opt!(named), opt!(id), opt!(text)]).method("cancel", common::cancel)
+    call.make(NewThing { code: Some(call.function(index)?), ..new })
 }

@@ -2,102 +2,92 @@
 
 use std::sync::Arc;
 
-use mlua::{Function, IntoLua, Lua, Table, Value};
+use ruleyard_runtime::DVec3;
 
-use super::values::id_of;
-use super::vector::Vector;
-use super::{common, globals, handle, math};
-use crate::engine::{Binder, Context, Engine, Result, Wish, fail};
-use crate::vm::Vm;
+use super::call::argument;
+use super::{armor, globals, handle, hit, sensing, stdlib, vector, waiting};
+use crate::engine::Engine;
+use crate::error::{Result, fail};
+use crate::vm::{Chunk, Frame, Native, Outcome, Table};
 
-pub(crate) fn natives(vm: &Vm, binder: &Binder) -> mlua::Result<Table> {
-    let lua = vm.lua();
-    handle::register(vm, binder)?;
-    super::hit::register(lua, binder)?;
-    let native = lua.create_table()?;
-    native.raw_set("globals", globals::table(lua, binder)?)?;
-    native.raw_set("math", math::table(lua, binder)?)?;
-    macro_rules! give {
-        ($($name:literal => $body:expr,)*) => { $(native.raw_set($name, binder.function(lua, $body)?)?;)* };
+const ERRORS_AND_LOG: [(&str, Native); 3] = [
+    ("as_text", |frame| frame.give(Engine::of(frame).as_text(frame.get(0)))),
+    ("halted", |frame| frame.give(Engine::of(frame).is_halted_by(&frame.get(0)))),
+    ("log", |frame| {
+        Engine::of(frame).log(frame.get(0).as_name().into_owned(), frame.get(1).is_truthy())?;
+        frame.done()
+    }),
+];
+
+const CLOCK: [(&str, Native); 2] = [
+    ("tick", |frame| frame.give(Engine::of(frame).world().tick() as i64)),
+    ("time", |frame| frame.give(Engine::of(frame).world().time())),
+];
+
+const VALUES: [(&str, Native); 6] = [
+    ("age", |frame| frame.give(frame.lua().age(&frame.get(0)))),
+    ("upvalue_age", |frame| match (frame.get(0).as_function(), frame.get(1).as_integer()) {
+        (Some(function), Some(index)) => frame.give(frame.lua().upvalue_age(function, index)?),
+        _ => frame.give(0_i64),
+    }),
+    ("keys", |frame| frame.give(frame.lua().keys(&frame.table(0, "keys")?))),
+    ("type", |frame| {
+        let value = frame.get(0);
+        frame.give(value.id().map(|_| "handle").or(value.read::<DVec3>().map(|_| "vec")))
+    }),
+    ("weak_keys", |frame| frame.give(frame.lua().table_with_weak_keys())),
+    ("weak_values", |frame| frame.give(frame.lua().table_with_weak_values())),
+];
+
+const CODE: [(&str, Native); 3] = [
+    ("module", module),
+    ("definition", |frame| {
+        let program = Engine::of(frame).program();
+        let Some(function) = frame.get(0).as_function().and_then(|function| function.definition()) else {
+            return frame.done();
+        };
+        frame.push(program.sources().function_name(&function.file, function.first_line))?;
+        frame.give(program.sources().function_hash(&function.file, function.first_line, function.last_line) as i64)
+    }),
+    ("still_written", |frame| {
+        let source = frame.get(0);
+        let hash = frame.get(1).as_integer().unwrap_or(0) as u64;
+        frame.give(Engine::of(frame).program().sources().holds(source.as_name().trim_start_matches('@'), hash))
+    }),
+];
+
+pub(crate) fn bindings(engine: &Engine) -> Table<'_> {
+    let lua = engine.lua();
+    handle::register(lua);
+    hit::register(lua);
+    vector::register(lua);
+    sensing::register(engine);
+    let native = lua.table();
+    native.set_field("globals", globals::table(lua));
+    stdlib::add_to(lua, &native);
+    for functions in [&ERRORS_AND_LOG[..], &CLOCK, &waiting::FUNCTIONS, &VALUES, &CODE] {
+        native.set_functions(functions);
     }
-    give! {
-        "capture" => |engine, lua, problem: Value| Ok(Value::Error(Box::new(mlua::Error::external(engine.diagnose(lua, problem))))),
-        "as_text" => |engine, lua, problem: Value| Ok(engine.as_text(lua, problem)?),
-        "halted" => |engine, lua, problem: Value| Ok(engine.is_halted_by(lua, &problem)),
-        "log" => |engine, lua, (text, warning): (mlua::String, bool)| engine.log(lua, text.to_string_lossy(), warning),
-        "tick" => |engine, _, ()| Ok(engine.world.borrow().tick()),
-        "time" => |engine, _, ()| Ok(engine.world.borrow().time()),
-        "sleep" => |engine, _, seconds: Value| sleep(engine, &seconds),
-        "step" => |engine, _, ticks: Value| globals::step(engine, &ticks),
-        "await" => |engine, _, (thing, event, timeout): (Value, Value, Value)| await_event(engine, &thing, &event, &timeout),
-        "deadline" => |engine, _, (timeout, name): (Value, String)| deadline(engine, &timeout, &name),
-        "module" => |engine, lua, (name, env): (Value, Table)| module(engine, lua, &name, env),
-        "type" => |_, _, value: Value| Ok(value.as_userdata().and_then(|data| id_of(&value).map(|_| "handle").or(data.is::<Vector>().then_some("vec")))),
-        "definition" => |engine, _, (source, first, last): (String, u32, u32)| {
-            let (sources, file) = (&engine.stage.borrow().sources, source.trim_start_matches('@'));
-            Ok((sources.function_name(file, first).map(str::to_owned), sources.function_hash(file, first as usize, last as usize) as i64))
-        },
-        "still_written" => |engine, _, (source, hash): (String, i64)| {
-            Ok(engine.stage.borrow().sources.holds(source.trim_start_matches('@'), hash as u64))
-        },
-    }
-    Ok(native)
+    native.set_field("switching", lua.switching());
+    native.set_field("ranks", lua.ranks());
+    native
 }
 
-fn seconds(engine: &Engine, value: &Value, name: &str, what: &str) -> Result<Option<f64>> {
-    match engine.argument(value, name, what)? {
-        Some(seconds) if seconds < 0.0 => {
-            fail(format!("{name}: `{what}` cannot be {seconds}"), "use 0 or more seconds")
-        }
-        seconds => Ok(seconds),
-    }
-}
-
-/// The first tick that is at least `seconds`, and one tick, from now.
-fn tick_after(engine: &Engine, seconds: f64) -> u64 {
-    let world = engine.world.borrow();
-    world.tick_at(world.time() + seconds).max(world.tick() + 1)
-}
-
-fn sleep(engine: &Engine, value: &Value) -> Result<()> {
-    let context = engine.may_wait("wait")?;
-    let Some(seconds) = seconds(engine, value, "wait", "seconds")? else {
-        return fail("wait: `seconds` cannot be nil", "give a time; wait(0) waits for one tick");
-    };
-    let ticks = || Wish::Ticks(tick_after(engine, seconds) - engine.world.borrow().tick());
-    engine.calls.wish.set(Some(if context == Context::Test { ticks() } else { Wish::Seconds(seconds) }));
-    Ok(())
-}
-
-fn deadline(engine: &Engine, timeout: &Value, name: &str) -> Result<f64> {
-    engine.may_wait(name)?;
-    Ok(seconds(engine, timeout, name, "timeout")?.map_or(f64::INFINITY, |seconds| tick_after(engine, seconds) as f64))
-}
-
-fn await_event(engine: &Engine, thing: &Value, event: &Value, timeout: &Value) -> Result<bool> {
-    let subject = engine.argument(thing, "wait_for", "handle")?;
-    let event = common::event_of(engine, subject, &engine.argument::<Arc<str>>(event, "wait_for", "event")?)?;
-    engine.world.borrow().present(subject)?;
-    let is_handler = engine.may_wait("wait_for")? == Context::Handler;
-    let timeout = seconds(engine, timeout, "wait_for", "timeout")?;
-    engine.calls.wish.set(is_handler.then_some(Wish::Event { subject, event, timeout }));
-    Ok(is_handler)
-}
-
-fn module(engine: &Engine, lua: &Lua, name: &Value, env: Table) -> Result<(Function, Value)> {
-    let name = engine.argument::<Arc<str>>(name, "require", "name")?;
+fn module(frame: Frame) -> Result<Outcome> {
+    static C2A: Chunk = Chunk::new("=ruleyard.c2a", include_str!("../../lib/c2a.lua"));
+    let engine = Engine::of(frame);
+    let name = argument::<Arc<str>>(engine, &frame.get(0), "require", "name")?;
+    let globals = frame.table(1, "module")?;
     if &*name == "ruleyard.c2a" {
-        let chunk = lua.load(include_str!("../../lib/c2a.lua")).set_name("=ruleyard.c2a").set_environment(env);
-        return Ok((chunk.into_function()?, Value::Table(super::armor::c2a(engine, lua)?)));
+        frame.push(frame.lua().load_chunk(&C2A, &globals)?)?;
+        return frame.give(armor::c2a(engine));
     }
     let stem = name.strip_suffix(".lua").filter(|_| name.contains('/')).unwrap_or(&name);
     let path = if stem.contains('/') { stem.to_owned() } else { stem.replace('.', "/") };
     for file in [format!("{path}.lua"), format!("{path}/init.lua")] {
-        if let Some(chunk) = engine.compile(lua, &file, &env)? {
-            if !engine.declaring.borrow().loading {
-                engine.stage.borrow_mut().played_modules.push((name.clone(), file));
-            }
-            return Ok((chunk, (*name).into_lua(lua)?));
+        if let Some(chunk) = engine.compile_module(&name, &file, &globals)? {
+            frame.push(chunk)?;
+            return frame.give(&*name);
         }
     }
     fail(

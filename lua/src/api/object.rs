@@ -1,125 +1,117 @@
-//! Objects.
+//! Objects and their standing orders.
 
-use ruleyard_runtime::{DVec3, EventKind, Frame, Impact, Layers, Object};
+use std::sync::Arc;
 
-use super::{Convert, Fields, Fix, Opt, Spec, Traits, Val, common, hit, messages, opt, orders, prefab, record, scans};
+use ruleyard_runtime::{DVec3, Facing, Frame, Kind, Object, Order, Steering, Target};
 
-type K = Object;
+use super::call::Call;
+use super::methods::Methods;
+use super::{common, hit, messages, prefab, scans};
+use crate::error::{Result, fail};
+use crate::schema::convert::{Convert, Fields, Fix};
+use crate::schema::val::Val;
+use crate::vm::Value;
 
-fn options() -> Vec<Opt<K>> {
-    let forward = Opt {
-        traits: Traits { name: "forward", covers: &["yaw", "pitch"], ..Traits::default() },
-        get: |object: &K| Frame::new(object.yaw, object.pitch).forward().into(),
-        set: |object, value| {
-            let direction = DVec3::from_val(value)?.try_normalize().ok_or("use a vector that has a length")?;
-            (object.yaw, object.pitch) = Frame::angles(direction, object.yaw);
-            Ok(())
-        },
-        copy: |object, other| (object.yaw, object.pitch) = (other.yaw, other.pitch),
-    };
-    vec![
-        opt!(pos).covering(&["x", "y", "z"]),
-        opt!("x" => pos.x),
-        opt!("y" => pos.y),
-        opt!("z" => pos.z),
-        opt!(vel),
-        forward,
-        opt!(yaw),
-        opt!(pitch),
-        opt!(room),
-        opt!(offset),
-        opt!(radius),
-        opt!(layers),
-        opt!(agent),
-        opt!(physical),
-        opt!(worn),
-        opt!(script),
-        opt!(id).fixed(),
-        opt!(owner),
-        opt!(description),
-        opt!(health),
-        opt!(max_health),
-        opt!(impact),
-        opt!(lifetime),
-        opt!(drag),
-        opt!(speed),
-        opt!(glyph),
-        opt!(color),
-        opt!(rezzer).hidden(),
-        opt!(parent).hidden().late(),
-        opt!(order).hidden().late(),
-        opt!(facing).hidden().late(),
-        opt!(steering).hidden(),
-    ]
+pub(super) fn methods() -> Methods {
+    common::mount_methods()
+        .with_each(&["object", "armor"], common::make)
+        .with("spawn", prefab::spawn)
+        .with("attach", attach)
+        .with("detach", detach)
+        .with("move", |call| call.get(0, "delta").and_then(|delta| call.act(|world| world.move_by(call.id, delta))))
+        .with("move_to", move_to)
+        .with("patrol", patrol)
+        .with("steer", steer)
+        .with("face", face)
+        .with("stop", stop)
+        .with_each(&["bearing", "distance", "can_see"], measure)
+        .with("scan", scans::scan)
+        .with("damage", hit::damage)
+        .with("say", messages::say)
+        .with("listen", messages::listen)
 }
 
-pub(super) fn spec() -> Spec {
-    use EventKind::{Arrive, Attach, Blocked, Collide, Cross, Damage, Death, Detach, FinalDamage, Spawn, Wall};
-    Spec::new(options())
-        .with_data()
-        .field("pos", |world, id| world.pos(id).into())
-        .field("x", |world, id| world.pos(id).map(|pos| pos.x).into())
-        .field("y", |world, id| world.pos(id).map(|pos| pos.y).into())
-        .field("z", |world, id| world.pos(id).map(|pos| pos.z).into())
-        .field("vel", |world, id| world.vel(id).into())
-        .field("forward", |world, id| world.frame(id).map(Frame::forward).into())
-        .field("room", |world, id| world.room_of(id).into())
-        .field("script", |world, id| world.script(id).to_val())
-        .field("id", |world, id| world.uuid(id).into())
-        .field("owner", |world, id| world.owner(id).into())
-        .field("description", |world, id| world.description(id).unwrap_or_default().into())
-        .field("health", |world, id| world.pool(id).map(|pool| pool.0).into())
-        .field("max_health", |world, id| world.pool(id).map(|pool| pool.1).into())
-        .field("parent", |world, id| world.holder(id).and_then(|holder| world.object_of(holder)).into())
-        .field("root", |world, id| world.root(id).into())
-        .field("rezzer", |world, id| world.get::<K>(id).and_then(|object| object.rezzer).into())
-        .mount()
-        .methods(&["object", "armor"], common::make)
-        .method("spawn", prefab::spawn)
-        .method("attach", orders::attach)
-        .method("detach", orders::detach)
-        .method("move", |call| call.get(0, "delta").and_then(|delta| call.act(|world| world.move_by(call.id, delta))))
-        .method("move_to", orders::move_to)
-        .method("patrol", orders::patrol)
-        .method("steer", orders::steer)
-        .method("face", orders::face)
-        .method("stop", orders::stop)
-        .methods(&["bearing", "distance", "can_see"], orders::measure)
-        .method("scan", scans::scan)
-        .method("damage", hit::damage)
-        .method("say", messages::say)
-        .method("listen", messages::listen)
-        .events(&[Spawn, Attach, Detach, Wall, Arrive, Blocked, Collide, Cross, Damage, FinalDamage, Death])
-}
-
-impl Convert for Layers {
-    fn from_val(value: &Val) -> Result<Self, Fix> {
-        let layer = |value| i64::from_val(value).unwrap_or(0);
-        let (back, front) = match value {
-            Val::List(span) if span.len() == 2 && layer(&span[0]) < layer(&span[1]) => {
-                (layer(&span[0]), layer(&span[1]))
-            }
-            other => (layer(other), layer(other)),
-        };
-        Self::new(back, front)
-            .map_err(|_| "use one of the layers 1 to 7, or the span {2, 4}, {4, 6} or {2, 6}".to_owned())
-    }
-
-    fn to_val(&self) -> Val {
-        match self.span() {
-            (back, front) if back == front => i64::from(back).into(),
-            (back, front) => Val::list([back, front].map(i64::from)),
-        }
+fn target(call: Call) -> Result<Target> {
+    match call.get(0, "target")? {
+        Target::Thing(id) if !matches!(call.world().kind(id), Some(Kind::Object | Kind::Portal)) => fail(
+            format!("{}: `target` cannot be {}", call.name, call.engine.describe(id)),
+            "use a point, an object or a portal",
+        ),
+        target => Ok(target),
     }
 }
 
-impl Convert for Impact {
-    fn from_val(value: &Val) -> Result<Self, Fix> {
-        let fields = Fields::of(value, &["amount", "type"])?;
-        Ok(Self::new(fields.need("amount")?, fields.get("type")?.unwrap_or_default()))
-    }
+fn speed(fields: &Fields) -> Result<Option<Val>, Fix> {
+    Ok(fields.get::<f64>("speed")?.map(Val::from))
+}
 
-    fn to_val(&self) -> Val {
-        record! { "amount": self.amount, "type": self.damage_type.to_val() }
+fn move_to(call: Call) -> Result<Value> {
+    let order = Arc::new(Order::MoveTo(target(call)?));
+    call.write([("order", Some(order.to_val())), ("speed", call.fields(1, &["speed"], speed)?)])
+}
+
+fn patrol(call: Call) -> Result<Value> {
+    let points = call.get::<Arc<[DVec3]>>(0, "points")?.to_vec();
+    let (speed, repeat, pause) = call.fields(1, &["speed", "loop", "pause"], |fields| {
+        Ok((speed(fields)?, fields.get("loop")?, fields.get("pause")?))
+    })?;
+    let order = Arc::new(Order::Patrol { points, repeat: repeat.unwrap_or(true), pause: pause.unwrap_or(0.0) });
+    call.write([("order", Some(order.to_val())), ("speed", speed)])
+}
+
+fn steer(call: Call) -> Result<Value> {
+    let (speed, steering) =
+        call.fields(0, &["speed", "keys"], |fields| Ok((speed(fields)?, fields.get::<Arc<Steering>>("keys")?)))?;
+    call.write([("steering", Some(steering.unwrap_or_default().to_val())), ("speed", speed)])
+}
+
+fn face(call: Call) -> Result<Value> {
+    let target = target(call)?;
+    if let Some(rate) = call.fields(1, &["rate"], |fields| fields.get("rate"))? {
+        return call.write([("facing", Some(Arc::new(Facing::new(target, rate)).to_val()))]);
+    }
+    let aim = call.world().aim(call.id, target);
+    call.write([
+        ("facing", Some(Val::Nil)),
+        ("yaw", aim.map(|aim| aim.0.into())),
+        ("pitch", aim.map(|aim| aim.1.into())),
+    ])
+}
+
+fn stop(call: Call) -> Result<Value> {
+    let object = call.world().get::<Object>(call.id).unwrap_or_default();
+    // With no order to end, it stops whatever is moving it.
+    let halts = object.order.is_none() && object.facing.is_none() && object.parent.is_none();
+    call.write([("order", Some(Val::Nil)), ("facing", Some(Val::Nil)), ("vel", halts.then(|| DVec3::ZERO.into()))])
+}
+
+fn attach(call: Call) -> Result<Value> {
+    let parent = call.thing(0, "parent", Kind::Object)?;
+    let (offset, worn, yaw) = call.fields(1, &["offset", "worn", "yaw"], |fields| {
+        Ok((fields.get::<DVec3>("offset")?, fields.get("worn")?, fields.get("yaw")?))
+    })?;
+    call.write([
+        ("parent", Some(parent.into())),
+        ("offset", Some(offset.unwrap_or_default().into())),
+        ("worn", Some(worn.unwrap_or(false).into())),
+        ("yaw", Some(yaw.unwrap_or(0.0_f64).into())),
+        ("pitch", Some(0.0.into())),
+        ("order", Some(Val::Nil)),
+    ])
+}
+
+fn detach(call: Call) -> Result<Value> {
+    call.write([("parent", Some(Val::Nil)), ("worn", Some(false.into()))])
+}
+
+/// `bearing`, `distance` and `can_see`.
+fn measure(call: Call) -> Result<Value> {
+    let target = target(call)?;
+    let world = call.world();
+    let way = || world.way_to(call.id, target);
+    match call.name {
+        "can_see" => call.give(world.can_see(call.id, target)),
+        "distance" => call.give(way().map_or(f64::INFINITY, DVec3::length)),
+        _ => call.give(way().map(|way| Frame::angles(way, world.heading(call.id, 0.0, 0.0).unwrap_or_default().0).0)),
     }
 }

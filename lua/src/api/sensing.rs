@@ -1,44 +1,44 @@
-//! Tags and sensors.
+//! Sensors.
 
-use mlua::Value;
-use ruleyard_runtime::{Detection, EventKind, Kind, Sensor, Tag};
+use std::cell::Cell;
 
-use super::{Call, Spec, Val, opt, record};
-use crate::engine::Result;
+use ruleyard_runtime::{Detection, Kind};
 
-pub(super) fn tags() -> Spec {
-    type K = Tag;
-    Spec::new(vec![opt!(color).fixed(), opt!(label).fixed(), opt!(input), opt!(offset)])
+use super::call::Call;
+use super::methods::Methods;
+use crate::engine::{Engine, Root, side_index};
+use crate::error::Result;
+use crate::schema::val::Val;
+use crate::vm::Value;
+
+pub(super) fn methods() -> Methods {
+    Methods::default().with("detected", detected).with("why", |call| why(call, "tag", Kind::Tag))
 }
 
-pub(super) fn sensors() -> Spec {
-    type K = Sensor;
-    let options = vec![
-        opt!(color).fixed(),
-        opt!(label).fixed(),
-        opt!(range),
-        opt!(min_range),
-        opt!(arc),
-        opt!(yaw),
-        opt!(offset),
-        opt!(same_layer),
-        opt!(required),
-        opt!(output),
-        opt!(line_of_sight),
-        opt!(portals),
-    ];
-    Spec::new(options)
-        .field("count", |world, id| world.count(id).into())
-        .method("detected", |call| call.give(Val::list(call.world().detected(call.id).iter().map(detection))))
-        .method("why", |call| why(call, "tag", Kind::Tag))
-        .events(&[EventKind::Enter, EventKind::Leave])
+pub(super) fn register(engine: &Engine) {
+    engine.set_root(Root::DetectionShape, engine.lua().shape(&["tag", "object", "distance", "pos", "strength"]));
 }
 
-pub(super) fn why(call: &Call, what: &str, kind: Kind) -> Result<Value> {
+/// Scripts call it for every sensor in every tick, so it goes straight from the world to the tables.
+fn detected(call: Call) -> Result<Value> {
+    thread_local! {
+        static BUFFER: Cell<Vec<Detection>> = const { Cell::new(Vec::new()) };
+    }
+    let lua = call.engine.lua();
+    let shape = call.engine.table(Root::DetectionShape);
+    let handles = call.engine.table(Root::Handles);
+    let world = call.world();
+    let handle = |id| if world.kind(id).is_some() { handles.get_index(side_index(id)) } else { Value::Nil };
+    let mut detections = BUFFER.take();
+    world.detected_into(call.id, &mut detections);
+    let list = lua.list(detections.iter().map(|seen| {
+        lua.record(&shape, [&handle(seen.tag), &handle(seen.object), &seen.distance, &seen.pos, &seen.strength])
+    }));
+    BUFFER.set(detections);
+    Ok(Value::Table(list))
+}
+
+pub(super) fn why<'a>(call: Call<'a>, what: &str, kind: Kind) -> Result<Value<'a>> {
     let verdict = call.world().why(call.id, call.thing(0, what, kind)?)?;
     call.give(Val::list(verdict.misses.iter().map(|miss| miss.condition)))
-}
-
-pub(super) fn detection(seen: &Detection) -> Val {
-    record! { "tag": seen.tag, "object": seen.object, "distance": seen.distance, "pos": seen.pos, "strength": seen.strength }
 }

@@ -1,118 +1,120 @@
-//! `vec`.
+//! `vec`. Sums, products and reads of `x`, `y` and `z` seldom get here: `vm/c/vectors.h` does the usual ones.
 
-use mlua::{MetaMethod, UserData, UserDataFields, UserDataMethods, Value};
-use ruleyard_runtime::{DVec3, Frame};
+use ruleyard_runtime::{self as runtime, DVec3};
 
-use crate::engine::{Result, fail};
+use crate::error::{Result, fail};
+use crate::formats::data::Data;
+use crate::vm::{Frame, Lua, Native, Outcome, Table, Value};
 
-/// A vector, which cannot be changed.
-#[derive(Clone, Copy)]
-pub(crate) struct Vector(pub DVec3);
+const METHODS: [(&str, Native); 7] = [
+    ("length", |frame| frame.give(vector(frame, 0)?.length())),
+    ("unit", |frame| frame.give(vector(frame, 0)?.normalize_or_zero())),
+    ("distance", |frame| frame.give(vector(frame, 0)?.distance(vector(frame, 1)?))),
+    ("dot", |frame| frame.give(vector(frame, 0)?.dot(vector(frame, 1)?))),
+    // Adding zero turns a negative zero into a plain one.
+    ("cross", |frame| frame.give(vector(frame, 0)?.cross(vector(frame, 1)?) + 0.0)),
+    ("reflect", |frame| frame.give(vector(frame, 0)?.reflect(vector(frame, 1)?.normalize_or_zero()) + 0.0)),
+    ("rotate", |frame| match frame.get(1).as_number() {
+        Some(yaw) => frame.give(runtime::Frame::new(yaw, 0.0).to_room(vector(frame, 0)?)),
+        None => fail("`rotate` needs a yaw", "write v:rotate(math.rad(90))"),
+    }),
+];
 
-fn number(value: &Value) -> Option<f64> {
-    value.as_number().or(value.as_integer().map(|whole| whole as f64))
+const METAMETHODS: [(&str, Native); 8] = [
+    ("__add", |frame| frame.give(vector(frame, 0)? + vector(frame, 1)?)),
+    ("__sub", |frame| frame.give(vector(frame, 0)? - vector(frame, 1)?)),
+    ("__mul", |frame| frame.give(factor(frame, 0)? * factor(frame, 1)? + 0.0)),
+    ("__div", |frame| frame.give(factor(frame, 0)? / factor(frame, 1)? + 0.0)),
+    ("__unm", |frame| frame.give(DVec3::ZERO - vector(frame, 0)?)),
+    ("__eq", |frame| frame.give(frame.get(0).read::<DVec3>().is_some_and(|a| Some(a) == frame.get(1).read()))),
+    ("__tostring", |frame| {
+        let rounded = |part: f64| Data::Float(format!("{part:.13e}").parse().unwrap_or(part));
+        let [x, y, z] = vector(frame, 0)?.to_array().map(rounded);
+        frame.give(format!("vec({x}, {y}, {z})"))
+    }),
+    ("__newindex", |frame| {
+        let key = frame.get(1);
+        let part = key.as_string().map_or("x".into(), |name| name.to_string_lossy());
+        fail("a vector cannot be changed", format!("write obj.{part} = …, or give a new one: obj.pos = vec(x, y)"))
+    }),
+];
+
+pub(super) fn register(lua: &Lua) {
+    // The index of each part, and each method.
+    let members = lua.table();
+    ["x", "y", "z"].into_iter().zip(1_i64..).for_each(|(name, index)| members.set_field(name, index));
+    METHODS.into_iter().for_each(|(name, method)| members.set_field(name, lua.function(method)));
+    let metatable = lua.metatable_of::<DVec3>();
+    METAMETHODS.into_iter().for_each(|(name, method)| metatable.set_field(name, lua.function(method)));
+    metatable.set_field("__index", lua.closure(read, &[&members]));
+}
+
+fn read(frame: Frame) -> Result<Outcome> {
+    let key = frame.get(1);
+    let member = frame.upvalue(0).as_table().filter(|_| key.as_integer().is_none()).map(|members| members.get(&key));
+    match member.as_ref().unwrap_or(&key) {
+        &Value::Integer(index @ 1..=3) => frame.give(vector(frame, 0)?[index as usize - 1]),
+        Value::Integer(_) => frame.give(Value::Nil),
+        Value::Function(method) => frame.give(method),
+        _ => fail(
+            format!("a vector has no field `{}`", key.as_name()),
+            "use x, y, z, length, distance, unit, dot, cross, reflect or rotate",
+        ),
+    }
+}
+
+/// `{ 1, 2 }` or `{ x = 1, y = 2 }`, with nothing else in it.
+fn from_table(table: &Table) -> Option<DVec3> {
+    let listed = table.len();
+    let parts = if listed > 0 {
+        [1, 2, 3].map(|axis| table.get_index(axis))
+    } else {
+        ["x", "y", "z"].map(|axis| table.get(axis))
+    };
+    let parts = parts.map(|part| part.as_number());
+    let given = table.entries().take(4).count();
+    let well_formed = listed != 1 && given > 0 && given == parts.iter().flatten().count();
+    well_formed.then(|| DVec3::from_array(parts.map(Option::unwrap_or_default)))
 }
 
 /// Unlike an option, it lets NaN through, as arithmetic does.
-fn vector(value: &Value) -> Result<DVec3> {
-    let of_table = |table: &mlua::Table| {
-        let listed = table.raw_len();
-        let part = |axis: usize| {
-            if listed > 0 { table.raw_get::<Value>(axis + 1) } else { table.raw_get(["x", "y", "z"][axis]) }.ok()
-        };
-        let parts = [part(0)?, part(1)?, part(2)?];
-        let given = table.pairs::<Value, Value>().take(4).count();
-        let well_formed =
-            listed != 1 && given > 0 && given == parts.iter().filter(|part| number(part).is_some()).count();
-        well_formed.then(|| DVec3::from_array(parts.map(|part| number(&part).unwrap_or(0.0))))
-    };
-    let found = match value {
-        Value::UserData(data) => data.borrow::<Vector>().ok().map(|vector| vector.0),
-        Value::Table(table) => of_table(table),
-        _ => None,
-    };
-    let name = if value.is_userdata() {
-        "handle"
-    } else if value.is_integer() {
-        "number"
-    } else {
-        value.type_name()
-    };
-    found
-        .map_or_else(|| fail(format!("that {name} is not a vector"), "use vec(1, 2), {1, 2}, or an object's `pos`"), Ok)
+#[inline]
+pub(super) fn as_vector(value: &Value) -> Result<DVec3> {
+    value.read().map_or_else(|| convert(value), Ok)
 }
 
-/// `vec(x, y, z)`, or `vec(vector)`.
-pub(super) fn construct(parts: (Value, Value, Value)) -> Result<Vector> {
-    if parts.0.is_table() || parts.0.is_userdata() {
-        return vector(&parts.0).map(Vector);
-    }
-    let part = |value: Value| match number(&value) {
-        None if !value.is_nil() => {
-            fail(format!("vec takes numbers, not a {}", value.type_name()), "write vec(1, 2) or vec(1, 2, 3)")
-        }
-        found => Ok(found.unwrap_or(0.0)),
-    };
-    Ok(Vector(DVec3::new(part(parts.0)?, part(parts.1)?, part(parts.2)?)))
+fn convert(value: &Value) -> Result<DVec3> {
+    value.as_table().and_then(from_table).map_or_else(
+        || {
+            let name = if let Value::Userdata(_) = value { "handle" } else { value.type_name() };
+            fail(format!("that {name} is not a vector"), "use vec(1, 2), {1, 2}, or an object's `pos`")
+        },
+        Ok,
+    )
+}
+
+#[inline]
+fn vector(frame: Frame, index: usize) -> Result<DVec3> {
+    as_vector(&frame.get(index))
 }
 
 /// Either side of `*` and `/` may be a number.
-fn factor(value: &Value) -> Result<DVec3> {
-    number(value).map_or_else(|| vector(value), |number| Ok(DVec3::splat(number)))
+#[inline]
+fn factor(frame: Frame, index: usize) -> Result<DVec3> {
+    frame.get(index).as_number().map_or_else(|| vector(frame, index), |number| Ok(DVec3::splat(number)))
 }
 
-impl UserData for Vector {
-    fn add_fields<F: UserDataFields<Self>>(fields: &mut F) {
-        fields.add_field_method_get("x", |_, this| Ok(this.0.x));
-        fields.add_field_method_get("y", |_, this| Ok(this.0.y));
-        fields.add_field_method_get("z", |_, this| Ok(this.0.z));
+/// `vec(x, y, z)`, or `vec(vector)`.
+pub(super) fn construct(frame: Frame) -> Result<Outcome> {
+    if matches!(frame.get(0), Value::Table(_) | Value::Userdata(_)) {
+        return frame.give(vector(frame, 0)?);
     }
-
-    fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
-        type Pair = (Value, Value);
-        methods.add_function("length", |_, this: Value| Ok(vector(&this)?.length()));
-        methods.add_function("unit", |_, this: Value| Ok(Self(vector(&this)?.normalize_or_zero())));
-        methods.add_function("distance", |_, (a, b): Pair| Ok(vector(&a)?.distance(vector(&b)?)));
-        methods.add_function("dot", |_, (a, b): Pair| Ok(vector(&a)?.dot(vector(&b)?)));
-        methods.add_function("cross", |_, (a, b): Pair| Ok(Self(vector(&a)?.cross(vector(&b)?) + 0.0)));
-        methods.add_function("reflect", |_, (this, normal): Pair| {
-            Ok(Self(vector(&this)?.reflect(vector(&normal)?.normalize_or_zero()) + 0.0))
-        });
-        methods.add_function("rotate", |_, (this, yaw): Pair| {
-            let yaw = number(&yaw).map_or_else(|| fail("`rotate` needs a yaw", "write v:rotate(math.rad(90))"), Ok)?;
-            Ok(Self(Frame::new(yaw, 0.0).to_room(vector(&this)?)))
-        });
-        methods.add_meta_function(MetaMethod::Add, |_, (a, b): Pair| Ok(Self(vector(&a)? + vector(&b)?)));
-        methods.add_meta_function(MetaMethod::Sub, |_, (a, b): Pair| Ok(Self(vector(&a)? - vector(&b)?)));
-        methods.add_meta_function(MetaMethod::Mul, |_, (a, b): Pair| Ok(Self(factor(&a)? * factor(&b)? + 0.0)));
-        methods.add_meta_function(MetaMethod::Div, |_, (a, b): Pair| Ok(Self(factor(&a)? / factor(&b)? + 0.0)));
-        methods.add_meta_function(MetaMethod::Eq, |_, (a, b): Pair| {
-            Ok(vector(&a).is_ok_and(|a| vector(&b).is_ok_and(|b| a == b)))
-        });
-        methods.add_meta_method(MetaMethod::Unm, |_, this, _: Value| Ok(Self(DVec3::ZERO - this.0)));
-        methods.add_meta_method(MetaMethod::ToString, |_, this, ()| {
-            let [x, y, z] = this
-                .0
-                .to_array()
-                .map(|part| format!("{part:.13e}").parse().unwrap_or(part))
-                .map(crate::formats::data::Data::Float);
-            Ok(format!("vec({x}, {y}, {z})"))
-        });
-        methods.add_meta_method(MetaMethod::Index, |_, this, key: Value| match key.as_integer() {
-            Some(place) => {
-                Ok(usize::try_from(place.saturating_sub(1)).ok().and_then(|axis| this.0.to_array().get(axis).copied()))
-            }
-            None => Ok(fail(
-                format!("a vector has no field `{}`", key.to_string()?),
-                "use x, y, z, length, distance, unit, dot, cross, reflect or rotate",
-            )?),
-        });
-        methods.add_meta_method(MetaMethod::NewIndex, |_, _, (key, _): Pair| {
-            let part = key.as_string().map_or("x".to_owned(), mlua::String::to_string_lossy);
-            Ok(fail::<()>(
-                "a vector cannot be changed",
-                format!("write obj.{part} = …, or give a new one: obj.pos = vec(x, y)"),
-            )?)
-        });
-    }
+    let part = |index| match frame.get(index) {
+        Value::Nil => Ok(0.0),
+        part => part.as_number().map_or_else(
+            || fail(format!("vec takes numbers, not a {}", part.type_name()), "write vec(1, 2) or vec(1, 2, 3)"),
+            Ok,
+        ),
+    };
+    frame.give(DVec3::new(part(0)?, part(1)?, part(2)?))
 }

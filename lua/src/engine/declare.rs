@@ -2,14 +2,17 @@
 
 use std::sync::Arc;
 
-use mlua::{Function, Lua, Table, Value};
 use ruleyard_runtime::{Id, Kind};
 
-use super::{Declaration, Engine, Record, Result, Trouble, fail, place};
-use crate::api::{Options, Val, spec};
+use super::{Declaration, Engine, Record, Root};
+use crate::error::{Error, Result, fail};
+use crate::schema::options::Options;
+use crate::schema::schema;
+use crate::schema::val::Val;
+use crate::vm::{Function, Table, Value};
 
 /// A thing to make.
-pub(crate) struct Making {
+pub(crate) struct NewThing<'a> {
     pub kind: Kind,
     pub holder: Id,
     pub name: Option<Arc<str>>,
@@ -18,22 +21,14 @@ pub(crate) struct Making {
     /// What stands for its line, if no script's line made it alone.
     pub line: Option<u64>,
     pub options: Options,
-    pub code: Option<Function>,
-    pub data: Option<Table>,
+    pub code: Option<Function<'a>>,
+    pub data: Option<Table<'a>>,
 }
 
-impl Making {
+impl NewThing<'_> {
     pub fn new(kind: Kind, holder: Id) -> Self {
-        Self {
-            kind,
-            holder,
-            name: None,
-            generic: false,
-            line: None,
-            options: Options::default(),
-            code: None,
-            data: None,
-        }
+        let options = Options::default();
+        Self { kind, holder, name: None, generic: false, line: None, options, code: None, data: None }
     }
 
     pub fn called(self, name: &str) -> Self {
@@ -47,121 +42,127 @@ impl Making {
 }
 
 impl Engine {
+    /// Whether the top level or a prefab's function is running.
+    #[inline]
+    pub fn is_declaring(&self) -> bool {
+        self.declaring.borrow().is_open()
+    }
+
+    /// Whether the top level is running.
+    pub fn is_loading(&self) -> bool {
+        self.declaring.borrow().loading
+    }
+
+    /// Whether a prefab is being run only to see what it declares.
+    pub fn is_dry_run(&self) -> bool {
+        self.declaring.borrow().dry_run
+    }
+
+    /// The object whose prefab's function is running.
+    pub fn declaring_instance(&self) -> Option<Id> {
+        self.declaring.borrow().instance()
+    }
+
     /// Refuses an action while declaring.
-    pub fn playing(&self, action: &str) -> Result<()> {
-        let declaring = self.declaring.borrow();
-        if !declaring.is_open() {
+    #[inline]
+    pub fn check_playing(&self, action: &str) -> Result<()> {
+        if !self.is_declaring() {
             return Ok(());
         }
-        let place = if declaring.instance().is_some() { "a prefab's function" } else { "the top level" };
+        let code = if self.declaring_instance().is_some() { "a prefab's function" } else { "the top level" };
         fail(
-            format!("`{action}` cannot be called while declaring: {place} runs again at each save"),
+            format!("`{action}` cannot be called while declaring: {code} runs again at each save"),
             "call it from a handler: world:on(\"start\", …), or in a prefab self:on(\"spawn\", …)",
         )
     }
 
-    pub fn make(&self, lua: &Lua, making: Making) -> Result<(Id, Value)> {
-        let recorded = self.declaring.borrow().is_open();
-        self.make_as(lua, making, recorded)
+    pub fn make(&self, new: NewThing) -> Result<(Id, Value<'_>)> {
+        self.make_as(new, self.is_declaring())
     }
 
-    pub(super) fn make_as(&self, lua: &Lua, mut making: Making, recorded: bool) -> Result<(Id, Value)> {
-        let kind = making.kind;
-        if kind == Kind::Object && self.world.borrow().kind(making.holder) == Some(Kind::Room) {
-            making.options.fill(kind, "room", making.holder.into());
-            making.holder = Id::WORLD;
+    pub(super) fn make_as(&self, mut new: NewThing, recorded: bool) -> Result<(Id, Value<'_>)> {
+        let kind = new.kind;
+        if kind == Kind::Object && self.world().kind(new.holder) == Some(Kind::Room) {
+            new.options.fill(kind, "room", new.holder.into());
+            new.holder = Id::WORLD;
         }
-        let name = making.name.as_deref().unwrap_or(kind.name());
-        let about = |trouble: Trouble| trouble.about(|| format!("{} \"{name:.80}\"", kind.name()));
-        let loose = self.resolve_names(kind, making.holder, &mut making.options).map_err(about)?;
+        let name = new.name.as_deref().unwrap_or(kind.name());
+        let about = |error: Error| error.about(|| format!("{} \"{name:.80}\"", kind.name()));
+        let unresolved = self.resolve_names(kind, new.holder, &mut new.options).map_err(about)?;
         let id = {
-            let (declaring, mut world) = (self.declaring.borrow(), self.world.borrow_mut());
-            let own_part = declaring.instance().is_some() && world.object_of(making.holder).is_some();
-            let before = world.set_declaring(declaring.loading || own_part);
-            let made = spec(kind).add(&mut world, making.holder, name, &making.options, false);
+            let mut world = self.world_mut();
+            let own_part = self.declaring_instance().is_some() && world.object_of(new.holder).is_some();
+            let before = world.set_declaring(self.is_loading() || own_part);
+            let made = schema(kind).add(&mut world, new.holder, name, &new.options, false);
             world.set_declaring(before);
             made.map_err(about)?
         };
-        let handle = self.enrol(lua, id)?;
-        if let Some(code) = &making.code {
-            self.stage.borrow().shelves.code.raw_set(place(id), code)?;
+        let handle = self.create_handle(id)?;
+        if let Some(code) = &new.code {
+            self.store(Root::Code, id, code);
         }
-        if let Some(data) = &making.data {
-            self.stage.borrow().shelves.data.raw_set(place(id), data)?;
+        if let Some(data) = &new.data {
+            self.store(Root::Data, id, data);
         }
-        self.leave_loose(lua, id, loose);
+        self.resolve_later(id, unresolved);
         if self.setup.reloadable {
-            self.remember(lua, id, making, recorded);
+            self.remember(id, new, recorded);
         }
-        self.mind_growth();
+        self.warn_of_growth();
         Ok((id, handle))
     }
 
-    fn remember(&self, lua: &Lua, id: Id, making: Making, recorded: bool) {
-        let mut stage = self.stage.borrow_mut();
-        let origin = Self::caller(lua).and_then(|(file, line)| Some((stage.sources.name(&file)?, line)));
-        if !self.declaring.borrow().rehearsing {
-            stage.set_origin(id, origin.clone());
+    fn remember(&self, id: Id, new: NewThing, recorded: bool) {
+        let origin = self.caller();
+        if !self.is_dry_run() {
+            self.program_mut().set_origin(id, origin.clone());
         }
         if recorded {
-            let line = origin.as_ref().map_or(0, |(file, line)| stage.sources.line_hash(file, *line));
-            let Making { kind, holder, name, generic, options, .. } = making;
+            let sources = &self.program().sources;
+            let NewThing { kind, holder, name, generic, options, line, code, .. } = new;
             self.declaring.borrow_mut().add(Record {
                 holder,
                 unnamed: generic || name.is_none(),
-                line: making.line.unwrap_or(line),
-                code: making.code.map_or(0, |code| stage.code_hash(&code)),
+                line: line.or(origin.as_ref().map(|origin| sources.line_hash(origin))).unwrap_or(0),
+                code: code.map_or(0, |code| sources.code_hash(&code)),
                 options,
                 origin,
-                ..Record::bare(id, kind, name.as_deref().unwrap_or(kind.name()))
+                ..Record::bare(id, kind, name.unwrap_or_else(|| kind.name().into()))
             });
         }
     }
 
     /// Writes options of a thing, all or none.
-    pub fn write(&self, lua: &Lua, id: Id, mut options: Options) -> Result<()> {
+    pub fn write(&self, id: Id, mut options: Options) -> Result<()> {
         let (kind, holder) = {
-            let world = self.world.borrow();
+            let world = self.world();
             world.present(id)?;
             (world.kind(id).unwrap_or(Kind::World), world.holder(id).unwrap_or(Id::WORLD))
         };
-        let about = |trouble: Trouble| trouble.about(|| self.describe(id));
-        let loose = self.resolve_names(kind, holder, &mut options).map_err(about)?;
-        let written = spec(kind).edit(&mut self.world.borrow_mut(), id, &options);
+        let about = |error: Error| error.about(|| self.describe(id));
+        let unresolved = self.resolve_names(kind, holder, &mut options).map_err(about)?;
+        let written = schema(kind).edit(&mut self.world_mut(), id, &options);
         written.map_err(about)?;
-        self.leave_loose(lua, id, loose);
+        self.resolve_later(id, unresolved);
         if let Some(record) = self.declaring.borrow_mut().record(id) {
             record.options.overlay(kind, options);
         }
         Ok(())
     }
 
-    pub fn write_one(&self, lua: &Lua, id: Id, kind: Kind, option: &str, value: impl Into<Val>) -> Result<()> {
-        self.write(lua, id, Making::new(kind, id).with(option, value).options)
+    pub fn write_one(&self, id: Id, kind: Kind, option: &str, value: impl Into<Val>) -> Result<()> {
+        self.write(id, NewThing::new(kind, id).with(option, value).options)
     }
 
     /// Ends the outermost declaration, whether it `ran` well or not.
-    pub(super) fn conclude(&self, lua: &Lua, ran: Result<()>) -> Result<Declaration> {
-        let ran = ran.and_then(|()| self.tie_up(lua));
-        let (mut declaration, world) = (self.declaring.borrow_mut().take(), self.world.borrow());
+    pub(super) fn end_declaration(&self, ran: Result<()>) -> Result<Declaration> {
+        let ran = ran.and_then(|()| self.resolve_forward_references());
+        let mut declaration = self.declaring.borrow_mut().finish();
+        let world = self.world();
         for record in &mut declaration.records {
-            (record.cancelled, record.blocked) = (!world.alive(record.id), world.blocked_owner(record.id));
+            record.cancelled = !world.alive(record.id);
+            record.blocked = world.blocked_owner(record.id);
         }
         ran.map(|()| declaration)
-    }
-}
-
-impl super::Stage {
-    pub fn set_origin(&mut self, id: Id, origin: Option<(Arc<str>, u32)>) {
-        if self.origins.len() <= id.index() {
-            self.origins.resize(id.index() + 1, None);
-        }
-        self.origins[id.index()] = origin;
-    }
-
-    pub fn code_hash(&self, function: &Function) -> u64 {
-        let info = function.info();
-        let file = info.source.as_deref().and_then(|source| source.strip_prefix('@')).unwrap_or_default();
-        self.sources.function_hash(file, info.line_defined.unwrap_or(0), info.last_line_defined.unwrap_or(0)) | 1
     }
 }

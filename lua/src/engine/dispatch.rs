@@ -1,29 +1,34 @@
 //! Calling handlers, and waking those that wait.
 
-use std::cell::{Cell, RefCell};
+use std::time::Duration;
 
-use mlua::{Lua, Table, Value};
 use ruleyard_runtime::{EventKind, Id, Kind, Subscription};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::{Engine, Result, Trouble, fail, place};
+use super::{Engine, Root};
 use crate::diagnostic::Diagnostic;
-use crate::host::What;
-use crate::vm::{Callee, Vm, Worker};
+use crate::error::{Error, Result, fail};
+use crate::vm::{Stop, Thread, Value};
 
 /// What the running code may do about time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Context {
     Handler,
     /// It must return at once. The text says what it is.
-    Prompt(&'static str),
+    Immediate(&'static str),
     Test,
 }
 
-/// What a coroutine that is about to yield wants.
+impl Default for Context {
+    fn default() -> Self {
+        Self::Immediate("this place")
+    }
+}
+
+/// What a coroutine that is about to yield waits for.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Wish {
+pub(crate) enum WaitRequest {
     Seconds(f64),
     Event { subject: Id, event: EventKind, timeout: Option<f64> },
     Ticks(u64),
@@ -37,225 +42,248 @@ struct Waiter {
     timed: bool,
 }
 
-pub(crate) struct Calls {
-    pub context: Cell<Context>,
-    pub wish: Cell<Option<Wish>>,
-    pub testing: Cell<bool>,
-    /// The coroutine of each waiter, by its token.
-    pub waiting: Table,
+#[derive(Clone, Default)]
+pub(super) struct Calls {
+    context: Context,
+    request: Option<WaitRequest>,
+    testing: bool,
     /// How many calls this tick has begun.
-    pub begun: Cell<u64>,
+    begun: u64,
     /// For a replay: the call at which this tick ran out of time.
-    pub cut_at: Cell<Option<u64>>,
+    cut_at: Option<u64>,
     /// The first error since it was last taken.
-    pub first_error: RefCell<Option<Diagnostic>>,
-    idle: Cell<Option<Worker>>,
-    waiters: RefCell<FxHashMap<u64, Waiter>>,
-    by_subscription: RefCell<FxHashMap<Id, u64>>,
-    tokens: Cell<u64>,
-}
-
-impl Calls {
-    pub(super) fn new(lua: &Lua) -> mlua::Result<Self> {
-        Ok(Self {
-            context: Cell::new(Context::Prompt("this place")),
-            wish: Cell::new(None),
-            testing: Cell::new(false),
-            waiting: lua.create_table()?,
-            begun: Cell::new(0),
-            cut_at: Cell::new(None),
-            first_error: RefCell::default(),
-            idle: Cell::new(None),
-            waiters: RefCell::default(),
-            by_subscription: RefCell::default(),
-            tokens: Cell::new(0),
-        })
-    }
-
-    pub fn token(&self) -> u64 {
-        self.tokens.replace(self.tokens.get() + 1)
-    }
-
-    pub(super) fn owners(&self) -> Vec<Id> {
-        self.waiters.borrow().values().map(|waiter| waiter.owner).collect()
-    }
+    pub first_error: Option<Box<Diagnostic>>,
+    waiters: FxHashMap<u64, Waiter>,
+    by_subscription: FxHashMap<Id, u64>,
+    next_token: u64,
 }
 
 impl Engine {
+    pub fn context(&self) -> Context {
+        self.calls.borrow().context
+    }
+
+    pub fn set_context(&self, context: Context) {
+        self.calls.borrow_mut().context = context;
+    }
+
+    /// Whether this run is one of the scenario's tests.
+    pub fn is_testing(&self) -> bool {
+        self.calls.borrow().testing
+    }
+
+    pub fn begin_testing(&self) {
+        self.calls.borrow_mut().testing = true;
+    }
+
+    /// Says what the running coroutine, which is about to yield, waits for.
+    pub fn request_wait(&self, request: Option<WaitRequest>) {
+        self.calls.borrow_mut().request = request;
+    }
+
+    pub fn take_wait_request(&self) -> Option<WaitRequest> {
+        self.calls.borrow_mut().request.take()
+    }
+
+    /// A number for the world to give back when something's time has come.
+    pub fn new_token(&self) -> u64 {
+        let mut calls = self.calls.borrow_mut();
+        calls.next_token += 1;
+        calls.next_token - 1
+    }
+
+    pub(super) fn owners_of_waiters(&self) -> Vec<Id> {
+        self.calls.borrow().waiters.values().map(|waiter| waiter.owner).collect()
+    }
+
+    /// Runs a tick, counting the calls that it makes into the script.
+    pub fn count_calls(&self, tick: impl FnOnce()) {
+        self.calls.borrow_mut().begun = 0;
+        tick();
+        if self.calls.borrow_mut().cut_at.take().is_some() {
+            self.lua.budget().set_limit(self.setup.limits.time);
+        }
+    }
+
+    /// How many calls into the script the last tick began.
+    pub fn calls_begun(&self) -> u64 {
+        self.calls.borrow().begun
+    }
+
+    /// Has the next tick run out of time in this call into the script, as a recorded one did.
+    pub fn time_out_at_call(&self, call: u64) {
+        self.calls.borrow_mut().cut_at = Some(call);
+    }
+
     /// Refuses to wait where nothing may.
-    pub fn may_wait(&self, name: &str) -> Result<Context> {
-        self.playing(name)?;
-        match self.calls.context.get() {
-            Context::Prompt(place) => fail(
-                format!("`{name}` cannot be used in {place}, which must answer at once"),
+    pub fn check_may_wait(&self, name: &str) -> Result<Context> {
+        self.check_playing(name)?;
+        match self.context() {
+            Context::Immediate(code) => fail(
+                format!("`{name}` cannot be used in {code}, which must answer at once"),
                 "start a task or a schedule from it, and wait there",
             ),
             context => Ok(context),
         }
     }
 
-    /// Reports the error that ended a handler. A limit is reported once, as the work ends.
-    pub fn complain(&self, lua: &Lua, trouble: impl Into<Trouble>) {
-        let mut diagnostic = self.locate(lua, trouble.into());
-        if self.halted.borrow().is_none() {
-            diagnostic.file.get_or_insert_with(|| self.stage.borrow().files.script().to_owned());
-            self.report_error(diagnostic);
-        }
-    }
-
-    pub fn report_error(&self, diagnostic: Diagnostic) {
-        self.calls.first_error.borrow_mut().get_or_insert_with(|| diagnostic.clone());
-        self.report(None, What::Error(diagnostic));
-    }
-
     /// Counts a call into a script, and says whether it may go ahead.
-    pub fn may_call(&self) -> bool {
+    pub fn begin_call(&self) -> bool {
         /// Long enough for a replay to get as far as the recorded run did in all that matters.
-        const CUT_SHORT: std::time::Duration = std::time::Duration::from_millis(50);
-        if self.halted.borrow().is_some() {
+        const CUT_SHORT: Duration = Duration::from_millis(50);
+        if self.is_halted() {
             return false;
         }
-        self.calls.begun.set(self.calls.begun.get() + 1);
-        match self.calls.cut_at.get() {
-            Some(last) if last == self.calls.begun.get() => self.budget.set_limit(CUT_SHORT),
-            Some(last) if last < self.calls.begun.get() => {
-                return self.halted.replace(Some(self.setup.limits.out_of_time())).is_some();
+        let mut calls = self.calls.borrow_mut();
+        calls.begun += 1;
+        match calls.cut_at {
+            Some(last) if last == calls.begun => self.lua.budget().set_limit(CUT_SHORT),
+            Some(last) if last < calls.begun => {
+                self.halted.replace(Some(self.setup.limits.out_of_time()));
+                return false;
             }
             _ => {}
         }
         true
     }
 
-    pub fn worker(&self, vm: &Vm) -> mlua::Result<Worker> {
-        let (code, library) = (self.stage.borrow().shelves.code.clone(), &self.library);
-        let worker = vm.worker(library.xpcall.clone(), library.capture.clone(), code)?;
-        library.workers.raw_set(&worker.0, true).map(|()| worker)
+    /// A coroutine to run handlers on.
+    pub fn new_worker(&self) -> Result<Thread<'_>> {
+        let worker = self.lua.thread()?;
+        self.table(Root::Workers).set_object(&worker, true);
+        self.lua.check_memory().map(|()| worker)
     }
 
-    pub fn start(&self, vm: &Vm, owner: Id, context: Context, callee: Callee, arguments: &[Value]) {
-        if self.may_call() {
-            self.calls.context.set(context);
-            match self.calls.idle.take().map_or_else(|| self.worker(vm), Ok) {
-                Ok(worker) => self.run(vm, worker, owner, Some(callee), arguments),
-                Err(error) => self.complain(vm.lua(), error),
+    /// Runs the function of a subscription, a schedule or their like as a handler.
+    pub fn start_own_code(&self, owner: Id, context: Context, arguments: &[Value]) {
+        self.start(owner, context, &self.stored(Root::Code, owner), arguments);
+    }
+
+    pub fn start(&self, owner: Id, context: Context, function: &Value, arguments: &[Value]) {
+        if self.begin_call() {
+            self.set_context(context);
+            let idle = self.root(Root::IdleWorker).into_thread();
+            self.set_root(Root::IdleWorker, Value::Nil);
+            match idle.map_or_else(|| self.new_worker(), Ok) {
+                Ok(worker) => self.run_handler(&worker, owner, Some(function), arguments),
+                Err(error) => self.report_error(error),
             }
         }
     }
 
     /// Runs a worker until it waits or ends, and reports its error. Returns false if it is of no more use.
-    pub fn drive(&self, vm: &Vm, worker: &Worker, callee: Option<Callee>, arguments: &[Value]) -> bool {
-        let (problem, usable): (Trouble, _) = match vm.run(worker, callee, arguments) {
-            Ok(None) => return true,
-            Ok(Some(problem)) => (self.diagnose(vm.lua(), problem).into(), true),
-            Err(error) => (error.into(), false),
+    pub fn run_worker(&self, worker: &Thread, function: Option<&Value>, arguments: &[Value]) -> bool {
+        let (error, usable): (Error, _) = match self.lua.run(worker, function, arguments) {
+            Ok(Stop::Yielded | Stop::Returned) => return true,
+            Ok(Stop::Failed(problem)) => (self.diagnose(&problem).into(), true),
+            Err(error) => (error, false),
         };
-        self.calls.wish.take();
-        self.complain(vm.lua(), problem);
+        self.take_wait_request();
+        self.report_error(error);
         usable
     }
 
-    fn run(&self, vm: &Vm, worker: Worker, owner: Id, callee: Option<Callee>, arguments: &[Value]) {
-        let usable = self.drive(vm, &worker, callee, arguments);
-        let ended = if let Some(wish) = self.calls.wish.take() {
-            self.park(&worker, owner, wish)
+    fn run_handler(&self, worker: &Thread, owner: Id, function: Option<&Value>, arguments: &[Value]) {
+        let usable = self.run_worker(worker, function, arguments);
+        let ended = if let Some(request) = self.take_wait_request() {
+            self.park(worker, owner, request)
         } else {
-            self.calls.idle.set(usable.then_some(worker));
+            self.set_root(Root::IdleWorker, usable.then_some(worker));
             self.end_task(owner)
         };
-        if let Err(trouble) = ended {
-            self.complain(vm.lua(), trouble);
+        if let Err(error) = ended {
+            self.report_error(error);
         }
     }
 
     fn end_task(&self, owner: Id) -> Result<()> {
-        let mut world = self.world.borrow_mut();
+        let mut world = self.world_mut();
         if world.kind(owner) == Some(Kind::Task) {
             world.destroy(owner)?;
         }
         Ok(())
     }
 
-    fn park(&self, worker: &Worker, owner: Id, wish: Wish) -> Result<()> {
-        let (token, mut world) = (self.calls.token(), self.world.borrow_mut());
-        let (timeout, subscription) = match wish {
-            Wish::Event { subject, event, timeout } => {
+    fn park(&self, worker: &Thread, owner: Id, request: WaitRequest) -> Result<()> {
+        let token = self.new_token();
+        let mut world = self.world_mut();
+        let (timeout, subscription) = match request {
+            WaitRequest::Event { subject, event, timeout } => {
                 (timeout, Some(world.add(subject, event.name(), Subscription::once(event))?))
             }
-            Wish::Seconds(seconds) => (Some(seconds), None),
-            Wish::Ticks(_) => (Some(0.0), None),
+            WaitRequest::Seconds(seconds) => (Some(seconds), None),
+            WaitRequest::Ticks(_) => (Some(0.0), None),
         };
         if let Some(seconds) = timeout {
             world.alarm(token, seconds, owner)?;
         }
-        self.calls.by_subscription.borrow_mut().extend(subscription.map(|subscription| (subscription, token)));
-        self.calls.waiters.borrow_mut().insert(token, Waiter { owner, subscription, timed: timeout.is_some() });
-        Ok(self.calls.waiting.raw_set(token, &worker.0)?)
+        let mut calls = self.calls.borrow_mut();
+        calls.by_subscription.extend(subscription.map(|subscription| (subscription, token)));
+        calls.waiters.insert(token, Waiter { owner, subscription, timed: timeout.is_some() });
+        self.table(Root::Waiting).set_index(token as i64, worker);
+        Ok(())
     }
 
     /// Takes a waiter off every list, and returns its coroutine.
-    fn unpark(&self, token: u64) -> Result<Option<(Waiter, Worker)>> {
-        let Some(waiter) = self.calls.waiters.borrow_mut().remove(&token) else { return Ok(None) };
-        let mut world = self.world.borrow_mut();
+    fn unpark(&self, token: u64) -> Result<Option<(Waiter, Thread<'_>)>> {
+        let mut calls = self.calls.borrow_mut();
+        let Some(waiter) = calls.waiters.remove(&token) else { return Ok(None) };
+        let mut world = self.world_mut();
         world.cancel_alarm(token);
         if let Some(subscription) = waiter.subscription {
-            self.calls.by_subscription.borrow_mut().remove(&subscription);
+            calls.by_subscription.remove(&subscription);
             world.destroy(subscription)?;
         }
-        let worker = Worker(self.calls.waiting.raw_get(token)?);
-        self.calls.waiting.raw_set(token, Value::Nil)?;
-        Ok(Some((waiter, worker)))
+        let waiting = self.table(Root::Waiting);
+        let worker = waiting.get_index(token as i64).into_thread();
+        waiting.set_index(token as i64, Value::Nil);
+        Ok(worker.map(|worker| (waiter, worker)))
     }
 
     /// A task stops with its holder. A handler that has begun is let finish.
     fn is_cancelled(&self, waiter: &Waiter) -> bool {
-        let world = self.world.borrow();
+        let world = self.world();
         world.kind(waiter.owner) == Some(Kind::Task) && !world.alive(waiter.owner)
     }
 
     /// Resumes a waiter: with the arguments of its event, or with none as its time is up.
-    pub fn wake(&self, vm: &Vm, token: u64, heard: Option<&[Value]>) {
+    pub fn wake(&self, token: u64, event: Option<&[Value]>) {
         match self.unpark(token) {
             Ok(Some((waiter, worker))) if !self.is_cancelled(&waiter) => {
-                if self.may_call() {
-                    let answer = [&[Value::Boolean(heard.is_some())], heard.unwrap_or_default()].concat();
-                    self.calls.context.set(Context::Handler);
-                    self.run(vm, worker, waiter.owner, None, &answer);
-                } else if let Err(trouble) = self.park(&worker, waiter.owner, Wish::Seconds(0.0)) {
-                    self.complain(vm.lua(), trouble);
+                if self.begin_call() {
+                    let mut answer = SmallVec::<[Value; 3]>::from_elem(Value::Boolean(event.is_some()), 1);
+                    answer.extend(event.unwrap_or_default().iter().cloned());
+                    self.set_context(Context::Handler);
+                    self.run_handler(&worker, waiter.owner, None, &answer);
+                } else if let Err(error) = self.park(&worker, waiter.owner, WaitRequest::Seconds(0.0)) {
+                    self.report_error(error);
                 }
             }
             Ok(_) => {}
-            Err(trouble) => self.complain(vm.lua(), trouble),
+            Err(error) => self.report_error(error),
         }
     }
 
     /// Drops the waiters that `unwanted` picks, given each one's owner, and those that can never be woken.
     pub fn drop_waiters(&self, unwanted: impl Fn(Id) -> bool) -> Result<()> {
-        let hopeless = |waiter: &Waiter| {
-            let deaf = !waiter.timed && waiter.subscription.is_some_and(|id| self.world.borrow().is_gone(id));
-            deaf || self.is_cancelled(waiter) || unwanted(waiter.owner)
+        let must_go = |waiter: &Waiter| {
+            let waits_for_ever = !waiter.timed && waiter.subscription.is_some_and(|id| self.world().is_gone(id));
+            waits_for_ever || self.is_cancelled(waiter) || unwanted(waiter.owner)
         };
-        let mut tokens: Vec<u64> = self
-            .calls
-            .waiters
-            .borrow()
-            .iter()
-            .filter(|(_, waiter)| hopeless(waiter))
-            .map(|(&token, _)| token)
-            .collect();
+        let mut tokens: Vec<u64> =
+            self.calls.borrow().waiters.iter().filter(|(_, waiter)| must_go(waiter)).map(|(&token, _)| token).collect();
         tokens.sort_unstable();
         tokens.into_iter().try_for_each(|token| self.unpark(token).map(drop))
     }
 
     /// Calls each subscriber to an event, for as long as `go_on` says.
-    pub fn tell(&self, vm: &Vm, subject: Id, event: EventKind, arguments: &[Value], go_on: impl Fn() -> bool) {
-        let (subscribers, was_alive): (SmallVec<[Id; 4]>, _) = {
-            let world = self.world.borrow();
-            (world.subscribers(subject, event).into(), world.alive(subject))
-        };
-        let context = if event == EventKind::Damage { Context::Prompt("a `damage` handler") } else { Context::Handler };
+    pub fn dispatch(&self, subject: Id, event: EventKind, arguments: &[Value], go_on: impl Fn() -> bool) {
+        let subscribers = SmallVec::<[Id; 4]>::from_slice(self.world().subscribers(subject, event));
+        let was_alive = self.world().alive(subject);
+        let context =
+            if event == EventKind::Damage { Context::Immediate("a `damage` handler") } else { Context::Handler };
         for id in subscribers {
-            let mut world = self.world.borrow_mut();
+            let mut world = self.world_mut();
             if world.alive(subject) != was_alive || !go_on() {
                 return;
             }
@@ -264,12 +292,12 @@ impl Engine {
             }
             let once = world.get::<Subscription>(id).is_some_and(|subscription| subscription.once);
             let token = (once && world.destroy(id).is_ok())
-                .then(|| self.calls.by_subscription.borrow().get(&id).copied())
+                .then(|| self.calls.borrow().by_subscription.get(&id).copied())
                 .flatten();
             drop(world);
             match token {
-                Some(token) => self.wake(vm, token, Some(arguments)),
-                None => self.start(vm, id, context, Callee::Place(place(id)), arguments),
+                Some(token) => self.wake(token, Some(arguments)),
+                None => self.start_own_code(id, context, arguments),
             }
         }
     }

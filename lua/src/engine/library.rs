@@ -1,92 +1,73 @@
 //! The part of the engine that is written in Lua, in `lib/`.
 
-use std::sync::OnceLock;
-
-use mlua::{ChunkMode, Function, Lua, Table, Value};
+use super::{Engine, Root};
+use crate::error::{Error, Result};
+use crate::vm::{Chunk, Function, Table, ToLua, Value};
 
 macro_rules! modules {
-    ($($name:literal),*) => { [$((concat!("lib.", $name), include_str!(concat!("../../lib/", $name, ".lua")))),*] };
+    ($($name:literal),*) => {
+        [$((concat!("lib.", $name), Chunk::new("=ruleyard", include_str!(concat!("../../lib/", $name, ".lua"))))),*]
+    };
 }
 
-const MODULES: [(&str, &str); 12] = modules!(
+static MODULES: [(&str, Chunk); 12] = modules!(
     "order", "text", "tasks", "asserts", "sandbox", "tables", "survey", "pairing", "merge", "heap", "reload", "console"
 );
 
-/// Each module is compiled once in a process, since a sweep loads thousands of states.
-static COMPILED: [OnceLock<Vec<u8>>; MODULES.len()] = [const { OnceLock::new() }; MODULES.len()];
-
-/// The functions of the library that are called often.
-pub(crate) struct Library {
-    loaded: Table,
-    pub line: Function,
-    pub guarded: Function,
-    pub freeze: Function,
-    pub thaw: Function,
-    pub age: Function,
-    pub xpcall: Function,
-    pub capture: Function,
-    pub set_user_value: Function,
-    /// The coroutines that run handlers, which scripts must not resume.
-    pub workers: Table,
-}
-
-fn require(lua: &Lua, loaded: &Table, name: &str) -> mlua::Result<Table> {
-    if let Value::Table(module) = loaded.raw_get(name)? {
-        return Ok(module);
-    }
-    let place = MODULES
-        .iter()
-        .position(|module| module.0 == name)
-        .ok_or_else(|| mlua::Error::runtime(format!("no module {name}")))?;
-    let chunk = if let Some(compiled) = COMPILED[place].get() {
-        lua.load(compiled.as_slice()).set_mode(ChunkMode::Binary).into_function()?
-    } else {
-        let chunk = lua.load(MODULES[place].1).set_name("=ruleyard").into_function()?;
-        COMPILED[place].get_or_init(|| chunk.dump(false));
-        chunk
-    };
-    let module: Table = chunk.call(())?;
-    loaded.raw_set(name, &module)?;
-    Ok(module)
-}
-
-impl Library {
-    pub fn open(lua: &Lua, native: &Table) -> mlua::Result<Self> {
-        const LOADED: &str = "loaded";
-        let loaded = lua.create_table_from([("lib.native", native)])?;
-        lua.globals().raw_set(LOADED, &loaded)?;
-        lua.globals().raw_set(
-            "require",
-            lua.create_function(|lua, name: String| require(lua, &lua.globals().raw_get(LOADED)?, &name))?,
-        )?;
-        let function = |module, name: &str| require(lua, &loaded, module)?.raw_get::<Function>(name);
-        Ok(Self {
-            line: function("lib.text", "line")?,
-            guarded: function("lib.tasks", "guarded")?,
-            freeze: function("lib.tables", "freeze")?,
-            thaw: function("lib.tables", "thaw")?,
-            age: native.raw_get("age")?,
-            xpcall: lua.globals().raw_get("xpcall")?,
-            capture: native.raw_get("capture")?,
-            set_user_value: lua.globals().raw_get::<Table>("debug")?.raw_get("setuservalue")?,
-            workers: require(lua, &loaded, "lib.tasks")?.raw_get("workers")?,
-            loaded,
-        })
+impl Engine {
+    pub(super) fn open_library(&self, native: &Table) -> Result<()> {
+        let lua = self.lua();
+        let capture = lua.function(|frame| {
+            let engine = Self::of(frame);
+            frame.give(engine.lua.error_value(&engine.diagnose(&frame.get(0)).into()))
+        });
+        lua.set_message_handler(&capture);
+        native.set_field("capture", capture);
+        for (name, root) in [("workers", Root::Workers), ("frozen_contents", Root::FrozenContents)] {
+            self.set_root(root, lua.table_with_weak_keys());
+            native.set_field(name, self.root(root));
+        }
+        self.set_root(Root::Modules, lua.table());
+        self.table(Root::Modules).set_field("lib.native", native);
+        let require = lua.function(|frame| {
+            let name = frame.get(0).into_string().ok_or_else(|| frame.wrong_type(0, "require", "string"))?;
+            frame.give(Self::of(frame).module(&name.to_string_lossy())?)
+        });
+        lua.globals().set_field("require", require);
+        // These come before all that a script makes, which is what orders their functions as keys.
+        ["lib.text", "lib.tasks", "lib.tables"].into_iter().try_for_each(|name| self.module(name).map(drop))
     }
 
-    /// Calls a function of a module.
-    pub fn call<R: mlua::FromLuaMulti>(
-        &self,
-        lua: &Lua,
-        module: &str,
-        name: &str,
-        arguments: impl mlua::IntoLuaMulti,
-    ) -> mlua::Result<R> {
-        require(lua, &self.loaded, module)?.raw_get::<Function>(name)?.call(arguments)
+    fn module(&self, name: &str) -> Result<Table<'_>> {
+        let loaded = self.table(Root::Modules);
+        if let Value::Table(module) = loaded.get(name) {
+            return Ok(module);
+        }
+        let missing = || Error::new(format!("the library has no module {name}"));
+        let (_, chunk) = MODULES.iter().find(|module| module.0 == name).ok_or_else(missing)?;
+        let module = self.lua.call(&self.lua.load_chunk(chunk, &self.lua.globals())?, &[])?;
+        loaded.set_field(name, &module);
+        module.into_table().ok_or_else(missing)
     }
 
-    /// An age that all that is made from now on exceeds.
-    pub fn now(&self, lua: &Lua) -> mlua::Result<i64> {
-        self.age.call(lua.create_table()?)
+    pub fn library_function(&self, module: &str, name: &str) -> Result<Function<'_>> {
+        self.module(module)?.get(name).into_function().ok_or_else(|| Error::new(format!("{module} has no {name}")))
+    }
+
+    /// Calls a function of the library, and returns its first result.
+    pub fn call_library(&self, module: &str, name: &str, arguments: &[&dyn ToLua]) -> Result<Value<'_>> {
+        self.lua.call(&self.library_function(module, name)?, arguments)
+    }
+
+    /// Calls a function of the library that returns a table.
+    pub fn library_table(&self, module: &str, name: &str, arguments: &[&dyn ToLua]) -> Result<Table<'_>> {
+        let result = self.call_library(module, name, arguments)?;
+        result.into_table().ok_or_else(|| Error::new(format!("{module}.{name} gave no table")))
+    }
+
+    /// A value as `log` would write it. That may run its `__tostring`.
+    pub fn text_of(&self, value: &Value) -> Result<String> {
+        let text = self.call_library("lib.text", "line", &[value])?;
+        Ok(text.as_string().map(|text| text.to_string_lossy().into_owned()).unwrap_or_default())
     }
 }

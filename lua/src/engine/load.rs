@@ -1,93 +1,134 @@
 //! Running a script's top level.
 
-use mlua::{ChunkMode, Function, Lua, Table};
+use std::sync::Arc;
+
 use ruleyard_runtime::{Id, Kind, Random, World};
 
-use super::{Declaration, Engine, Record, Result, Stage};
+use super::{Declaration, Engine, Program, Record, Root};
 use crate::diagnostic::Diagnostic;
+use crate::error::Result;
 use crate::formats::files::Files;
 use crate::formats::syntax::constants::without_constants;
 use crate::formats::tuning;
+use crate::vm::{Function, Table, Value};
+
+/// A world and a program that are not the engine's present ones. A reload declares on a second pair.
+pub(crate) struct Loaded<'a> {
+    world: World,
+    program: Program,
+    roots: [Value<'a>; Root::OF_PROGRAM.len()],
+}
+
+impl<'a> Loaded<'a> {
+    pub fn program(&self) -> &Program {
+        &self.program
+    }
+
+    pub fn sandbox(&self) -> &Value<'a> {
+        &self.roots[Root::Sandbox as usize]
+    }
+}
 
 impl Engine {
     /// Compiles one of the scenario's files, or gives `None` if there is none.
-    pub fn compile(&self, lua: &Lua, name: &str, env: &Table) -> Result<Option<Function>> {
-        let Some(text) = self.stage.borrow().files.read(name)? else { return Ok(None) };
-        self.stage.borrow_mut().sources.add(name, &text);
-        let compile = |text: &str| {
-            let chunk = lua.load(text).set_name(format!("@{name}")).set_mode(ChunkMode::Text);
-            chunk.set_environment(env.clone()).into_function()
-        };
+    fn compile(&self, name: &str, globals: &Table) -> Result<Option<Function<'_>>> {
+        let Some(text) = self.program().files.read(name)? else { return Ok(None) };
+        self.program_mut().sources.add(name, &text);
+        let compile = |text: &str| self.lua.compile(&format!("@{name}"), text, globals);
         // The text as written comes first, since it is an error to assign to a constant.
         let chunk = compile(&text).and_then(|chunk| without_constants(&text).map_or(Ok(chunk), |text| compile(&text)));
         chunk.map(Some).map_err(|error| {
-            let diagnostic = self.locate(lua, error.into());
+            let diagnostic = self.locate(error);
             let help = diagnostic.help.clone().unwrap_or_else(|| syntax_help(&diagnostic).to_owned());
             diagnostic.help(help).into()
         })
     }
 
-    /// Puts an empty world and stage in place, and returns those that were there.
-    pub fn swap_in_scratch(&self, lua: &Lua, files: Files, seed: u64) -> Result<(World, Stage)> {
-        let mut world = World::new(seed);
-        world.keep_the_gone();
-        let stage = Stage::new(lua, files, seed)?;
-        Ok((self.world.replace(world), self.stage.replace(stage)))
+    /// Compiles `file` as the module `name`, or gives `None` if there is no such file.
+    pub fn compile_module(&self, name: &Arc<str>, file: &str, globals: &Table) -> Result<Option<Function<'_>>> {
+        let chunk = self.compile(file, globals)?;
+        if chunk.is_some() && !self.is_loading() {
+            self.program_mut().played_modules.push((name.clone(), file.to_owned()));
+        }
+        Ok(chunk)
     }
 
-    /// Makes the current stage's globals and string methods the ones in force.
-    pub fn enter_realm(&self, lua: &Lua) -> Result<()> {
-        let realm = self.stage.borrow().realm.clone();
-        Ok(self.library.call(lua, "lib.sandbox", "enter", realm)?)
+    /// Puts an empty world and program in place, and returns those that were there.
+    pub fn swap_in_empty(&self, files: Files, seed: u64) -> Loaded<'_> {
+        let mut world = World::new(seed);
+        world.keep_the_gone();
+        let roots = Root::OF_PROGRAM.map(|_| Value::Table(self.lua.table()));
+        self.exchange(Loaded { world, program: Program::new(files, seed), roots })
+    }
+
+    /// Puts back what [`swap_in_empty`](Self::swap_in_empty) returned, and returns what has been declared since.
+    pub fn swap_back(&self, loaded: Loaded) -> Result<Loaded<'_>> {
+        let declared = self.exchange(loaded);
+        self.enter_sandbox().map(|()| declared)
+    }
+
+    fn exchange(&self, Loaded { world, program, roots }: Loaded) -> Loaded<'_> {
+        let old_roots = Root::OF_PROGRAM.map(|root| self.root(root));
+        Root::OF_PROGRAM.into_iter().zip(roots).for_each(|(root, value)| self.set_root(root, value));
+        Loaded { world: self.world.replace(world), program: self.program.replace(program), roots: old_roots }
+    }
+
+    /// Makes the present program's globals and string methods the ones in force.
+    fn enter_sandbox(&self) -> Result<()> {
+        self.call_library("lib.sandbox", "enter", &[&self.root(Root::Sandbox)]).map(drop)
     }
 
     /// Runs the script, and the test file if there is one, against an empty world.
-    pub fn declare(&self, lua: &Lua) -> Result<Declaration> {
+    pub fn declare(&self) -> Result<Declaration> {
         {
             let mut declaring = self.declaring.borrow_mut();
             declaring.loading = true;
-            declaring.open(Random::new(self.world.borrow().config().seed).keyed("declare"), None);
+            declaring.open(Random::new(self.world().config().seed).keyed("declare"), None);
             declaring.add(Record::bare(Id::WORLD, Kind::World, "world"));
             declaring.add(Record::bare(Id::MAIN, Kind::Room, "main"));
         }
-        let ran = self.run_top_level(lua);
+        let ran = self.run_top_level();
         let ran = self.halted.borrow().clone().map_or(ran, |limit| Err(limit.into()));
-        self.conclude(lua, ran).map_err(|trouble| self.locate(lua, trouble).into())
+        self.end_declaration(ran).map_err(|error| self.locate(error).into())
     }
 
-    fn run_top_level(&self, lua: &Lua) -> Result<()> {
-        self.enrol(lua, Id::MAIN)?;
-        let realm: Table = self.library.call(lua, "lib.sandbox", "open", self.enrol(lua, Id::WORLD)?)?;
-        self.stage.borrow_mut().realm = realm.clone();
-        self.enter_realm(lua)?;
-        let files = self.stage.borrow().files.clone();
+    fn run_top_level(&self) -> Result<()> {
+        self.create_handle(Id::MAIN)?;
+        let world = self.create_handle(Id::WORLD)?;
+        self.set_root(Root::Sandbox, self.library_table("lib.sandbox", "open", &[&world])?);
+        self.enter_sandbox()?;
+        let files = self.program().files.clone();
         for name in std::iter::once(files.script()).chain(self.setup.test_file.as_deref()) {
             let missing = || Diagnostic::new(format!("there is no file `{name}`")).in_file(name);
-            let chunk = self.compile(lua, name, &realm.raw_get("env")?)?.ok_or_else(missing)?;
-            self.library.guarded.call::<()>(chunk)?;
+            let chunk = self.compile(name, &self.sandbox_table("env"))?.ok_or_else(missing)?;
+            self.lua.call_script(&chunk, &[])?;
         }
-        if !self.stage.borrow().tuned {
+        if !self.program().tuned {
             tuning::unused(&files, &self.setup.overrides)?;
         }
         Ok(())
     }
-}
 
-impl Stage {
+    pub fn add_test(&self, name: String, body: &Function) {
+        let mut program = self.program_mut();
+        program.tests.push(name);
+        self.table(Root::Tests).set_index(program.tests.len() as i64, body);
+    }
+
     /// Takes the files of a new load. A module that only play had required is required afresh if its text has changed.
-    pub fn take_files(&mut self, scratch: &Self) -> Result<()> {
-        let old = std::mem::replace(&mut self.files, scratch.files.clone());
-        self.sources = scratch.sources.clone();
-        for (module, file) in std::mem::take(&mut self.played_modules) {
-            match (old.read(&file), self.files.read(&file)) {
+    pub fn take_files(&self, new: &Program) {
+        let mut program = self.program_mut();
+        let old = std::mem::replace(&mut program.files, new.files.clone());
+        program.sources = new.sources.clone();
+        for (module, file) in std::mem::take(&mut program.played_modules) {
+            match (old.read(&file), new.files.read(&file)) {
                 (Ok(before), Ok(Some(text))) if before.as_ref() == Some(&text) => {
-                    self.sources.add(&file, &text);
-                    self.played_modules.push((module, file));
+                    program.sources.add(&file, &text);
+                    program.played_modules.push((module, file));
                 }
-                _ => self.realm.raw_get::<Table>("modules")?.raw_set(&*module, mlua::Nil)?,
+                _ => self.sandbox_table("modules").set_field(&module, Value::Nil),
             }
         }
-        Ok(())
     }
 }
 

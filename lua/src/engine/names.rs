@@ -2,18 +2,19 @@
 
 use std::sync::Arc;
 
-use mlua::Lua;
 use ruleyard_runtime::{Id, Kind};
 
-use super::{Engine, Result};
-use crate::api::{Options, Val};
+use super::{Engine, SourceLine};
 use crate::diagnostic::Diagnostic;
+use crate::error::Result;
+use crate::schema::options::Options;
+use crate::schema::val::Val;
 
 /// A name that can be checked only once all is declared.
-pub(super) struct Loose {
+pub(super) struct ForwardReference {
     id: Id,
     name: Arc<str>,
-    origin: Option<(String, u32)>,
+    origin: Option<SourceLine>,
     /// The map that gave the name, if no script did.
     map: Option<String>,
 }
@@ -39,7 +40,7 @@ impl Engine {
         };
         match found {
             Ok(value) => options.set(kind, option, value),
-            Err(trouble) if !self.declaring.borrow().is_open() => return Err(trouble),
+            Err(error) if !self.is_declaring() => return Err(error),
             Err(_) => {
                 if kind == Kind::Portal {
                     options.remove(kind, option);
@@ -52,7 +53,7 @@ impl Engine {
 
     /// The thing of a kind at `path`, from the world or else from `near`.
     pub fn find_or_suggest(&self, near: Id, path: &str, kind: Kind) -> Result<Id> {
-        let world = self.world.borrow();
+        let world = self.world();
         let main = (kind == Kind::Room && path == "main").then_some(Id::MAIN);
         let found = [Id::WORLD, near]
             .into_iter()
@@ -66,34 +67,42 @@ impl Engine {
         })
     }
 
-    pub(super) fn leave_loose(&self, lua: &Lua, id: Id, name: Option<Arc<str>>) {
+    pub(super) fn resolve_later(&self, id: Id, name: Option<Arc<str>>) {
         if let Some(name) = name {
-            self.declaring.borrow_mut().loose.push(Loose { id, name, origin: Self::caller(lua), map: None });
+            self.declaring.borrow_mut().forward_references.push(ForwardReference {
+                id,
+                name,
+                origin: self.caller(),
+                map: None,
+            });
         }
     }
 
-    /// Says that the name which `id` has just left loose, if it has, came from a map.
-    pub fn blame_loose_end(&self, id: Id, map: &str) {
-        if let Some(loose) = self.declaring.borrow_mut().loose.last_mut().filter(|loose| loose.id == id) {
-            loose.map = Some(map.to_owned());
+    /// Says that the name which `id` has just left for later, if it has, came from a map.
+    pub fn attribute_reference_to_map(&self, id: Id, map: &str) {
+        if let Some(reference) =
+            self.declaring.borrow_mut().forward_references.last_mut().filter(|reference| reference.id == id)
+        {
+            reference.map = Some(map.to_owned());
         }
     }
 
-    pub(super) fn tie_up(&self, lua: &Lua) -> Result<()> {
-        let loose = std::mem::take(&mut self.declaring.borrow_mut().loose);
-        for Loose { id, name, origin, map } in loose {
-            let (kind, holder) = (self.world.borrow().kind(id), self.world.borrow().holder(id).unwrap_or(Id::WORLD));
-            let tied = match kind {
+    pub(super) fn resolve_forward_references(&self) -> Result<()> {
+        let references = std::mem::take(&mut self.declaring.borrow_mut().forward_references);
+        for ForwardReference { id, name, origin, map } in references {
+            let kind = self.world().kind(id);
+            let holder = self.world().holder(id).unwrap_or(Id::WORLD);
+            let resolved = match kind {
                 Some(Kind::Portal) => self
                     .find_or_suggest(holder, &name, Kind::Portal)
-                    .and_then(|to| self.write_one(lua, id, Kind::Portal, "to", to)),
+                    .and_then(|to| self.write_one(id, Kind::Portal, "to", to)),
                 _ => self.prefab(&name).map(drop),
             };
-            if let Err(trouble) = tied {
-                let diagnostic = *trouble.about(|| self.describe(id)).0;
+            if let Err(error) = resolved {
+                let diagnostic = error.about(|| self.describe(id)).into_diagnostic();
                 return Err(match (map, origin) {
                     (Some(map), _) => diagnostic.in_file(map),
-                    (None, Some((file, line))) => self.place(diagnostic, &file, line),
+                    (None, Some(line)) => self.at_line(diagnostic, &line),
                     (None, None) => diagnostic,
                 }
                 .into());

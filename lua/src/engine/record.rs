@@ -5,9 +5,10 @@ use std::sync::Arc;
 use ruleyard_runtime::{Id, Kind, Random};
 use rustc_hash::FxHashMap;
 
-use super::names::Loose;
-use crate::api::Options;
-use crate::host::What;
+use super::SourceLine;
+use super::names::ForwardReference;
+use super::report::What;
+use crate::schema::options::Options;
 
 /// One thing, as it was declared.
 #[derive(Clone, Debug)]
@@ -25,23 +26,22 @@ pub(crate) struct Record {
     /// Only those that were given or written, so that no default and nothing derived counts as an edit.
     pub options: Options,
     pub prefab: Option<Arc<str>>,
-    pub origin: Option<(Arc<str>, u32)>,
+    pub origin: Option<SourceLine>,
     pub cancelled: bool,
     pub blocked: bool,
 }
 
 impl Record {
-    pub fn bare(id: Id, kind: Kind, name: &str) -> Self {
-        let (options, name) = (Options::default(), name.into());
+    pub fn bare(id: Id, kind: Kind, name: impl Into<Arc<str>>) -> Self {
         Self {
             id,
             kind,
             holder: Id::WORLD,
-            name,
+            name: name.into(),
             unnamed: false,
             line: 0,
             code: 0,
-            options,
+            options: Options::default(),
             prefab: None,
             origin: None,
             cancelled: false,
@@ -67,26 +67,26 @@ struct Scope {
 }
 
 #[derive(Default)]
-pub(crate) struct Declaring {
+pub(super) struct Declaring {
     scopes: Vec<Scope>,
     declaration: Declaration,
     records: FxHashMap<Id, usize>,
-    pub(super) loose: Vec<Loose>,
+    pub(super) forward_references: Vec<ForwardReference>,
     /// Whether the top level is running.
     pub loading: bool,
     /// Whether a prefab is being run only to see what it declares.
-    pub rehearsing: bool,
+    pub dry_run: bool,
 }
 
 impl Declaring {
     /// Ends the outermost declaration, and gives it up.
-    pub(super) fn take(&mut self) -> Declaration {
-        std::mem::replace(self, Self { rehearsing: self.rehearsing, ..Self::default() }).declaration
+    pub(super) fn finish(&mut self) -> Declaration {
+        std::mem::replace(self, Self { dry_run: self.dry_run, ..Self::default() }).declaration
     }
 
-    /// Keeps back a log line while a load or a rehearsal runs; otherwise gives it back.
+    /// Keeps back a log line while a load or a dry run is under way; otherwise gives it back.
     pub fn hold(&mut self, what: What) -> Option<What> {
-        if !self.loading && !self.rehearsing {
+        if !self.loading && !self.dry_run {
             return Some(what);
         }
         self.declaration.logs.push(what);
@@ -119,16 +119,17 @@ impl Declaring {
     }
 
     /// The stream for one draw by a line with this hash, so that a new draw does not shift the others.
-    pub fn draw(&mut self, line: u64) -> Option<Random> {
-        let scope = self.scopes.last_mut()?;
+    pub fn stream_for(&mut self, line: u64) -> Random {
+        let Some(scope) = self.scopes.last_mut() else { return Random::default() };
         let count = scope.draws.entry(line).or_default();
         *count += 1;
-        Some(scope.random.keyed(line.to_le_bytes()).keyed(count.to_le_bytes()))
+        scope.random.keyed(line.to_le_bytes()).keyed(count.to_le_bytes())
     }
 
     pub fn reseed(&mut self, random: Random) {
         if let Some(scope) = self.scopes.last_mut() {
-            (scope.random, scope.draws) = (random, FxHashMap::default());
+            scope.random = random;
+            scope.draws.clear();
         }
     }
 }

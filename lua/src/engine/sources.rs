@@ -1,11 +1,26 @@
 //! The text of the scripts that a load has compiled: for errors, and for telling whether code has changed.
 
+use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHasher};
 
 use crate::formats::syntax::functions::{Function, functions};
+use crate::vm;
+
+/// A line of a script, from 1.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct SourceLine {
+    pub file: Arc<str>,
+    pub number: u32,
+}
+
+impl fmt::Display for SourceLine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.file, self.number)
+    }
+}
 
 #[derive(Clone, Debug)]
 struct Source {
@@ -14,7 +29,7 @@ struct Source {
     /// Of each line.
     hashes: Vec<u64>,
     /// The hash of each function, by its first and last line.
-    functions: FxHashMap<(usize, usize), u64>,
+    functions: FxHashMap<(u32, u32), u64>,
     /// The name of the functions that start on a line.
     function_names: FxHashMap<u32, Box<str>>,
 }
@@ -27,10 +42,10 @@ pub(crate) fn hash_text(text: &str) -> u64 {
 }
 
 /// Lua knows a function only by its lines, so those that share both have one hash between them.
-fn hash_functions(functions: &[Function]) -> FxHashMap<(usize, usize), u64> {
+fn hash_functions(functions: &[Function]) -> FxHashMap<(u32, u32), u64> {
     let mut by_lines = FxHashMap::default();
     for function in functions {
-        let hash: &mut u64 = by_lines.entry((function.first_line as usize, function.last_line as usize)).or_default();
+        let hash: &mut u64 = by_lines.entry((function.first_line, function.last_line)).or_default();
         let mut hasher = FxHasher::default();
         hash.hash(&mut hasher);
         function.hash.hash(&mut hasher);
@@ -55,21 +70,32 @@ impl Sources {
         self.name(short).or_else(|| cut(short.strip_prefix("...")?))
     }
 
-    pub fn name(&self, file: &str) -> Option<Arc<str>> {
+    fn name(&self, file: &str) -> Option<Arc<str>> {
         self.0.get(file).map(|source| source.name.clone())
     }
 
-    pub fn line(&self, file: &str, line: u32) -> Option<&str> {
-        self.0.get(file)?.lines.get(line.checked_sub(1)? as usize).map(|line| &**line)
+    /// A line, sharing the name of its file with all others.
+    pub fn at(&self, file: &str, number: u32) -> SourceLine {
+        SourceLine { file: self.name(file).unwrap_or_else(|| file.into()), number }
+    }
+
+    pub fn line(&self, line: &SourceLine) -> Option<&str> {
+        self.0.get(&line.file)?.lines.get(line.number.checked_sub(1)? as usize).map(|line| &**line)
     }
 
     /// A hash of a line without its indentation. Random draws depend on it, so it must never change.
-    pub fn line_hash(&self, file: &str, line: u32) -> u64 {
-        self.0.get(file).and_then(|source| source.hashes.get(line.checked_sub(1)? as usize)).copied().unwrap_or(0)
+    pub fn line_hash(&self, line: &SourceLine) -> u64 {
+        let hash = || self.0.get(&line.file)?.hashes.get(line.number.checked_sub(1)? as usize);
+        hash().copied().unwrap_or(0)
+    }
+
+    /// The [`function_hash`](Self::function_hash) of a function, but never 0.
+    pub fn code_hash(&self, function: &vm::Function) -> u64 {
+        function.definition().map_or(0, |it| self.function_hash(&it.file, it.first_line, it.last_line)) | 1
     }
 
     /// A hash of the code, less spaces and comments, of the function that starts and ends on these lines; or 0.
-    pub fn function_hash(&self, file: &str, first: usize, last: usize) -> u64 {
+    pub fn function_hash(&self, file: &str, first: u32, last: u32) -> u64 {
         self.0.get(file).and_then(|source| source.functions.get(&(first, last))).copied().unwrap_or(0)
     }
 

@@ -1,18 +1,21 @@
-//! Making objects from prefabs.
+//! NewThing objects from prefabs.
 
+use std::cell::Ref;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use mlua::{Function, Lua, Table, Value};
-use ruleyard_runtime::{DMat3, DVec3, Emitter, Frame, Id, Kind, Object, Random};
+use ruleyard_runtime::{DMat3, DVec3, Emitter, Frame, Id, Kind, Object, Random, World};
 
-use super::{Declaration, Engine, Making, Record, Result, place};
-use crate::api::{Options, spec};
+use super::{Declaration, Engine, NewThing, Record, Root};
 use crate::diagnostic::Diagnostic;
+use crate::error::Result;
+use crate::schema::options::Options;
+use crate::schema::schema;
+use crate::vm::{Function, Table, Value};
 
 /// All that is needed to spawn an object, or to run its prefab again.
 #[derive(Clone, Debug)]
-pub(crate) struct Spawning {
+pub(crate) struct SpawnRequest {
     pub prefab: Arc<str>,
     /// A name of its own, and what stands for its line if a reload is to know it by that and not by its path.
     pub identity: Option<(Arc<str>, Option<u64>)>,
@@ -23,7 +26,7 @@ pub(crate) struct Spawning {
     pub random: Option<Random>,
 }
 
-impl Spawning {
+impl SpawnRequest {
     pub fn new(prefab: Arc<str>, options: Options) -> Self {
         Self { prefab, identity: None, options, axes: None, random: None }
     }
@@ -32,37 +35,66 @@ impl Spawning {
 /// An object that was spawned in play, with all that its prefab declared. The first record is its own.
 #[derive(Clone, Debug)]
 pub(crate) struct Instance {
-    pub spawning: Spawning,
+    pub request: SpawnRequest,
     pub records: Vec<Record>,
 }
 
 impl Engine {
     pub fn prefab(&self, name: &str) -> Result<Rc<Options>> {
-        let stage = self.stage.borrow();
-        stage.prefabs.get(name).cloned().ok_or_else(|| {
+        let program = self.program();
+        program.prefabs.get(name).cloned().ok_or_else(|| {
             let problem = Diagnostic::new(format!("there is no prefab `{name}`"));
             let problem = problem.help(format!("declare it first: world:prefab(\"{name}\", …)"));
-            problem.suggest(name, stage.prefabs.keys().map(|name| &**name)).into()
+            problem.suggest(name, program.prefabs.keys().map(|name| &**name)).into()
         })
     }
 
+    /// Defines a prefab, or in play defines it afresh.
+    pub fn define_prefab(&self, name: Arc<str>, options: Options, data: Option<&Table>, build: Option<&Function>) {
+        let prefab = self.lua.table();
+        prefab.set_field("data", data);
+        prefab.set_field("build", build);
+        self.sandbox_table("prefabs").set_field(&name, prefab);
+        self.program_mut().prefabs.insert(name, Rc::new(options));
+    }
+
+    /// The objects spawned in play, if the setup is reloadable. Some may have gone.
+    pub fn instances(&self) -> Ref<'_, Vec<Instance>> {
+        self.instances.borrow()
+    }
+
+    pub fn set_instances(&self, instances: Vec<Instance>) {
+        self.instances.replace(instances);
+    }
+
+    /// Runs prefabs on a copy of the world, only to see what they declare. `work` is given the live world.
+    pub fn dry_run<R>(&self, work: impl FnOnce(&World) -> R) -> R {
+        let copy = self.world().clone();
+        let live = self.world.replace(copy);
+        self.declaring.borrow_mut().dry_run = true;
+        let result = work(&live);
+        self.declaring.borrow_mut().dry_run = false;
+        self.world.replace(live);
+        result
+    }
+
     /// The settings that a spawn's options, laid over its prefab's, come to.
-    pub fn blueprint(&self, spawning: &Spawning) -> Result<(Options, Object)> {
-        let mut options = (*self.prefab(&spawning.prefab)?).clone();
-        options.overlay(Kind::Object, spawning.options.clone());
+    pub fn spawn_settings(&self, request: &SpawnRequest) -> Result<(Options, Object)> {
+        let mut options = (*self.prefab(&request.prefab)?).clone();
+        options.overlay(Kind::Object, request.options.clone());
         let mut plain = options.clone();
         plain.remove(Kind::Object, "room");
-        let object = spec(Kind::Object)
-            .build(&self.world.borrow(), &plain)
-            .map_err(|trouble| trouble.about(|| format!("object \"{}\"", spawning.prefab)))?;
+        let object = schema(Kind::Object)
+            .build(&self.world(), &plain)
+            .map_err(|error| error.about(|| format!("object \"{}\"", request.prefab)))?;
         Ok((options, object))
     }
 
-    /// Reads a spawn's place, heading and velocity in the frame of `rezzer`.
-    pub fn launch(&self, rezzer: Id, mut spawning: Spawning) -> Result<Spawning> {
+    /// Reads a spawn's position, heading and velocity in the frame of `rezzer`.
+    pub fn in_frame_of(&self, rezzer: Id, mut request: SpawnRequest) -> Result<SpawnRequest> {
         const KIND: Kind = Kind::Object;
-        let (options, object) = self.blueprint(&spawning)?;
-        let world = self.world.borrow();
+        let (options, object) = self.spawn_settings(&request)?;
+        let world = self.world();
         world.present(rezzer)?;
         let (Some((room, pos, turn)), Some(frame), Some((yaw, pitch))) =
             (world.reach(rezzer, object.pos), world.frame(rezzer), world.heading(rezzer, object.yaw, object.pitch))
@@ -74,7 +106,7 @@ impl Engine {
         } else {
             Frame::angles(turn * Frame::new(yaw, pitch).forward(), yaw)
         };
-        let given = &mut spawning.options;
+        let given = &mut request.options;
         for (option, value) in [
             ("pos", pos.into()),
             ("room", room.into()),
@@ -87,102 +119,101 @@ impl Engine {
         if options.get(KIND, "owner").is_none() {
             given.set(KIND, "owner", world.owner(rezzer).into());
         }
-        spawning.axes =
+        request.axes =
             Some(turn * DMat3::from_cols(frame.to_room(DVec3::X), frame.to_room(DVec3::Y), frame.to_room(DVec3::Z)));
-        Ok(spawning)
+        Ok(request)
     }
 
-    pub fn spawn(&self, lua: &Lua, mut spawning: Spawning, data: Option<Table>) -> Result<(Id, Value)> {
-        if self.declaring.borrow().is_open() {
-            return self.build(lua, &mut spawning, data);
+    pub fn spawn(&self, mut request: SpawnRequest, data: Option<&Table>) -> Result<(Id, Value<'_>)> {
+        if self.is_declaring() {
+            return self.build(&mut request, data);
         }
-        let (made, declaration) = self.declare_instance(lua, &mut spawning, data.clone())?;
+        let (made, declaration) = self.declare_instance(&mut request, data)?;
         if self.setup.reloadable {
-            self.stage.borrow().shelves.spawned_with.raw_set(place(made.0), data)?;
+            self.store(Root::SpawnData, made.0, data);
             let mut instances = self.instances.borrow_mut();
             if instances.len() == instances.capacity() {
-                instances.retain(|instance| self.lives_on(instance));
+                instances.retain(|instance| self.has_living_part(instance));
                 let room = instances.len();
                 instances.reserve(room);
             }
-            instances.push(Instance { spawning, records: declaration.records });
+            instances.push(Instance { request, records: declaration.records });
         }
         Ok(made)
     }
 
-    pub fn lives_on(&self, instance: &Instance) -> bool {
-        let world = self.world.borrow();
+    pub fn has_living_part(&self, instance: &Instance) -> bool {
+        let world = self.world();
         instance.records.iter().any(|record| world.alive(record.id))
     }
 
     /// Spawns as a declaration of its own.
     pub fn declare_instance(
         &self,
-        lua: &Lua,
-        spawning: &mut Spawning,
-        data: Option<Table>,
-    ) -> Result<((Id, Value), Declaration)> {
+        request: &mut SpawnRequest,
+        data: Option<&Table>,
+    ) -> Result<((Id, Value<'_>), Declaration)> {
         let mut made = (Id::WORLD, Value::Nil);
-        let ran = self.build(lua, spawning, data).map(|built| made = built);
-        self.conclude(lua, ran).map(|declaration| (made, declaration))
+        let ran = self.build(request, data).map(|built| made = built);
+        self.end_declaration(ran).map(|declaration| (made, declaration))
     }
 
-    fn build(&self, lua: &Lua, spawning: &mut Spawning, data: Option<Table>) -> Result<(Id, Value)> {
-        let (mut options, object) = self.blueprint(spawning)?;
-        if let Some(axes) = spawning.axes {
+    fn build(&self, request: &mut SpawnRequest, data: Option<&Table>) -> Result<(Id, Value<'_>)> {
+        let (mut options, object) = self.spawn_settings(request)?;
+        if let Some(axes) = request.axes {
             options.set(Kind::Object, "vel", (axes * object.vel + 0.0).into());
         }
-        let prefab: Table = self.stage.borrow().realm.raw_get::<Table>("prefabs")?.raw_get(&*spawning.prefab)?;
-        let (own_data, function): (Option<Table>, Option<Function>) =
-            (prefab.raw_get("data")?, prefab.raw_get("build")?);
+        let prefab = self.sandbox_table("prefabs").get(&*request.prefab).into_table();
+        let part = |name| prefab.as_ref().map(|prefab| prefab.get(name)).unwrap_or_default();
+        let own_data = part("data").into_table();
+        let function = part("build").into_function();
         let data = if own_data.is_none() && data.is_none() {
             None
         } else {
-            self.library.call(lua, "lib.tables", "instance_data", (own_data, data))?
+            Some(self.library_table("lib.tables", "instance_data", &[&own_data, &data])?)
         };
-        let (name, line) = spawning.identity.clone().unwrap_or_else(|| (spawning.prefab.clone(), None));
-        let making = Making {
+        let (name, line) = request.identity.clone().unwrap_or_else(|| (request.prefab.clone(), None));
+        let new = NewThing {
             name: Some(name.clone()),
             generic: line.is_some(),
             line,
             options,
             data,
-            ..Making::new(Kind::Object, Id::WORLD)
+            ..NewThing::new(Kind::Object, Id::WORLD)
         };
-        let (id, handle) = self.make_as(lua, making, true)?;
-        if name != spawning.prefab {
-            self.stage.borrow_mut().aliases.insert(id, spawning.prefab.clone());
+        let (id, handle) = self.make_as(new, true)?;
+        if name != request.prefab {
+            self.program_mut().aliases.insert(id, request.prefab.clone());
         }
         if let Some(record) = self.declaring.borrow_mut().record(id) {
-            record.prefab = Some(spawning.prefab.clone());
+            record.prefab = Some(request.prefab.clone());
         }
-        self.world.borrow_mut().spawned(id)?;
+        self.world_mut().spawned(id)?;
         let Some(function) = function else { return Ok((id, handle)) };
-        let random = *spawning.random.get_or_insert_with(|| self.world.borrow().random(id));
+        let random = *request.random.get_or_insert_with(|| self.world().random(id));
         self.declaring.borrow_mut().open(random, Some(id));
-        let ran = self.library.guarded.call::<()>((function, &handle));
+        let ran = self.lua.call_script(&function, &[&handle]);
         self.declaring.borrow_mut().close();
         if ran.is_err() {
-            self.world.borrow_mut().destroy(id)?;
+            self.world_mut().destroy(id)?;
         }
-        Ok(ran.map(|()| (id, handle))?)
+        ran.map(|_| (id, handle))
     }
 
-    pub fn emit(&self, lua: &Lua, id: Id) -> Result<()> {
-        let (emitter, nozzle, object) = {
-            let world = self.world.borrow();
-            (world.get::<Emitter>(id).unwrap_or_default(), world.emit_offset(id), world.object_of(id).unwrap_or(id))
-        };
+    pub fn emit(&self, id: Id) -> Result<()> {
+        let emitter = self.world().get::<Emitter>(id).unwrap_or_default();
+        let offset = self.world().emit_offset(id);
+        let object = self.world().object_of(id).unwrap_or(id);
         let mut options = Options::default();
         let given = [
-            ("pos", nozzle.map(Into::into)),
+            ("pos", offset.map(Into::into)),
             ("vel", emitter.vel.map(Into::into)),
             ("lifetime", emitter.lifetime.map(Into::into)),
         ];
         for (option, value) in given.into_iter().filter_map(|(option, value)| Some((option, value?))) {
             options.set(Kind::Object, option, value);
         }
-        let (made, _) = self.spawn(lua, self.launch(object, Spawning::new(emitter.prefab, options))?, None)?;
-        Ok(self.world.borrow_mut().emitted(id, made)?)
+        let (made, _) = self.spawn(self.in_frame_of(object, SpawnRequest::new(emitter.prefab, options))?, None)?;
+        Ok(self.world_mut().emitted(id, made)?)
     }
 }

@@ -1,66 +1,70 @@
 //! Lua typed against the live world.
 
-use mlua::{ChunkMode, Function, MultiValue, Table, Value};
 use ruleyard_runtime::{Id, Kind};
 
-use super::{Host, What};
-use crate::api::{id_of, spec};
-use crate::engine::{Context, Result, Stage};
+use super::Host;
+use crate::api::methods;
+use crate::engine::report::What;
+use crate::engine::{Context, Engine, Root};
+use crate::error::Result;
 use crate::formats::syntax::completion::{Expected, Partial, Receiver, partial};
-use crate::vm::Callee;
+use crate::schema::schema;
+use crate::vm::{Frame, Outcome, Table, Value};
 
 const UNKNOWN_NAME: &str =
     "the console sees globals, and locals that a handler uses; find a thing with world:get \"name\"";
 
+/// The tables under which to look for a script's locals.
+fn roots(frame: Frame) -> Result<Outcome> {
+    let engine = Engine::of(frame);
+    // What has gone is left out, since how long it is remembered differs between runs.
+    let roots = [engine.table(Root::Sandbox), engine.living_only(Root::Code), engine.living_only(Root::Data)];
+    frame.give(frame.lua().list(roots))
+}
+
+/// Reports the line that is its upvalue, given whether that ran well, and its text or its error.
+fn answer(frame: Frame) -> Result<Outcome> {
+    let engine = Engine::of(frame);
+    let result = if frame.get(0).is_truthy() {
+        Ok(frame.get(1).as_name().into_owned())
+    } else {
+        let problem = engine.diagnose(&frame.get(1));
+        let unknown_name = problem.file.is_none() && problem.message.contains("a nil value (global '");
+        Err(if unknown_name { problem.help(UNKNOWN_NAME) } else { problem })
+    };
+    engine.report(None, What::Console { line: frame.upvalue(0).as_name().into_owned(), result });
+    frame.done()
+}
+
 impl Host {
-    fn env(&self) -> mlua::Result<Table> {
-        self.engine.stage.borrow().realm.raw_get("env")
+    fn globals(&self) -> Table<'_> {
+        self.engine.sandbox_table("env")
     }
 
     pub(super) fn run_console(&self, line: String) {
-        if let Err(trouble) = self.start_console(&line) {
-            self.engine.report(None, What::Console { line, result: Err(self.engine.locate(self.vm.lua(), trouble)) });
+        if let Err(error) = self.start_console(&line) {
+            self.engine.report(None, What::Console { line, result: Err(self.engine.locate(error)) });
         }
     }
 
     /// It runs as a handler does, so it may wait.
     fn start_console(&self, line: &str) -> Result<()> {
-        let lua = self.vm.lua();
-        // What has gone is left out, since how long it is remembered differs between runs.
-        let roots = self.engine.binder().function(lua, |engine, lua, ()| {
-            let Stage { realm, shelves, .. } = &*engine.stage.borrow();
-            let (code, data) = (engine.living_only(lua, &shelves.code)?, engine.living_only(lua, &shelves.data)?);
-            Ok([realm.clone(), code, data])
-        })?;
-        let env: Table = self.engine.library.call(lua, "lib.console", "scope", (self.env()?, roots))?;
-        let compile = |text: &str| {
-            lua.load(text).set_name("=console").set_mode(ChunkMode::Text).set_environment(env.clone()).into_function()
-        };
+        let lua = self.engine.lua();
+        let scope = self.engine.library_table("lib.console", "scope", &[&self.globals(), &lua.function(roots)])?;
+        let compile = |text: &str| lua.compile("=console", text, &scope);
         let chunk = compile(&format!("return {line}")).or_else(|_| compile(line))?;
-        let line = line.to_owned();
-        let answer = self.engine.binder().function(lua, move |engine, lua, (ok, values): (bool, MultiValue)| {
-            let result = if ok {
-                Ok(engine.library.line.call::<mlua::String>(values)?.to_string_lossy())
-            } else {
-                let problem = engine.diagnose(lua, values.into_iter().next().unwrap_or(Value::Nil));
-                let unknown_name = problem.file.is_none() && problem.message.contains("a nil value (global '");
-                Err(if unknown_name { problem.help(UNKNOWN_NAME) } else { problem })
-            };
-            engine.report(None, What::Console { line: line.clone(), result });
-            Ok(())
-        })?;
-        let run: Function = self.engine.library.call(lua, "lib.tasks", "answering", (chunk, answer))?;
-        self.engine.start(&self.vm, Id::WORLD, Context::Handler, Callee::Function(run), &[]);
+        let run = self.engine.call_library("lib.console", "answering", &[&chunk, &lua.closure(answer, &[&line])])?;
+        self.engine.start(Id::WORLD, Context::Handler, &run, &[]);
         Ok(())
     }
 
     /// The ways to complete a line of the console, each as a whole line: paths within quotes, and otherwise globals,
     /// fields and methods.
     pub fn completions(&self, line: &str) -> Vec<String> {
-        const MOST: usize = 200;
+        const MAX_LINES: usize = 200;
         let Some(Partial { start, expected }) = partial(line) else { return Vec::new() };
         let names = match expected {
-            Expected::Text => self.paths_starting(&line[start..], MOST),
+            Expected::Text => self.paths_starting(&line[start..], MAX_LINES),
             Expected::Global => self.global_names(),
             Expected::Field(receiver) => self.member_names(&receiver, false).unwrap_or_default(),
             Expected::Method(receiver) => self.member_names(&receiver, true).unwrap_or_default(),
@@ -72,11 +76,11 @@ impl Host {
             .collect();
         lines.sort();
         lines.dedup();
-        lines.truncate(MOST);
+        lines.truncate(MAX_LINES);
         lines
     }
 
-    fn paths_starting(&self, prefix: &str, most: usize) -> Vec<String> {
+    fn paths_starting(&self, prefix: &str, max: usize) -> Vec<String> {
         let world = self.world();
         let kinds = Kind::ALL
             .iter()
@@ -87,30 +91,28 @@ impl Host {
         let paths = things
             .map(|&id| world.path(id))
             .filter(|path| path.strip_prefix(prefix).is_some_and(|rest| !rest.contains('/')));
-        paths.take(most).collect()
+        paths.take(max).collect()
     }
 
     pub(super) fn global_names(&self) -> Vec<String> {
-        self.env().map(|env| string_keys(&env)).unwrap_or_default()
+        string_keys(&self.globals())
     }
 
     /// Nothing is run to find them: only globals, their fields and `get "path"` are followed.
     fn member_names(&self, receiver: &Receiver, methods: bool) -> Option<Vec<String>> {
         let value = match receiver {
-            Receiver::Path(path) => self.engine.handle(self.world().find(Id::WORLD, path)?).ok()?,
-            Receiver::Names(names) => names
-                .iter()
-                .try_fold(Value::Table(self.env().ok()?), |value, name| value.as_table()?.raw_get(*name).ok())?,
+            Receiver::Path(path) => self.engine.handle(self.world().find(Id::WORLD, path)?),
+            Receiver::Names(names) => {
+                names.iter().try_fold(Value::Table(self.globals()), |value, name| Some(value.as_table()?.get(name)))?
+            }
         };
-        let Some(id) = id_of(&value) else { return value.as_table().map(string_keys) };
-        let names = spec(self.world().kind(id)?).names_where(|member| member.method.is_some() == methods);
+        let Some(id) = value.id() else { return value.as_table().map(string_keys) };
+        let kind = self.world().kind(id)?;
+        let names = if methods { methods::names(kind).collect() } else { schema(kind).names_where(|_| true) };
         Some(names.into_iter().map(str::to_owned).collect())
     }
 }
 
 fn string_keys(table: &Table) -> Vec<String> {
-    table
-        .pairs::<Value, Value>()
-        .filter_map(|pair| pair.ok()?.0.as_string().map(mlua::String::to_string_lossy))
-        .collect()
+    table.entries().filter_map(|(key, _)| Some(key.as_string()?.to_string_lossy().into_owned())).collect()
 }

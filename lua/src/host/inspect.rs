@@ -1,11 +1,11 @@
 //! What the inspector shows of a thing.
 
-use mlua::Value;
 use ruleyard_runtime::Id;
 
 use super::Host;
-use crate::api::{Val, spec};
-use crate::engine::place;
+use crate::engine::Root;
+use crate::schema::schema;
+use crate::schema::val::Val;
 
 /// One option or field of a thing, as text.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -22,20 +22,20 @@ impl Host {
     pub fn fields(&self, id: Id) -> Vec<Field> {
         const SHOWN_ELSEWHERE: [&str; 9] = ["name", "kind", "path", "alive", "object", "x", "y", "z", "forward"];
         let world = self.world();
-        let Some(spec) = world.kind(id).map(spec) else { return Vec::new() };
+        let Some(schema) = world.kind(id).map(schema) else { return Vec::new() };
         let mut members: Vec<_> =
-            spec.members.iter().filter(|member| !SHOWN_ELSEWHERE.contains(&member.name)).collect();
+            schema.members.iter().filter(|member| !SHOWN_ELSEWHERE.contains(&member.name)).collect();
         members.sort_by_key(|member| !matches!(member.name, "active" | "value" | "count" | "state" | "band"));
         let mut values: Vec<_> =
-            members.into_iter().filter_map(|member| Some((member.name, spec.read(&world, id, member)?))).collect();
-        let orders = spec
+            members.into_iter().filter_map(|member| Some((member.name, schema.read(&world, id, member)?))).collect();
+        let orders = schema
             .options
             .iter()
             .enumerate()
             .filter(|(_, option)| matches!(option.name, "order" | "facing" | "moderation"));
-        values.extend(orders.map(|(place, option)| (option.name, spec.read_option(&world, id, place))));
-        let data = self.engine.stage.borrow().shelves.data.raw_get::<Value>(place(id)).unwrap_or(Value::Nil);
-        values.extend(self.engine.glimpse(&data).map(|data| ("data", data)));
+        values.extend(orders.map(|(index, option)| (option.name, schema.read_option(&world, id, index))));
+        let data = self.engine.stored(Root::Data, id).into_table();
+        values.extend(data.map(|data| ("data", self.engine.preview(&data))));
         let is_empty = |value: &Val| match value {
             Val::Text(text) => text.is_empty(),
             Val::List(items) => items.is_empty(),
@@ -53,8 +53,8 @@ impl Host {
     #[doc(hidden)]
     pub fn origin(&self, id: Id) -> Option<(String, u32, String)> {
         self.world().kind(id)?;
-        let stage = self.engine.stage.borrow();
-        let (file, line) = stage.origins.get(id.index())?.as_ref()?;
-        Some((file.to_string(), *line, stage.sources.line(file, *line).unwrap_or_default().to_owned()))
+        let program = self.engine.program();
+        let line = program.origin(id)?;
+        Some((line.file.to_string(), line.number, program.sources().line(line).unwrap_or_default().to_owned()))
     }
 }

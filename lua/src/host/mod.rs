@@ -1,32 +1,32 @@
 //! One world and one Lua state, driven tick by tick.
 
+mod checkpoint;
 mod console;
 mod inspect;
 mod lint;
-pub(crate) mod reload;
-mod report;
-mod setup;
+mod reload;
 mod start;
 mod steps;
 mod testing;
 
 use std::cell::{Cell, Ref};
 use std::rc::Rc;
-use std::sync::Arc;
 
 use ruleyard_runtime::{DVec3, EventKind, Id, Kind, Message, World};
 use rustc_hash::FxHashMap;
 
+pub use checkpoint::Checkpoint;
 pub use inspect::Field;
-pub use report::{CombatReport, Interest, Report, What};
-pub use setup::{Limits, Setup};
 
+use crate::api;
 use crate::diagnostic::Diagnostic;
-use crate::engine::{Engine, Result, Trouble};
+use crate::engine::Engine;
+use crate::engine::report::{self, Interest, Report, What};
+use crate::engine::setup::Setup;
+use crate::error::Result;
 use crate::formats::files::Files;
-use crate::host::reload::Baseline;
-use crate::vm::Vm;
-use crate::watchdog::Budget;
+use crate::schema::key_name::key_name;
+use reload::Baseline;
 
 /// Something from outside the run.
 #[derive(Clone)]
@@ -58,7 +58,8 @@ pub enum Input {
 
 /// A running scenario. It stays on the thread that made it.
 ///
-/// On Unix, the time limit is kept by sending that thread `SIGURG`, for which a handler is installed.
+/// On Unix, the time limit is kept by sending that thread `SIGURG`, which it unblocks. A handler of your own for that
+/// signal still gets those that are not ours.
 ///
 /// ```
 /// use ruleyard_lua::{Files, Host, Setup, What};
@@ -70,15 +71,21 @@ pub enum Input {
 /// # Ok::<(), ruleyard_lua::Diagnostic>(())
 /// ```
 pub struct Host {
-    // All that holds Lua values comes before `vm`, so that it is dropped first.
     engine: Rc<Engine>,
-    baseline: Option<Baseline>,
-    vm: Rc<Vm>,
-    /// Inputs that wait for their turn in the Input phase, by token.
-    inputs: FxHashMap<u64, Input>,
+    state: State,
+    /// The kinds of event that are reported, and how many have been in this tick.
     reported: Vec<EventKind>,
     reported_in_tick: Cell<usize>,
+    /// What [`reports`](Self::reports) is handing over.
     reports: Vec<Report>,
+}
+
+/// The host's own part of a run.
+#[derive(Clone, Default)]
+struct State {
+    baseline: Option<Rc<Baseline>>,
+    /// Inputs that wait for their turn in the Input phase, by token.
+    inputs: FxHashMap<u64, Input>,
     halted: Option<Diagnostic>,
     started: bool,
     ended: bool,
@@ -87,55 +94,40 @@ pub struct Host {
 impl Host {
     /// Runs a scenario's top level. No handler has run yet.
     pub fn load(setup: Setup) -> Result<Self, Diagnostic> {
-        let stuck = setup.limits.out_of_time().in_file(setup.files.script());
-        let stuck =
-            stuck.help("it could not be stopped: look for one call that runs on, most likely a pattern that backtracks, such as many `.*` in a row");
-        let on_stuck = setup
-            .on_stuck
-            .clone()
-            .map(|on_stuck| Box::new(move || on_stuck(stuck.clone())) as Box<dyn Fn() + Send + Sync>);
-        let budget = Arc::new(Budget::new(setup.limits.time, on_stuck));
-        let vm = Rc::new(Vm::new(setup.limits.memory, budget.clone()).map_err(Trouble::from)?);
-        let engine = Engine::new(&vm, setup, budget).map_err(Trouble::from)?;
-        let (inputs, reported, reported_in_tick, reports) = Default::default();
         let mut host = Self {
-            engine,
-            baseline: None,
-            vm,
-            inputs,
-            reported,
-            reported_in_tick,
-            reports,
-            halted: None,
-            started: false,
-            ended: false,
+            engine: Engine::new(setup, api::bindings)?,
+            state: State::default(),
+            reported: Vec::new(),
+            reported_in_tick: Cell::new(0),
+            reports: Vec::new(),
         };
-        host.declare().map_err(|trouble| host.engine.locate(host.vm.lua(), trouble))?;
+        host.declare().map_err(|error| host.engine.locate(error))?;
         host.set_interest(Interest::Default);
         Ok(host)
     }
 
     fn declare(&mut self) -> Result<()> {
-        let (engine, lua, setup) = (&self.engine, self.vm.lua(), &self.engine.setup);
+        let engine = &*self.engine;
+        let setup = engine.setup();
         let declare = |seed| {
-            engine.swap_in_scratch(lua, setup.files.clone(), seed).and_then(|_| self.vm.timed(|| engine.declare(lua)))
+            engine.swap_in_empty(setup.files.clone(), seed);
+            engine.lua().timed(|| engine.declare())
         };
         let mut declaration = declare(setup.seed.unwrap_or(setup.fallback_seed));
-        let asked =
-            engine.stage.borrow().asked_seed.filter(|&seed| setup.seed.is_none() && seed != setup.fallback_seed);
+        let asked = engine.program().asked_seed().filter(|&seed| setup.seed.is_none() && seed != setup.fallback_seed);
         if let Some(seed) = asked {
             engine.begin_work();
             declaration = declare(seed);
         }
         let declaration = declaration?;
         let logs = declaration.logs.clone();
-        self.baseline =
-            setup.reloadable.then(|| self.vm.timed(|| Baseline::first(engine, lua, declaration))).transpose()?;
+        if setup.reloadable {
+            self.state.baseline = Some(Rc::new(engine.lua().timed(|| Baseline::first(engine, declaration))?));
+        }
         self.place_first_agent()?;
-        engine.world.borrow_mut().settle();
+        engine.world_mut().settle();
         engine.accept_population();
-        let (seed, rate) = (self.seed(), self.rate());
-        engine.report(None, What::Start { seed, rate });
+        engine.report(None, What::Start { seed: self.seed(), rate: self.rate() });
         for what in logs {
             engine.publish(what);
         }
@@ -149,50 +141,50 @@ impl Host {
 
     /// The one spelling of a key: a character, or a name such as `left`, `space`, `enter` or `f1`.
     pub fn key_name(text: &str) -> Result<String, Diagnostic> {
-        crate::api::key_name(text)
+        key_name(text)
     }
 
     /// Chooses which events are reported.
     #[expect(clippy::needless_pass_by_value, reason = "callers make one for the call")]
     pub fn set_interest(&mut self, interest: Interest) {
         self.reported = interest.events();
-        self.engine.world.borrow_mut().watch(self.reported.iter().copied());
+        self.engine.world_mut().watch(self.reported.iter().copied());
     }
 
     /// Does a piece of work under fresh limits, and reports the limit that stopped it, if one did.
     fn work(&mut self, work: impl FnOnce(&mut Self)) {
         self.engine.begin_work();
-        self.vm.clone().timed(|| work(self));
-        self.halted = self.engine.halted.take();
-        if let Some(limit) = &self.halted {
-            self.engine.report_error(limit.clone());
+        self.engine.clone().lua().timed(|| work(self));
+        self.state.halted = self.engine.replace_halt(None);
+        if let Some(limit) = &self.state.halted {
+            self.engine.report_located(limit.clone());
         }
     }
 
     fn announce(&self, event: EventKind) {
-        self.engine.tell(&self.vm, Id::WORLD, event, &[], || true);
+        self.engine.dispatch(Id::WORLD, event, &[], || true);
     }
 
     /// Runs the `start` handlers. The first [`step`](Self::step) does this unless it has been done.
     pub fn start(&mut self) {
-        if !std::mem::replace(&mut self.started, true) {
+        if !std::mem::replace(&mut self.state.started, true) {
             self.work(|host| host.announce(EventKind::Start));
         }
     }
 
     /// Has an input land in the next tick's Input phase.
     pub fn send(&mut self, input: Input) {
-        let world = || self.engine.world.borrow_mut();
+        let world = || self.engine.world_mut();
         match input {
             Input::Key(key) => world().press(&key),
             Input::Click { room, x, y } => match self.clicked_room(&room) {
                 Ok(room) => world().click(room, DVec3::new(x, y, 0.0)),
-                Err(problem) => self.engine.report_error(problem),
+                Err(problem) => self.engine.report_located(problem),
             },
             other => {
-                let token = self.engine.calls.token();
+                let token = self.engine.new_token();
                 world().interject(token);
-                self.inputs.insert(token, other);
+                self.state.inputs.insert(token, other);
             }
         }
     }
@@ -224,8 +216,8 @@ impl Host {
             Input::Say { channel, text } => {
                 let mut message = Message::new(channel, &text);
                 message.name = "console".into();
-                let said = self.engine.world.borrow_mut().say(message);
-                said.unwrap_or_else(|error| self.engine.complain(self.vm.lua(), error));
+                let said = self.engine.world_mut().say(message);
+                said.unwrap_or_else(|error| self.engine.report_error(error));
             }
             other => self.send(other),
         }
@@ -233,14 +225,15 @@ impl Host {
 
     /// A limit that a reload passes fails that reload, and leaves the run as it was.
     fn reload(&mut self, files: Files) {
-        let halted = self.engine.halted.take();
-        let result = match &mut self.baseline {
-            Some(baseline) => baseline
-                .reload(&self.engine, &self.vm, files)
-                .map_err(|trouble| self.engine.locate(self.vm.lua(), trouble)),
+        let halted = self.engine.replace_halt(None);
+        let result = match &self.state.baseline {
+            Some(baseline) => baseline.reload(&self.engine, files).map(|(next, changes)| {
+                self.state.baseline = Some(Rc::new(next));
+                changes
+            }),
             None => Err(Diagnostic::usage("this host cannot reload").help("load it with `reloadable` set")),
         };
-        self.engine.halted.replace(halted);
+        self.engine.replace_halt(halted);
         let reloaded = result.is_ok();
         self.engine.report(None, What::Reload(result));
         if reloaded {
@@ -252,49 +245,45 @@ impl Host {
     /// Runs one tick. An error in a handler is reported, and the tick goes on; past a limit, it calls no more handlers.
     pub fn step(&mut self) {
         self.start();
-        self.engine.calls.begun.set(0);
-        self.work(Self::run_tick);
-        if self.engine.calls.cut_at.take().is_some() {
-            self.engine.budget.set_limit(self.engine.setup.limits.time);
-        }
+        self.engine.clone().count_calls(|| self.work(Self::run_tick));
     }
 
     /// Ends the run, once: runs the `finish` handlers, and reports [`What::End`].
     pub fn finish(&mut self) {
         self.start();
-        if !std::mem::replace(&mut self.ended, true) {
+        if !std::mem::replace(&mut self.state.ended, true) {
             self.work(|host| host.announce(EventKind::Finish));
-            let results = self.engine.stage.borrow().results.clone().unwrap_or_default();
+            let results = self.engine.program().results().unwrap_or_default().to_vec();
             self.engine.report(None, What::End { hash: self.hash(), results });
         }
     }
 
     /// Takes what has been reported since the last call.
     pub fn reports(&mut self) -> std::vec::Drain<'_, Report> {
-        if self.started {
-            self.reports.append(&mut self.engine.reports.borrow_mut());
+        if self.state.started {
+            self.engine.take_reports(&mut self.reports);
         }
         self.reports.drain(..)
     }
 
     /// Whether the script has called `world:finish`.
     pub fn finished(&self) -> bool {
-        self.engine.stage.borrow().results.is_some()
+        self.engine.program().results().is_some()
     }
 
     /// The limit that the last tick passed, if it passed one.
     pub fn halted(&self) -> Option<&Diagnostic> {
-        self.halted.as_ref()
+        self.state.halted.as_ref()
     }
 
     /// How many calls into the script the last tick began.
     pub(crate) fn calls_before_time_out(&self) -> u64 {
-        self.engine.calls.begun.get()
+        self.engine.calls_begun()
     }
 
     /// Has the next tick run out of time in its `calls`-th call into the script, as a recorded one did.
     pub(crate) fn time_out_next_tick(&mut self, calls: u64) {
-        self.engine.calls.cut_at.set(Some(calls));
+        self.engine.time_out_at_call(calls);
     }
 
     /// The tick last run: 0 before the first.
@@ -329,11 +318,11 @@ impl Host {
 
     /// The files of the last good load.
     pub fn files(&self) -> Files {
-        self.engine.stage.borrow().files.clone()
+        self.engine.program().files().clone()
     }
 
     /// The world, to read.
     pub fn world(&self) -> Ref<'_, World> {
-        self.engine.world.borrow()
+        self.engine.world()
     }
 }

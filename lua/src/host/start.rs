@@ -2,23 +2,24 @@
 
 use ruleyard_runtime::{DVec3, Id, Kind, Object};
 
-use super::{Host, Setup};
-use crate::diagnostic::Diagnostic;
-use crate::engine::{Result, Trouble};
+use super::Host;
+use crate::diagnostic::{Diagnostic, Fault};
+use crate::engine::setup::Setup;
+use crate::error::{Error, Result};
 
 impl Host {
     pub(super) fn place_first_agent(&self) -> Result<()> {
-        let Setup { start_room, start_at, .. } = &self.engine.setup;
+        let Setup { start_room, start_at, .. } = self.engine.setup();
         if start_room.is_none() && start_at.is_none() {
             return Ok(());
         }
-        let wrong_call = |trouble: Trouble| Trouble::from(trouble.0.fault(crate::diagnostic::Fault::Usage));
+        let wrong_call = |error: Error| Error::from(error.into_diagnostic().fault(Fault::Usage));
         let room = start_room
             .as_ref()
             .map(|name| self.engine.find_or_suggest(Id::WORLD, name, Kind::Room))
             .transpose()
             .map_err(wrong_call)?;
-        let mut world = self.engine.world.borrow_mut();
+        let mut world = self.engine.world_mut();
         let agent = world.objects().find(|&id| world.get::<Object>(id).is_some_and(|object| object.agent));
         let agent = agent.ok_or_else(|| {
             Diagnostic::usage("there is no agent to place").help("declare an object with `agent = true`")
@@ -46,7 +47,9 @@ impl Host {
         }
         let yaw = start_at.and_then(|(_, _, yaw)| yaw);
         let placed = world.edit(agent, |object: &mut Object| {
-            (object.room, object.pos, object.yaw) = (Some(room), pos, yaw.unwrap_or(object.yaw));
+            object.room = Some(room);
+            object.pos = pos;
+            object.yaw = yaw.unwrap_or(object.yaw);
         });
         placed.map_err(|error| wrong_call(error.into()))
     }

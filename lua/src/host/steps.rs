@@ -1,50 +1,52 @@
 //! Answering the world as it runs a tick: from an event to its handlers, and to the report.
 
-use mlua::{Function, Value};
-use ruleyard_runtime::{Event, EventKind, Happening, Hit, Id, Kind, Outcome, Param, Readout, Step};
+use ruleyard_runtime::{CombatEntry, Event, EventKind, Happening, Hit, Id, Kind, Outcome, Param, Readout, Step};
 use smallvec::SmallVec;
 
-use super::report::entry_data;
-use super::{Host, What};
-use crate::api::{self, HeldHit, from_data};
+use super::Host;
+use crate::api::argument;
 use crate::diagnostic::Diagnostic;
-use crate::engine::{Context, Result, place};
-use crate::vm::Callee;
+use crate::engine::report::{What, entry_data};
+use crate::engine::{Context, Root};
+use crate::error::{Error, Result};
+use crate::schema::events;
+use crate::schema::val::Val;
+use crate::vm::{HeldHit, Value};
 
 impl Host {
     pub(super) fn run_tick(&mut self) {
         self.reported_in_tick.set(0);
         loop {
-            let step = self.engine.world.borrow_mut().advance();
+            let step = self.engine.world_mut().advance();
             if step == Step::Done {
                 break;
             }
-            if let Err(trouble) = self.answer(step) {
-                self.engine.complain(self.vm.lua(), trouble);
+            if let Err(error) = self.answer(step) {
+                self.engine.report_error(error);
             }
         }
-        let declared = self.baseline.as_ref().map_or(&[][..], |baseline| &baseline.records);
-        if self.world().worth_forgetting() && self.engine.halted.borrow().is_none() {
+        let declared = self.state.baseline.as_ref().map_or(&[][..], |baseline| &baseline.records);
+        if self.world().worth_forgetting() && !self.engine.is_halted() {
             // Under an allowance of its own, since it is no work of the script's.
-            let forgotten = self.vm.timed(|| self.engine.forget_the_gone(self.vm.lua(), declared));
-            forgotten.unwrap_or_else(|trouble| self.engine.complain(self.vm.lua(), trouble));
+            let forgotten = self.engine.lua().timed(|| self.engine.forget_gone_things(declared));
+            forgotten.unwrap_or_else(|error| self.engine.report_error(error));
         }
     }
 
     fn answer(&mut self, step: Step) -> Result<()> {
         let engine = &self.engine;
         match step {
-            Step::Event(event) => self.tell(&event)?,
-            Step::Due(id) => engine.start(&self.vm, id, Context::Handler, Callee::Place(place(id)), &[]),
-            Step::Alarm(token) => match self.inputs.remove(&token) {
+            Step::Event(event) => self.deliver(&event)?,
+            Step::Due(id) => engine.start_own_code(id, Context::Handler, &[]),
+            Step::Alarm(token) => match self.state.inputs.remove(&token) {
                 Some(input) => self.take_input(input),
-                None => engine.wake(&self.vm, token, None),
+                None => engine.wake(token, None),
             },
-            Step::Compute(id) if engine.may_call() => {
-                self.compute(id).map_err(|trouble| self.at_origin(id, trouble))?;
+            Step::Compute(id) if engine.begin_call() => {
+                self.compute(id).map_err(|error| self.at_origin(id, error))?;
             }
-            Step::Emit(id) if engine.may_call() => {
-                engine.emit(self.vm.lua(), id).map_err(|trouble| self.at_origin(id, trouble))?;
+            Step::Emit(id) if engine.begin_call() => {
+                engine.emit(id).map_err(|error| self.at_origin(id, error))?;
             }
             Step::Adjust(hit) => self.adjust(*hit)?,
             Step::TooManyPortals(id) => {
@@ -60,114 +62,102 @@ impl Host {
         Ok(())
     }
 
-    /// Points trouble that has no line of its own at the thing's declaration.
-    fn at_origin(&self, id: Id, trouble: crate::engine::Trouble) -> crate::engine::Trouble {
-        match self.origin(id).filter(|_| trouble.0.file.is_none()) {
-            Some((file, line, _)) => self.engine.place(*trouble.0, &file, line).into(),
-            None => trouble,
+    /// Points an error that has no line of its own at the thing's declaration.
+    fn at_origin(&self, id: Id, error: Error) -> Error {
+        match self.engine.program().origin(id).filter(|_| error.file.is_none()) {
+            Some(line) => self.engine.at_line(error.into_diagnostic(), line).into(),
+            None => error,
         }
     }
 
     /// Reports are far larger than the events that they describe, so a flood is cut off. The run itself goes on as it would.
     fn has_room_to_report(&self) -> bool {
-        const MOST_IN_A_TICK: usize = 500_000;
+        const MAX_IN_A_TICK: usize = 500_000;
         let reported = self.reported_in_tick.replace(self.reported_in_tick.get() + 1);
-        if reported == MOST_IN_A_TICK {
+        if reported == MAX_IN_A_TICK {
             let flood =
-                format!("this tick has more than {MOST_IN_A_TICK} events; the rest happen, but are not reported");
+                format!("this tick has more than {MAX_IN_A_TICK} events; the rest happen, but are not reported");
             self.engine.report(None, What::Warn(Diagnostic::new(flood)));
         }
-        reported < MOST_IN_A_TICK && self.engine.halted.borrow().is_none()
+        reported < MAX_IN_A_TICK && !self.engine.is_halted()
     }
 
-    fn tell(&self, &Event { subject, ref what, .. }: &Event) -> Result<()> {
-        let (engine, lua, kind) = (&self.engine, self.vm.lua(), what.kind());
-        let world = self.world();
+    fn deliver(&self, &Event { subject, ref what, .. }: &Event) -> Result<()> {
+        let engine = &*self.engine;
+        let kind = what.kind();
         if self.reported.contains(&kind) && self.has_room_to_report() {
-            engine.report(Some(subject), What::of(&world, what));
+            engine.report(Some(subject), What::of(&self.world(), what));
         }
         // A key and a listener are their own handlers.
-        let own_code = matches!(kind, EventKind::Press | EventKind::Message)
-            && !engine.stage.borrow().shelves.code.raw_get::<Value>(place(subject))?.is_nil();
-        if !own_code && world.subscribers(subject, kind).is_empty() {
+        let own_code =
+            matches!(kind, EventKind::Press | EventKind::Message) && !engine.stored(Root::Code, subject).is_nil();
+        if !own_code && self.world().subscribers(subject, kind).is_empty() {
             return Ok(());
         }
         let mut arguments = SmallVec::<[Value; 2]>::new();
         match what {
             Happening::FinalDamage(hit) | Happening::Death(hit) => {
-                arguments.push(Value::UserData(lua.create_any_userdata(HeldHit {
-                    hit: **hit,
-                    open: false,
-                    cancelled: false,
-                })?));
+                arguments.push(engine.lua().value(HeldHit { hit: **hit, open: false, cancelled: false }));
             }
-            Happening::Combat(entry) => {
-                let fields = from_data(lua, &entry_data(&world, entry))?;
-                if let Some(fields) = fields.as_table().filter(|_| entry.outcome != Outcome::Damage) {
-                    for (name, pos) in
-                        [("source_pos", entry.source_pos.unwrap_or_default()), ("target_pos", entry.target_pos)]
-                    {
-                        fields.raw_set(name, engine.value(lua, &pos.into(), false)?)?;
-                    }
-                }
-                arguments.push(fields);
-            }
+            Happening::Combat(entry) => arguments.push(self.entry_value(entry)?),
             _ => {
-                for (_, value) in api::arguments(&world, what) {
-                    arguments.push(engine.value(lua, &value, false)?);
+                for (_, value) in events::arguments(&self.world(), what) {
+                    arguments.push(engine.value(&value, false)?);
                 }
             }
         }
-        drop(world);
         if own_code {
-            engine.start(&self.vm, subject, Context::Handler, Callee::Place(place(subject)), &arguments);
+            engine.start_own_code(subject, Context::Handler, &arguments);
         }
-        engine.tell(&self.vm, subject, kind, &arguments, || true);
+        engine.dispatch(subject, kind, &arguments, || true);
         Ok(())
     }
 
+    /// An entry of the combat log as scripts get it, with vectors for its positions.
+    fn entry_value(&self, entry: &CombatEntry) -> Result<Value<'_>> {
+        let value = self.engine.data_value(&entry_data(&self.world(), entry))?;
+        if let Some(fields) = value.as_table().filter(|_| entry.outcome != Outcome::Damage) {
+            fields.set_field("source_pos", entry.source_pos.unwrap_or_default());
+            fields.set_field("target_pos", entry.target_pos);
+        }
+        Ok(value)
+    }
+
     fn adjust(&self, hit: Hit) -> Result<()> {
-        let held = self.vm.lua().create_any_userdata(HeldHit { hit, open: true, cancelled: false })?;
-        let arguments = [Value::UserData(held.clone())];
-        self.engine.tell(&self.vm, hit.target, EventKind::Damage, &arguments, || {
-            held.borrow::<HeldHit>().is_ok_and(|held| !held.cancelled)
-        });
-        let mut held = held.borrow_mut::<HeldHit>()?;
-        held.open = false;
-        Ok(self.engine.world.borrow_mut().adjust((!held.cancelled).then_some(held.hit.amount))?)
+        let first = HeldHit { hit, open: true, cancelled: false };
+        let value = self.engine.lua().value(first);
+        let held = || value.read::<HeldHit>().unwrap_or(first);
+        self.engine.dispatch(hit.target, EventKind::Damage, std::slice::from_ref(&value), || !held().cancelled);
+        value.write(HeldHit { open: false, ..held() });
+        Ok(self.engine.world_mut().adjust((!held().cancelled).then_some(held().hit.amount))?)
     }
 
     /// Works out a param that combines others, or a readout.
     fn compute(&self, id: Id) -> Result<()> {
-        let (engine, is_param) = (&self.engine, self.world().kind(id) == Some(Kind::Param));
-        let Some(function) = engine.stage.borrow().shelves.code.raw_get::<Option<Function>>(place(id))? else {
-            return Ok(());
-        };
-        engine.calls.context.set(Context::Prompt(if is_param { "a param's `from`" } else { "`world:show`" }));
-        let value: Value = engine.library.guarded.call(&function)?;
+        let engine = &*self.engine;
+        let is_param = self.world().kind(id) == Some(Kind::Param);
+        let Value::Function(function) = engine.stored(Root::Code, id) else { return Ok(()) };
+        engine.set_context(Context::Immediate(if is_param { "a param's `from`" } else { "`world:show`" }));
+        let value = engine.lua().call_script(&function, &[])?;
         if !self.world().alive(id) {
             return Ok(());
         }
         if is_param {
-            let at_function =
-                |trouble: crate::engine::Trouble| match (function.info().source, function.info().line_defined) {
-                    (Some(file), Some(line)) => {
-                        engine.place(*trouble.0, file.trim_start_matches('@'), line as u32).into()
-                    }
-                    _ => trouble,
-                };
-            let value: f64 = engine.argument(&value, &engine.describe(id), "from()").map_err(at_function)?;
-            let written = engine.world.borrow_mut().edit(id, |param: &mut Param| param.value = Some(value));
+            let at_function = |error: Error| Error::from(engine.at_function(error.into(), &function));
+            let value = match value.as_number().filter(|number| !number.is_nan()) {
+                Some(number) => number,
+                None => argument(engine, &value, &engine.describe(id), "from()").map_err(at_function)?,
+            };
+            let written = engine.world_mut().edit(id, |param: &mut Param| param.value = Some(value));
             return written.map_err(|error| at_function(error.into()));
         }
-        let number = engine.val(&value).ok().filter(|_| !value.is_table()).and_then(|value| value.number());
-        let text = match number {
-            Some(number) => api::Val::Float(number).shown(&self.world()).to_string(),
-            None => engine.library.line.call::<mlua::String>(value)?.to_string_lossy(),
+        let text = match value.as_number() {
+            Some(number) => Val::Float(number).shown(&self.world()).to_string(),
+            None => engine.text_of(&value)?,
         };
-        Ok(engine
-            .world
-            .borrow_mut()
-            .edit(id, |readout: &mut Readout| (readout.text, readout.number) = (text.into(), number))?)
+        Ok(engine.world_mut().edit(id, |readout: &mut Readout| {
+            readout.text = text.into();
+            readout.number = value.as_number();
+        })?)
     }
 }

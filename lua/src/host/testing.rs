@@ -2,52 +2,49 @@
 
 use super::Host;
 use crate::diagnostic::Diagnostic;
-use crate::engine::{Context, Trouble, Wish};
-use crate::vm::Callee;
+use crate::engine::{Context, Root, WaitRequest};
+use crate::vm::Value;
 
-const LONGEST_SECONDS: f64 = 3600.0;
+const MAX_SECONDS: f64 = 3600.0;
 /// A failure shows only the last few, and an hour may hold millions.
-const MOST_REPORTS: usize = 1000;
+const MAX_REPORTS: usize = 1000;
 
 impl Host {
     /// The names of the script's tests, and then the test file's.
     pub fn tests(&self) -> Vec<String> {
-        self.engine.stage.borrow().tests.iter().map(|(name, _)| name.clone()).collect()
+        self.engine.program().tests().to_vec()
     }
 
     /// Starts a freshly loaded host, and runs one of its [`tests`](Self::tests) on it. An error in any handler fails it.
     pub fn run_test(&mut self, index: usize) -> Result<(), Diagnostic> {
-        let body = self.engine.stage.borrow().tests.get(index).map(|(_, body)| body.clone());
-        let body = body.ok_or_else(|| Diagnostic::usage(format!("there is no test number {}", index + 1)))?;
-        let defined = body.info();
-        let worker = self.engine.worker(&self.vm).map_err(Trouble::from)?;
-        let mut first = Some(Callee::Function(body));
-        self.engine.calls.testing.set(true);
+        let engine = self.engine.clone();
+        let number = index.saturating_add(1);
+        let body = engine.table(Root::Tests).get_index(number as i64).into_function();
+        let body = body.ok_or_else(|| Diagnostic::usage(format!("there is no test number {number}")))?;
+        let too_long =
+            Diagnostic::new("the test is still running after a simulated hour").help("give its waits a timeout");
+        let too_long = engine.at_function(too_long, &body);
+        let worker = engine.new_worker()?;
+        let mut first = Some(Value::Function(body));
+        engine.begin_testing();
         self.start();
         loop {
             self.verdict()?;
-            self.work(|host| {
-                host.engine.calls.context.set(Context::Test);
-                host.engine.drive(&host.vm, &worker, first.take(), &[]);
+            self.work(|_| {
+                engine.set_context(Context::Test);
+                engine.run_worker(&worker, first.take().as_ref(), &[]);
             });
-            let Some(Wish::Ticks(ticks)) = self.engine.calls.wish.take() else { break };
+            let Some(WaitRequest::Ticks(ticks)) = engine.take_wait_request() else { break };
             for _ in 0..ticks {
                 self.verdict()?;
-                if self.time() >= LONGEST_SECONDS {
-                    let problem = Diagnostic::new("the test is still running after a simulated hour")
-                        .help("give its waits a timeout");
-                    let file = defined.source.as_deref().unwrap_or_default().trim_start_matches('@');
-                    return Err(self.engine.place(problem, file, defined.line_defined.unwrap_or(1) as u32));
+                if self.time() >= MAX_SECONDS {
+                    return Err(too_long);
                 }
                 self.step();
                 if self.finished() {
                     self.finish();
                 }
-                let mut reports = self.engine.reports.borrow_mut();
-                if reports.len() > 2 * MOST_REPORTS {
-                    let old = reports.len() - MOST_REPORTS;
-                    reports.drain(..old);
-                }
+                engine.trim_reports(MAX_REPORTS);
             }
         }
         self.verdict()?;
@@ -56,6 +53,6 @@ impl Host {
     }
 
     fn verdict(&self) -> Result<(), Diagnostic> {
-        self.engine.calls.first_error.take().map_or(Ok(()), Err)
+        self.engine.take_first_error().map_or(Ok(()), Err)
     }
 }

@@ -6,8 +6,8 @@ use serde::Serialize;
 
 use super::cannot_write;
 use crate::diagnostic::Diagnostic;
+use crate::engine::report::{CombatReport, Interest, Report};
 use crate::formats::data::{Data, push_json_line};
-use crate::host::{CombatReport, Interest, Report};
 
 const EVENT: &str = "combat";
 

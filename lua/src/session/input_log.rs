@@ -3,7 +3,9 @@
 use std::collections::VecDeque;
 
 use crate::diagnostic::Diagnostic;
-use crate::host::{Host, Input, Interest, Setup, What};
+use crate::engine::report::{Interest, What};
+use crate::engine::setup::Setup;
+use crate::host::{Host, Input};
 use crate::session::recording::{Action, Entry, When};
 
 /// A setup, and each input and time-out since, in order.

@@ -4,7 +4,8 @@ use std::io::{self, Write};
 
 use super::cannot_write;
 use crate::diagnostic::Diagnostic;
-use crate::host::{Input, Setup};
+use crate::engine::setup::Setup;
+use crate::host::Input;
 use crate::session::recording::{Action, Entry, Writer};
 
 pub(super) struct Journal {

@@ -17,8 +17,9 @@ use std::io::{self, Write};
 use crossbeam_channel::Receiver;
 
 use crate::diagnostic::{Diagnostic, Fault};
+use crate::engine::report::{Interest, Report, What};
 use crate::formats::files::Files;
-use crate::host::{Host, Input, Interest, Report, What};
+use crate::host::{Host, Input};
 use crate::session::recording::{Action, Entry, When};
 use crate::session::watch::Watcher;
 use combat_log::CombatLog;

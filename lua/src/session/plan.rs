@@ -4,8 +4,9 @@ use std::fmt;
 use std::str::FromStr;
 
 use crate::diagnostic::Diagnostic;
+use crate::engine::setup::Setup;
 use crate::formats::files::Files;
-use crate::host::{Host, Input, Setup};
+use crate::host::{Host, Input};
 use crate::session::inputs::Inputs;
 use crate::session::recording::{Action, Recording};
 

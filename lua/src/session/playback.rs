@@ -2,8 +2,10 @@
 
 use super::rebuild::{Goal, Requester};
 use super::{Event, Plan, ReloadMode, Session};
+use crate::engine::report::Interest;
+use crate::engine::setup::Setup;
 use crate::formats::files::Files;
-use crate::host::{Input, Interest, Setup};
+use crate::host::Input;
 use crate::session::recording::{Action, Entry, Load, Recording, When};
 
 pub(super) struct Playback {

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::input_log::{InputLog, Rerun};
 use crate::diagnostic::Diagnostic;
-use crate::host::Setup;
+use crate::engine::setup::Setup;
 use crate::session::recording::When;
 
 /// How long one call may build, where the caller gives no budget.

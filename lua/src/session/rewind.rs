@@ -6,8 +6,10 @@ use super::input_log::{InputLog, Rerun};
 use super::rebuild::{Goal, Progress, Rebuild, Requester};
 use super::{Event, ReloadMode, Session};
 use crate::diagnostic::Diagnostic;
+use crate::engine::report::{Report, What};
+use crate::engine::setup::Setup;
 use crate::formats::files::Files;
-use crate::host::{Host, Input, Report, Setup, What};
+use crate::host::{Host, Input};
 use crate::session::recording::{Action, Load, When};
 
 impl Session {

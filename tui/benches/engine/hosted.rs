@@ -82,29 +82,41 @@ pub fn loading() {
 }
 
 pub fn calls() {
-    struct Point(f64);
-    impl mlua::UserData for Point {
-        fn add_fields<F: mlua::UserDataFields<Self>>(fields: &mut F) {
-            fields.add_field_method_get("x", |_, this| Ok(this.0));
-        }
+    let handlers = "local n = 0; for _ = 1, 1000 do world:on('tick', function(dt) n = n + dt end) end";
+    println!("a handler call: {:.0} ns", tick(handlers, 100) * 1e6);
+    let things = "local obj, v, t = world:object(), vec(1, 2), { a = 1, b = 2, c = 3, d = 4, e = 5 }
+        local eye = obj:sensor()
+        for i = 1, 9 do world:object { pos = { i / 9, 1 } }:tag() end";
+    for statement in [
+        "local _ = obj.x",
+        "local _ = obj.pos",
+        "local _ = v.x",
+        "local _ = v + v",
+        "obj.vel = v * 0",
+        "local _ = eye:detected()",
+        "for _ in pairs(t) do end",
+    ] {
+        let script = format!("{things}\nworld:on('tick', function() for _ = 1, 100000 do {statement} end end)");
+        println!("{statement}: {:.0} ns", tick(&script, 1) * 1e4);
     }
-    const HANDLER: &str = "local n = 0; local function handler(dt) n = n + dt end";
-    const READS: &str = "local sum = 0; for _ = 1, 100000 do sum = sum + point.x end";
-    let lua = mlua::Lua::new();
-    let handler: mlua::Function = lua.load(format!("{HANDLER}; return handler")).eval().unwrap();
-    let bare = best_of(7, || seconds(|| (0..100_000).for_each(|_| handler.call::<()>(0.1).unwrap()))) / 1e5;
-    let ours = tick(&format!("{HANDLER}; for _ = 1, 1000 do world:on('tick', handler) end"), 100) / 1e3;
-    println!(
-        "a handler call: {:.0} ns, against {:.0} ns in bare mlua: {:.2} times",
-        ours * 1e9,
-        bare * 1e9,
-        ours / bare
-    );
+}
 
-    let reads = lua.load(format!("local point = ...; {READS}")).into_function().unwrap();
-    let bare = best_of(7, || seconds(|| reads.call::<()>(Point(1.0)).unwrap())) / 1e5;
-    let ours = tick(&format!("local point = world:object(); world:on('tick', function() {READS} end)"), 1) / 1e5;
-    println!("a field read: {:.0} ns, against {:.0} ns in bare mlua: {:.2} times", ours * 1e9, bare * 1e9, ours / bare);
+pub fn checkpoints() {
+    for count in [1_000, 10_000] {
+        let mut host = load(&crowd(count, 5));
+        host.step();
+        let mut kept = Vec::new();
+        let taking = best_of(7, || {
+            host.step();
+            seconds(|| kept.push(host.checkpoint()))
+        });
+        let restoring = best_of(7, || seconds(|| host.restore(&kept[0]).unwrap()));
+        println!(
+            "a checkpoint of {count} objects: {:.2} ms to take, {:.2} ms to restore",
+            taking * 1e3,
+            restoring * 1e3
+        );
+    }
 }
 
 pub fn hits() {

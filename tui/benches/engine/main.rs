@@ -9,7 +9,7 @@ mod workloads;
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-const SECTIONS: [(&str, fn()); 10] = [
+const SECTIONS: [(&str, fn()); 11] = [
     ("peers", swarm::against_peers),
     ("shapes", swarm::shapes),
     ("memory", swarm::memory),
@@ -18,6 +18,7 @@ const SECTIONS: [(&str, fn()); 10] = [
     ("idle", hosted::idle),
     ("loading", hosted::loading),
     ("calls", hosted::calls),
+    ("checkpoints", hosted::checkpoints),
     ("hits", hosted::hits),
     ("traces", hosted::traces),
 ];

@@ -12,9 +12,9 @@ use std::collections::{BTreeMap, HashSet};
 use ruleyard_runtime::{Armor, Edition, Id, Kind, Object, Portal, Room, Rules, World};
 
 use super::Host;
-use crate::api::Options;
 use crate::diagnostic::Diagnostic;
-use crate::engine::Spawning;
+use crate::engine::{SourceLine, SpawnRequest};
+use crate::schema::options::Options;
 use code::Code;
 
 /// A line of a script.
@@ -49,7 +49,7 @@ impl Host {
             unique.entry((place, key)).or_insert(warning);
         }
         let placed = |((place, _), warning)| match place {
-            Some(Place { file, line }) => self.engine.place(warning, &file, line),
+            Some(Place { file, line }) => self.engine.at_line(warning, &SourceLine { file: file.into(), number: line }),
             None => warning,
         };
         unique.into_iter().map(placed).collect()
@@ -178,10 +178,11 @@ impl Linter<'_> {
                 self.warn(id, "impact", warning);
             }
         }
-        let prefabs: Vec<_> = self.host.engine.stage.borrow().prefabs.keys().cloned().collect();
+        let prefabs: Vec<_> = self.host.engine.program().prefabs().keys().cloned().collect();
         for name in prefabs {
-            let blueprint = self.host.engine.blueprint(&Spawning::new(name.clone(), Options::default())).ok();
-            let warning = blueprint.and_then(|(_, object)| capped(&format!("prefab \"{name}\""), &object));
+            let spawn_settings =
+                self.host.engine.spawn_settings(&SpawnRequest::new(name.clone(), Options::default())).ok();
+            let warning = spawn_settings.and_then(|(_, object)| capped(&format!("prefab \"{name}\""), &object));
             self.found.extend(warning.map(|warning| (None, "", warning.in_file(self.host.files().script()))));
         }
     }

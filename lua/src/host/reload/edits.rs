@@ -3,8 +3,12 @@
 use ruleyard_runtime::{DVec3, EPSILON, Kind, Room};
 
 use super::things::Merger;
-use crate::api::{Convert, Options, Val, spec};
-use crate::engine::{Record, Result};
+use crate::engine::Record;
+use crate::error::Result;
+use crate::schema::convert::Convert;
+use crate::schema::options::Options;
+use crate::schema::schema;
+use crate::schema::val::Val;
 
 /// The writes that take a thing from one declaration to another.
 pub(super) fn differences(kind: Kind, old: &Options, new: &Options) -> Options {
@@ -22,9 +26,9 @@ pub(super) fn differences(kind: Kind, old: &Options, new: &Options) -> Options {
         return edits;
     }
     // `pos` and `x` set the same thing, so an edit that undoes one must restate the other.
-    let spec = spec(kind);
-    for (whole, traits) in spec.options.iter().enumerate() {
-        for part in traits.covers.iter().map(|name| spec.place(name)) {
+    let schema = schema(kind);
+    for (whole, traits) in schema.options.iter().enumerate() {
+        for part in traits.covers.iter().map(|name| schema.index_of(name)) {
             match (edits.at(whole), edits.at(part), new.at(whole), new.at(part)) {
                 (Some(_), None, _, Some(value)) => edits.put(part, value.clone()),
                 (_, Some(Val::Default), Some(value), _) => {
@@ -56,16 +60,16 @@ fn carried_by_map(merger: &Merger, record: &Record, old: &Record) -> Option<DVec
     }
     let declared = |record: &Record| DVec3::from_val(record.options.get(Kind::Object, "pos")?).ok();
     let Val::Thing(room) = *record.options.get(Kind::Object, "room")? else { return None };
-    let (world, shift) = (merger.engine.world.borrow(), DVec3::Y * *merger.growth.get(&room)?);
+    let (world, shift) = (merger.engine.world(), DVec3::Y * *merger.growth.get(&room)?);
     let live = world.pos(record.id)? + if world.room_of(record.id) == Some(room) { shift } else { DVec3::ZERO };
     (declared(old)? + shift).abs_diff_eq(declared(record)?, EPSILON).then_some(live)
 }
 
 /// Says what an edit changes.
 fn tell(merger: &mut Merger, record: &Record, old: &Record, place: usize, value: &Val) {
-    let (world, spec) = (merger.engine.world.borrow(), spec(record.kind));
+    let (world, schema) = (merger.engine.world(), schema(record.kind));
     let (label, name, was) =
-        (merger.label(record.id), spec.options[place].name, old.options.at(place).unwrap_or(&Val::Default));
+        (merger.label(record.id), schema.options[place].name, old.options.at(place).unwrap_or(&Val::Default));
     if let (Val::Record(was), Val::Record(now)) = (was, value)
         && was.len() == now.len()
         && was.iter().zip(now).all(|(a, b)| a.0 == b.0)
@@ -85,12 +89,12 @@ fn tell(merger: &mut Merger, record: &Record, old: &Record, place: usize, value:
 
 /// Says what play had made of an option that an edit replaces.
 fn tell_loss(merger: &mut Merger, record: &Record, old: &Record, place: usize) {
-    let (world, spec) = (merger.engine.world.borrow(), spec(record.kind));
-    let (name, played) = (spec.options[place].name, spec.read_option(&world, record.id, place));
+    let (world, schema) = (merger.engine.world(), schema(record.kind));
+    let (name, played) = (schema.options[place].name, schema.read_option(&world, record.id, place));
     let is_from = |record: &Record| {
         let mut options = record.options.clone();
         imply_max_health(record, &mut options);
-        spec.as_declared(&world, &options, place).is_none_or(|declared| declared.means(&played))
+        schema.as_declared(&world, &options, place).is_none_or(|declared| declared.means(&played))
     };
     if !matches!(played, Val::Nil | Val::Other(_) | Val::Cells(_) | Val::Outlines(_))
         && !is_from(old)
@@ -108,10 +112,10 @@ pub(super) fn apply(
     old: Option<&Record>,
     given: Option<&Options>,
 ) -> Result<bool> {
-    let (id, spec, engine) = (record.id, spec(record.kind), merger.engine);
+    let (id, schema, engine) = (record.id, schema(record.kind), merger.engine);
     let none = Options::default();
     let mut edits = differences(record.kind, old.map(|old| &old.options).or(given).unwrap_or(&none), &record.options);
-    let height = || engine.world.borrow().get::<Room>(id).and_then(|room| room.extent()).map(|size| size.y);
+    let height = || engine.world().get::<Room>(id).and_then(|room| room.extent()).map(|size| size.y);
     let height_before = height();
     if let Some(old) = old {
         let carried = carried_by_map(merger, record, old);
@@ -128,7 +132,7 @@ pub(super) fn apply(
             super::relocate::declared_place(record).0.into_iter().for_each(|(place, value)| edits.put(place, value));
         }
     }
-    let write = |options: &Options| spec.edit(&mut engine.world.borrow_mut(), id, options);
+    let write = |options: &Options| schema.edit(&mut engine.world_mut(), id, options);
     // An edit may clash with a value that play has set. Then the whole declaration wins, or as much of it as can.
     if !edits.0.is_empty() && write(&edits).is_err() {
         let mut whole = edits.clone();
@@ -136,7 +140,7 @@ pub(super) fn apply(
             .options
             .0
             .iter()
-            .filter(|(place, _)| !spec.options[*place].fixed)
+            .filter(|(place, _)| !schema.options[*place].fixed)
             .for_each(|(place, value)| whole.put(*place, value.clone()));
         if write(&whole).is_ok() {
             merger.changes.dropped.push(format!(
@@ -144,13 +148,13 @@ pub(super) fn apply(
                 merger.label(id)
             ));
         } else {
-            for trouble in
+            for error in
                 edits.0.iter().rev().filter_map(|edit| write(&Options([edit.clone()].into_iter().collect())).err())
             {
                 merger.changes.dropped.push(format!(
                     "an edit of {} was not applied: {}",
                     merger.label(id),
-                    trouble.0.message
+                    error.message
                 ));
             }
         }
@@ -160,7 +164,7 @@ pub(super) fn apply(
         let restarts = record.kind == Kind::Task;
         if restarts {
             engine.drop_waiters(|owner| owner == id)?;
-            engine.world.borrow_mut().restart(id)?;
+            engine.world_mut().restart(id)?;
         }
         merger.changes.changed.push(format!(
             "{} {}",
@@ -168,15 +172,17 @@ pub(super) fn apply(
             merger.label(id)
         ));
     }
-    let mut world = engine.world.borrow_mut();
+    let mut world = engine.world_mut();
     if record.blocked != old.is_some_and(|old| old.blocked) {
         world.set_blocked(id, record.blocked)?;
     }
     if record.cancelled {
         world.destroy(id)?;
     }
-    let mut stage = engine.stage.borrow_mut();
-    stage.set_origin(id, record.origin.clone());
-    stage.aliases.extend(record.prefab.clone().filter(|prefab| *prefab != record.name).map(|prefab| (id, prefab)));
+    let mut program = engine.program_mut();
+    program.set_origin(id, record.origin.clone());
+    if let Some(prefab) = record.prefab.clone().filter(|prefab| *prefab != record.name) {
+        program.set_alias(id, prefab);
+    }
     Ok(!edits.0.is_empty())
 }

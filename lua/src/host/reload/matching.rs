@@ -6,8 +6,8 @@ use std::hash::{Hash, Hasher};
 use ruleyard_runtime::{Id, Kind};
 use rustc_hash::{FxHashMap, FxHasher};
 
-use crate::api::Val;
 use crate::engine::Record;
+use crate::schema::val::Val;
 
 /// A holder, as both declarations can name it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

@@ -12,232 +12,187 @@ mod things;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use mlua::{Function, Lua, Table, Value};
 use ruleyard_runtime::Id;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::api::Handle;
-use crate::engine::{Declaration, Engine, Record, Result, Stage, place};
+use crate::diagnostic::Diagnostic;
+use crate::engine::report::{Changes, What};
+use crate::engine::{Declaration, Engine, Loaded, Program, Record, Root, side_index};
+use crate::error::Result;
 use crate::formats::files::Files;
-use crate::host::What;
-use crate::vm::Vm;
+use crate::vm::{Handle, Table, Value};
 use things::{After, Before, Merger, mapped};
 
-/// What a reload did. Each list stops at 200 entries, with one more that counts the rest.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Changes {
-    /// What was declared differently, such as `turret/eye range 8 → 12`.
-    pub changed: Vec<String>,
-    /// Each value that play had made, and that an edit replaced.
-    pub dropped: Vec<String>,
-    /// How many callbacks still run code that the files no longer hold.
-    pub stale: usize,
-}
-
-/// What the last good load declared, never the merged result.
+/// What the last good load declared, never the merged result. Its survey of the heap is under [`Root::Baseline`].
 pub(crate) struct Baseline {
     pub records: Vec<Record>,
-    survey: Table,
     prefabs: Vec<Arc<str>>,
     logged: FxHashSet<String>,
 }
 
 /// A declaration that has just run, with a copy of its part of the heap.
-struct Declared {
+struct Declared<'a> {
     records: Vec<Record>,
-    stock: Table,
+    stock: Table<'a>,
 }
 
-fn places_of(lua: &Lua, ids: &[Id]) -> mlua::Result<Table> {
-    lua.create_sequence_from(ids.iter().map(|&id| if id == Id::NOTHING { 0 } else { place(id) }))
+fn side_indexes<'a>(engine: &'a Engine, ids: &[Id]) -> Table<'a> {
+    engine.lua().list(ids.iter().map(|&id| if id == Id::NOTHING { 0 } else { side_index(id) }))
 }
 
-fn roots(engine: &Engine, lua: &Lua) -> mlua::Result<Table> {
-    let stage = engine.stage.borrow();
-    lua.create_sequence_from([&stage.realm, &stage.shelves.all, &engine.calls.waiting])
+/// The tables under which lies all that a script holds.
+fn roots(engine: &Engine) -> Table<'_> {
+    engine.lua().list([engine.table(Root::Sandbox), engine.side_tables(), engine.table(Root::Waiting)])
 }
 
-/// Returns a function that puts the heap back as it is now.
-fn checkpoint(engine: &Engine, lua: &Lua) -> mlua::Result<Function> {
-    engine.library.call(lua, "lib.heap", "checkpoint", roots(engine, lua)?)
-}
-
-impl Declared {
-    fn take(engine: &Engine, lua: &Lua, records: Vec<Record>, born: i64, realm: Option<Table>) -> Result<Self> {
-        let places = lua.create_sequence_from(records.iter().map(|record| place(record.id)))?;
-        let shelves = engine.stage.borrow().shelves.all.clone();
-        Ok(Self {
-            records,
-            stock: engine.library.call(lua, "lib.reload", "take_stock", (shelves, places, born, realm))?,
-        })
+impl<'a> Declared<'a> {
+    fn take(engine: &'a Engine, records: Vec<Record>, born: i64, sandbox: Option<&Table>) -> Result<Self> {
+        let indexes = engine.lua().list(records.iter().map(|record| side_index(record.id)));
+        let stock =
+            engine.library_table("lib.reload", "take_stock", &[&engine.side_tables(), &indexes, &born, &sandbox])?;
+        Ok(Self { records, stock })
     }
 
-    fn of_top_level(engine: &Engine, lua: &Lua, records: Vec<Record>) -> Result<Self> {
-        let realm = engine.stage.borrow().realm.clone();
-        Self::take(engine, lua, records, realm.raw_get("born")?, Some(realm))
+    fn of_top_level(engine: &'a Engine, records: Vec<Record>) -> Result<Self> {
+        let sandbox = engine.table(Root::Sandbox);
+        Self::take(engine, records, sandbox.get("born").as_integer().unwrap_or(0), Some(&sandbox))
     }
 
     /// Points its handles at the live things, in case one lies where the merge cannot reach.
-    fn retarget(&self, live: &[Id]) -> mlua::Result<()> {
-        let handles: Table = self.stock.raw_get("handles")?;
-        for (place, &id) in (1..).zip(live) {
-            if let Value::UserData(handle) = handles.raw_get(place)? {
-                handle.borrow_mut::<Handle>()?.0 = id;
-            }
+    fn retarget(&self, live: &[Id]) {
+        if let Value::Table(handles) = self.stock.get("handles") {
+            (1..).zip(live).for_each(|(index, &id)| handles.get_index(index).write(Handle(id)));
         }
-        Ok(())
     }
 
     /// Merges it into the live world and heap. Returns the next baseline of each.
-    fn merge(
+    fn merge<'b>(
         mut self,
-        merger: &mut Merger,
+        merger: &mut Merger<'b>,
         before: &Before,
-        survey: &Table,
+        survey: &Value,
         outcome: &Table,
-    ) -> Result<(After, Table)> {
-        let (engine, lua) = (merger.engine, merger.lua);
+    ) -> Result<(After, Value<'b>)> {
+        let engine = merger.engine;
         let after = merger.merge(before, std::mem::take(&mut self.records))?;
         let live: Vec<Id> = after.records.iter().map(|record| record.id).collect();
-        self.retarget(&live)?;
-        let shelves = engine.stage.borrow().shelves.all.clone();
-        let arguments = (self.stock, survey, shelves, places_of(lua, &after.matched)?, places_of(lua, &live)?, outcome);
-        Ok((after, engine.library.call(lua, "lib.reload", "merge", arguments)?))
+        self.retarget(&live);
+        let [matched, live] = [&after.matched, &live].map(|ids| side_indexes(engine, ids));
+        let survey = engine.call_library(
+            "lib.reload",
+            "merge",
+            &[&self.stock, survey, &engine.side_tables(), &matched, &live, outcome],
+        )?;
+        Ok((after, survey))
     }
 }
 
 impl Baseline {
     /// The baseline of a first load, whose scratch world is the live one.
-    pub fn first(engine: &Engine, lua: &Lua, declaration: Declaration) -> Result<Self> {
-        let Declared { records, stock } = Declared::of_top_level(engine, lua, declaration.records)?;
-        let prefabs = engine.stage.borrow().prefabs.keys().cloned().collect();
-        Ok(Self { records, survey: stock.raw_get("survey")?, prefabs, logged: logged(&declaration.logs) })
+    pub fn first(engine: &Engine, declaration: Declaration) -> Result<Self> {
+        let Declared { records, stock } = Declared::of_top_level(engine, declaration.records)?;
+        engine.set_root(Root::Baseline, stock.get("survey"));
+        let prefabs = engine.program().prefabs().keys().cloned().collect();
+        Ok(Self { records, prefabs, logged: logged(&declaration.logs) })
     }
 
-    /// Reloads from `files`. If that fails, nothing has changed.
-    pub fn reload(&mut self, engine: &Engine, vm: &Vm, files: Files) -> Result<Changes> {
-        let lua = vm.lua();
-        let seed = engine.world.borrow().config().seed;
-        let (world, stage) = engine.swap_in_scratch(lua, files, seed)?;
-        let declared = vm.timed(|| {
-            let Declaration { records, logs } = engine.declare(lua)?;
-            Ok::<_, crate::engine::Trouble>((Declared::of_top_level(engine, lua, records)?, logs))
-        });
-        engine.world.replace(world);
-        let scratch = engine.stage.replace(stage);
-        engine.enter_realm(lua)?;
-        let (declared, logs) = declared?;
+    /// Reloads from `files`, and returns the next baseline. If that fails, nothing has changed.
+    pub fn reload(&self, engine: &Engine, files: Files) -> Result<(Self, Changes), Diagnostic> {
+        let before = engine.snapshot();
+        let reloaded = self.try_reload(engine, files).map_err(|error| engine.locate(error));
+        reloaded.inspect_err(|_| engine.restore(&before))
+    }
 
-        // Only a prefab that fails for a live instance, or a limit, can stop what follows.
-        let restore = vm.timed(|| checkpoint(engine, lua))?;
-        let undo = (engine.world.borrow().clone(), engine.stage.borrow().clone(), engine.instances.borrow().clone());
-        let merged = vm.timed(|| {
-            self.merge(engine, lua, declared, &scratch, &restore).map_err(|trouble| engine.locate(lua, trouble))
-        });
-        let (next, changes) = merged.or_else(|problem| {
-            (*engine.world.borrow_mut(), *engine.stage.borrow_mut(), *engine.instances.borrow_mut()) = undo;
-            vm.timed(|| restore.call::<()>(()))
-                .map_err(Into::into)
-                .and(Err::<_, crate::engine::Trouble>(problem.into()))
+    fn try_reload(&self, engine: &Engine, files: Files) -> Result<(Self, Changes)> {
+        let seed = engine.world().config().seed;
+        let live = engine.swap_in_empty(files, seed);
+        let (declared, logs) = engine.lua().timed(|| {
+            let Declaration { records, logs } = engine.declare()?;
+            Declared::of_top_level(engine, records)
+                .map(|declared| (declared, logs))
+                .map_err(|error| engine.locate(error))
         })?;
-        let before = std::mem::replace(self, Self { logged: logged(&logs), ..next }).logged;
-        logs.into_iter()
-            .filter(|what| !what.logged().is_some_and(|line| before.contains(line)))
-            .for_each(|what| engine.publish(what));
-        Ok(changes)
+        let scratch = engine.swap_back(live)?;
+        let (next, changes) =
+            engine.lua().timed(|| self.merge(engine, declared, &scratch).map_err(|error| engine.locate(error)))?;
+        let next = Self { logged: logged(&logs), ..next };
+        let is_new = |what: &What| !what.logged().is_some_and(|line| self.logged.contains(line));
+        logs.into_iter().filter(is_new).for_each(|what| engine.publish(what));
+        Ok((next, changes))
     }
 
-    fn merge(
-        &self,
-        engine: &Engine,
-        lua: &Lua,
-        declared: Declared,
-        scratch: &Stage,
-        restore: &Function,
-    ) -> Result<(Self, Changes)> {
-        let heap = |name, arguments| engine.library.call::<Value>(lua, "lib.heap", name, arguments);
-        let callbacks = || [engine.stage.borrow().shelves.code.clone(), engine.calls.waiting.clone()];
-        callbacks().into_iter().try_for_each(|callbacks| heap("remember", callbacks).map(drop))?;
-        let outcome: Table = engine.library.call(lua, "lib.reload", "outcome", ())?;
+    fn merge(&self, engine: &Engine, declared: Declared, scratch: &Loaded) -> Result<(Self, Changes)> {
+        let heap = |name, callbacks: Table| engine.call_library("lib.heap", name, &[&callbacks]);
+        heap("remember", engine.table(Root::Code))?;
+        heap("remember", engine.table(Root::Waiting))?;
+        let outcome = engine.library_table("lib.reload", "outcome", &[])?;
         let replace = |in_frames: bool| {
-            engine.library.call::<()>(
-                lua,
-                "lib.heap",
-                "replace",
-                (roots(engine, lua)?, outcome.raw_get::<Table>("successors")?, in_frames),
-            )
+            engine.call_library("lib.heap", "replace", &[&roots(engine), &outcome.get("successors"), &in_frames])
         };
-        let living = engine.instances.borrow().iter().filter(|instance| engine.lives_on(instance)).cloned().collect();
-        let (reruns, mut instances) = instances::rerun_old(engine, lua, living, restore, &outcome)?;
+        let living: Vec<_> =
+            engine.instances().iter().filter(|instance| engine.has_living_part(instance)).cloned().collect();
+        let (reruns, mut instances) = instances::rerun_old(engine, &living, &outcome)?;
 
         let mut changes = Changes::default();
-        let prefabs = scratch.prefabs.keys().cloned().collect();
-        let rewritten = self.rewritten_prefabs(engine, scratch)?;
-        engine.stage.borrow_mut().take_files(scratch)?;
-        let mut merger = Merger { engine, lua, changes: &mut changes, growth: FxHashMap::default() };
+        let prefabs = scratch.program().prefabs().keys().cloned().collect();
+        let rewritten = self.rewritten_prefabs(engine, scratch);
+        engine.take_files(scratch.program());
+        let mut merger = Merger { engine, changes: &mut changes, growth: FxHashMap::default() };
         let before =
             Before { live: self.records.iter().map(|record| record.id).collect(), records: self.records.clone() };
-        let (after, survey) = declared.merge(&mut merger, &before, &self.survey, &outcome)?;
-        self.take_prefabs(&mut merger, scratch, &after, &rewritten);
-        if !reruns.is_empty() {
+        let (after, survey) = declared.merge(&mut merger, &before, &engine.root(Root::Baseline), &outcome)?;
+        engine.set_root(Root::Baseline, survey);
+        self.take_prefabs(&mut merger, scratch.program(), &after, &rewritten);
+        if !reruns.list.is_empty() {
             replace(false)?;
         }
         instances.extend(instances::update(&mut merger, reruns, &outcome)?);
-        instances.sort_by_key(|instance| engine.world.borrow().age(instance.records[0].id));
-        engine.instances.replace(instances);
+        instances.sort_by_key(|instance| engine.world().age(instance.records[0].id));
+        engine.set_instances(instances);
         replace(true)?;
         engine.drop_waiters(|_| false)?;
 
         let listed = |name: &str, own: Vec<String>| {
-            outcome
-                .raw_get::<Vec<mlua::String>>(name)
-                .map(|lines| briefly(lines.iter().map(mlua::String::to_string_lossy).chain(own)))
+            let lines = outcome.get(name).into_table();
+            briefly(lines.iter().flat_map(Table::items).map(|line| line.as_name().into_owned()).chain(own))
         };
-        if scratch.asked_seed.is_some_and(|seed| seed != engine.world.borrow().config().seed)
-            && engine.setup.seed.is_none()
+        if scratch.program().asked_seed().is_some_and(|seed| seed != engine.world().config().seed)
+            && engine.setup().seed.is_none()
         {
             changes.changed.push("the seed, from the next restart".to_owned());
         }
-        let [code, waiting] = callbacks();
-        let stale = heap("count_stale", engine.living_only(lua, &code)?)?.as_usize().unwrap_or(0)
-            + heap("count_stale", waiting)?.as_usize().unwrap_or(0);
+        let count_stale =
+            |callbacks| heap("count_stale", callbacks).map(|count| count.as_integer().unwrap_or(0) as usize);
         let changes = Changes {
-            changed: listed("changed", changes.changed)?,
-            dropped: listed("dropped", changes.dropped)?,
-            stale,
+            changed: listed("changed", changes.changed),
+            dropped: listed("dropped", changes.dropped),
+            stale: count_stale(engine.living_only(Root::Code))? + count_stale(engine.table(Root::Waiting))?,
         };
-        Ok((Self { records: after.records, survey, prefabs, logged: FxHashSet::default() }, changes))
+        Ok((Self { records: after.records, prefabs, logged: FxHashSet::default() }, changes))
     }
 
     /// The prefabs whose functions have other text than before.
-    fn rewritten_prefabs(&self, engine: &Engine, scratch: &Stage) -> Result<Vec<Arc<str>>> {
-        let code = |stage: &Stage, name: &str| {
-            let prefab = stage.realm.raw_get::<Table>("prefabs")?.raw_get::<Option<Table>>(name)?;
-            Ok::<_, mlua::Error>(
-                prefab
-                    .map(|prefab| prefab.raw_get::<Option<Function>>("build"))
-                    .transpose()?
-                    .flatten()
-                    .map(|build| stage.code_hash(&build)),
-            )
+    fn rewritten_prefabs(&self, engine: &Engine, scratch: &Loaded) -> Vec<Arc<str>> {
+        let code = |sandbox: &Value, program: &Program, name: &str| {
+            let build = sandbox.as_table()?.get("prefabs").as_table()?.get(name).as_table()?.get("build");
+            Some(program.sources().code_hash(build.as_function()?))
         };
-        let mut rewritten = Vec::new();
-        for name in &self.prefabs {
-            rewritten.extend((code(&engine.stage.borrow(), name)? != code(scratch, name)?).then(|| name.clone()));
-        }
-        Ok(rewritten)
+        let differs = |name: &&Arc<str>| {
+            code(&engine.root(Root::Sandbox), &engine.program(), name)
+                != code(scratch.sandbox(), scratch.program(), name)
+        };
+        self.prefabs.iter().filter(differs).cloned().collect()
     }
 
-    fn take_prefabs(&self, merger: &mut Merger, scratch: &Stage, after: &After, rewritten: &[Arc<str>]) {
-        let prefabs = &mut merger.engine.stage.borrow_mut().prefabs;
-        for name in self.prefabs.iter().filter(|name| !scratch.prefabs.contains_key(*name)) {
-            prefabs.remove(name);
+    fn take_prefabs(&self, merger: &mut Merger, scratch: &Program, after: &After, rewritten: &[Arc<str>]) {
+        let mut program = merger.engine.program_mut();
+        for name in self.prefabs.iter().filter(|name| !scratch.prefabs().contains_key(*name)) {
+            program.replace_prefab(name, None);
             merger.changes.changed.push(format!("removed the prefab {name}"));
         }
-        for (name, options) in &scratch.prefabs {
+        for (name, options) in scratch.prefabs() {
             let options = Rc::new(mapped(options, |id| after.live.get(&id).copied()));
-            match prefabs.insert(name.clone(), options.clone()) {
+            match program.replace_prefab(name, Some(options.clone())) {
                 None => merger.changes.changed.push(format!("added the prefab {name}")),
                 Some(old) if old != options || rewritten.contains(name) => {
                     merger.changes.changed.push(format!("the prefab {name}"));
@@ -254,12 +209,12 @@ fn logged(logs: &[What]) -> FxHashSet<String> {
 
 /// Each line once, and no more of them than anyone would read.
 fn briefly(lines: impl Iterator<Item = String>) -> Vec<String> {
-    const MOST: usize = 200;
+    const MAX_LINES: usize = 200;
     let mut seen = FxHashSet::default();
     let mut lines: Vec<String> = lines.filter(|line| seen.insert(line.clone())).collect();
-    if lines.len() > MOST {
-        let more = format!("and {} more", lines.len() - MOST);
-        lines.splice(MOST.., [more]);
+    if lines.len() > MAX_LINES {
+        let more = format!("and {} more", lines.len() - MAX_LINES);
+        lines.splice(MAX_LINES.., [more]);
     }
     lines
 }

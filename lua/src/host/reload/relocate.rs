@@ -1,11 +1,14 @@
-//! Saving objects from what an edit takes away: their room, their floor space, or what they were attached to.
+//! Moving objects away from what an edit takes: their room, their floor space, or what they were attached to.
 
 use ruleyard_runtime::{Id, Kind, Object};
 use rustc_hash::FxHashMap;
 
 use super::things::Merger;
-use crate::api::{Options, Val, spec};
-use crate::engine::{Engine, Record, Result};
+use crate::engine::{Engine, Record};
+use crate::error::Result;
+use crate::schema::options::Options;
+use crate::schema::schema;
+use crate::schema::val::Val;
 
 /// The options that put an object where it was declared.
 pub(super) fn declared_place(record: &Record) -> Options {
@@ -21,7 +24,7 @@ pub(super) fn declared_place(record: &Record) -> Options {
 
 /// Frees what was only attached to an object that is being dropped.
 pub(super) fn detach_others(engine: &Engine, parent: Id) -> Result<()> {
-    let mut world = engine.world.borrow_mut();
+    let mut world = engine.world_mut();
     let own = format!("{}/", world.path(parent));
     let attached: Vec<Id> = world
         .held(parent)
@@ -38,10 +41,10 @@ pub(super) fn stranded_objects(merger: &mut Merger, records: &[Record], reshaped
         return Ok(());
     }
     let declared: FxHashMap<Id, &Record> = records.iter().map(|record| (record.id, record)).collect();
-    let instances = merger.engine.instances.borrow();
+    let instances = merger.engine.instances();
     let spawned: FxHashMap<Id, &Record> =
         instances.iter().filter_map(|instance| instance.records.first()).map(|record| (record.id, record)).collect();
-    let mut world = merger.engine.world.borrow_mut();
+    let mut world = merger.engine.world_mut();
     for id in world.list(Kind::Object).to_vec() {
         let (Some(room), Some(pos), true) =
             (world.room_of(id), world.pos(id), world.alive(id) && world.root(id) == Some(id))
@@ -58,7 +61,7 @@ pub(super) fn stranded_objects(merger: &mut Merger, records: &[Record], reshaped
         let home = declared.get(&id).or(spawned.get(&id)).map(|record| declared_place(record));
         let home = home.filter(|home| !matches!(home.get(Kind::Object, "room"), Some(Val::Thing(room)) if going.contains(room) || !world.alive(*room)));
         if let Some(home) = &home {
-            spec(Kind::Object).edit(&mut world, id, home)?;
+            schema(Kind::Object).edit(&mut world, id, home)?;
         }
         match (home, going.contains(&room)) {
             (Some(_), _) if (world.room_of(id), world.pos(id)) == (Some(room), Some(pos)) => {}

@@ -1,13 +1,15 @@
 //! Bringing the live world in line with a new declaration: things come, go and change.
 
-use mlua::Lua;
 use ruleyard_runtime::{Id, Kind};
 use rustc_hash::FxHashMap;
 
 use super::matching::{match_records, places};
-use super::{Changes, edits, relocate};
-use crate::api::{Options, spec};
-use crate::engine::{Engine, Record, Result};
+use super::{edits, relocate};
+use crate::engine::report::Changes;
+use crate::engine::{Engine, Record};
+use crate::error::Result;
+use crate::schema::options::{OptionInfo, Options};
+use crate::schema::schema;
 
 /// A declaration from before the save, and the live thing for each of its records.
 pub(super) struct Before {
@@ -33,7 +35,6 @@ pub(super) fn mapped(options: &Options, counterpart: impl Fn(Id) -> Option<Id>) 
 
 pub(super) struct Merger<'a> {
     pub engine: &'a Engine,
-    pub lua: &'a Lua,
     pub changes: &'a mut Changes,
     /// By how much each edited room's north side has moved.
     pub growth: FxHashMap<Id, f64>,
@@ -71,13 +72,13 @@ impl Merger<'_> {
             let counterpart = |id| if places.contains_key(&id) { live.get(&id).copied() } else { Some(id) };
             let holder = counterpart(record.holder).unwrap_or(Id::WORLD);
             let mut id = matched[place];
-            if afresh[place] && (id == Id::NOTHING || self.engine.world.borrow().alive(holder)) {
+            if afresh[place] && (id == Id::NOTHING || self.engine.world().alive(holder)) {
                 let (made, options) = self.make(record, holder, &mapped(&record.options, counterpart))?;
                 (id, given[place]) = (made, Some(options));
                 let is_top = !places.get(&record.holder).is_some_and(|&holder| afresh[holder]);
-                self.changes.changed.extend(
-                    (is_top && self.engine.world.borrow().alive(id)).then(|| format!("added {}", self.label(id))),
-                );
+                self.changes
+                    .changed
+                    .extend((is_top && self.engine.world().alive(id)).then(|| format!("added {}", self.label(id))));
             }
             live.insert(record.id, id);
         }
@@ -88,7 +89,7 @@ impl Merger<'_> {
             (record.options, record.holder) =
                 (mapped(&record.options, counterpart), counterpart(record.holder).unwrap_or(Id::WORLD));
             record.id = live[&record.id];
-            if self.engine.world.borrow().alive(record.id) {
+            if self.engine.world().alive(record.id) {
                 let old = old_of(place).filter(|_| given[place].is_none());
                 let edited = edits::apply(self, record, old, given[place].as_ref())?;
                 reshaped.extend((edited && matches!(record.kind, Kind::Room | Kind::Wall)).then_some(record.id));
@@ -96,25 +97,25 @@ impl Merger<'_> {
         }
         let walls_came_or_went = afresh.iter().zip(&new).any(|(&afresh, record)| afresh && record.kind == Kind::Wall);
         if !reshaped.is_empty() || walls_came_or_went {
-            self.engine.world.borrow_mut().snap_portals();
+            self.engine.world_mut().snap_portals();
         }
         relocate::stranded_objects(self, &new, &reshaped, &rooms)?;
-        rooms.into_iter().try_for_each(|room| self.engine.world.borrow_mut().destroy(room))?;
+        rooms.into_iter().try_for_each(|room| self.engine.world_mut().destroy(room))?;
         Ok(After { records: new, matched, live })
     }
 
     /// What play destroyed stays gone unless its declaration changed. What lives is replaced only if it must be.
     fn needs_making(&self, old: &Record, live: Id, new: &Record, options: &Options) -> bool {
         let edits = edits::differences(new.kind, &old.options, options);
-        if self.engine.world.borrow().alive(live) {
-            return edits.0.iter().any(|(place, _)| spec(new.kind).options[*place].fixed);
+        if self.engine.world().alive(live) {
+            return edits.0.iter().any(|(place, _)| schema(new.kind).options[*place].fixed);
         }
         !edits.0.is_empty() || old.cancelled != new.cancelled || (new.kind == Kind::Task && old.code != new.code)
     }
 
     /// A thing as the list of changes names it.
     pub fn label(&self, id: Id) -> String {
-        let world = self.engine.world.borrow();
+        let world = self.engine.world();
         match (world.kind(id), world.holder(id)) {
             (Some(Kind::Subscription), Some(holder)) => {
                 format!("the {} handler of {}", world.name(id), world.path(holder))
@@ -126,7 +127,7 @@ impl Merger<'_> {
 
     /// Returns the rooms, which go last, once what can be has been moved out of them.
     fn drop_all_but_rooms(&mut self, dropped: &[Id], replaced: &[Id]) -> Result<Vec<Id>> {
-        let world = || self.engine.world.borrow_mut();
+        let world = || self.engine.world_mut();
         let going: rustc_hash::FxHashSet<Id> = dropped.iter().copied().filter(|&id| world().alive(id)).collect();
         let replaced: rustc_hash::FxHashSet<Id> = replaced.iter().copied().filter(|id| going.contains(id)).collect();
         for &id in dropped.iter().filter(|id| going.contains(id) && !replaced.contains(id)) {
@@ -151,34 +152,33 @@ impl Merger<'_> {
 
     /// Returns the thing, and the options that it was made with.
     fn make(&mut self, record: &Record, holder: Id, options: &Options) -> Result<(Id, Options)> {
-        let spec = spec(record.kind);
-        let only = |wanted: fn(&crate::api::Traits) -> bool| {
-            Options(options.0.iter().filter(|(place, _)| wanted(&spec.options[*place])).cloned().collect())
+        let schema = schema(record.kind);
+        let only = |wanted: fn(&OptionInfo) -> bool| {
+            Options(options.0.iter().filter(|(place, _)| wanted(&schema.options[*place])).cloned().collect())
         };
         let (made, ghost) = {
-            let mut world = self.engine.world.borrow_mut();
+            let mut world = self.engine.world_mut();
             let (before, ghost) = (world.set_declaring(true), !world.alive(holder));
             // Options that were written one after another may not hold together at the making.
             let attempts = [only(|option| !option.late), only(|option| option.fixed || option.required)];
             let mut attempts = attempts
                 .into_iter()
-                .map(|options| spec.add(&mut world, holder, &record.name, &options, ghost).map(|id| (id, options)));
-            let made = attempts
-                .next()
-                .map(|first| first.or_else(|trouble| attempts.next().and_then(Result::ok).ok_or(trouble)));
+                .map(|options| schema.add(&mut world, holder, &record.name, &options, ghost).map(|id| (id, options)));
+            let made =
+                attempts.next().map(|first| first.or_else(|error| attempts.next().and_then(Result::ok).ok_or(error)));
             world.set_declaring(before);
             (made, ghost)
         };
         let (id, options) = match made {
             Some(Ok(made)) => made,
-            Some(Err(trouble)) if !ghost => {
-                return Err(trouble.about(|| format!("{} \"{}\"", record.kind.name(), record.name)));
+            Some(Err(error)) if !ghost => {
+                return Err(error.about(|| format!("{} \"{}\"", record.kind.name(), record.name)));
             }
             _ => return Ok((Id::NOTHING, Options::default())),
         };
-        self.engine.enrol(self.lua, id)?;
+        self.engine.create_handle(id)?;
         if record.prefab.is_some() && !ghost {
-            self.engine.world.borrow_mut().spawned(id)?;
+            self.engine.world_mut().spawned(id)?;
         }
         Ok((id, options))
     }

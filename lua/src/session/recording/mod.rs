@@ -6,8 +6,9 @@ mod write;
 
 use std::sync::Arc;
 
+use crate::engine::setup::Setup;
 use crate::formats::files::Files;
-use crate::host::{Input, Setup};
+use crate::host::Input;
 pub(crate) use write::Writer;
 
 /// A recording, fully read and validated.

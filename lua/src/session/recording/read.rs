@@ -9,9 +9,10 @@ use serde_json::Value;
 use super::format::{ActionLine, FORMAT, FileLine, Found, Header, Kind, LineAction, VERSION};
 use super::{Action, Entry, Load, Recording, When};
 use crate::diagnostic::Diagnostic;
+use crate::engine::setup::Setup;
 use crate::formats::files::{Answer, Files, Request, read_named_log};
 use crate::formats::tuning::Overrides;
-use crate::host::{Host, Input, Setup};
+use crate::host::{Host, Input};
 
 /// There is a hash every simulated second, so a longer gap between lines is damage, and would take very long to play.
 const MAX_TICK_GAP: u64 = 100_000;

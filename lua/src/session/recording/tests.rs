@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 
 use super::*;
-use crate::host::{Report, What};
+use crate::engine::report::{Report, What};
 use crate::session::{Event, Plan, Session};
 
 /// Every kind of line in version 1. It must open for good, so it is never edited.

@@ -7,9 +7,10 @@ use serde::Serialize;
 
 use super::format::{ActionLine, FORMAT, FileLine, Found, Header, Kind, LineAction, VERSION};
 use super::{Action, Entry, When};
+use crate::engine::setup::Setup;
 use crate::formats::data::push_json_line;
 use crate::formats::files::{Answer, Files, Read, Request};
-use crate::host::{Input, Setup};
+use crate::host::Input;
 
 pub(crate) struct Writer<W> {
     out: W,

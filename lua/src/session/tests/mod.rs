@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::*;
-use crate::host::Setup;
+use crate::engine::setup::Setup;
 use crate::session::inputs::Inputs;
 use crate::session::recording::Recording;
 

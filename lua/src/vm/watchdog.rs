@@ -11,19 +11,22 @@ const POLL: Duration = Duration::from_millis(25);
 const GRACE: Duration = Duration::from_secs(2);
 
 /// Has a host's thread call [`Budget::account`].
-pub(crate) type Nudge = Box<dyn Fn(&Budget) + Send>;
+pub(super) type Interrupt = Box<dyn Fn(&Budget) + Send>;
 
 /// The processor time of one host. All is atomic, since a signal handler reads and writes it.
 #[derive(Default)]
 pub(crate) struct Budget {
     limit_micros: AtomicU64,
     /// Odd during a piece of work, and different for each.
-    spell: AtomicU64,
-    /// The spell that `started_micros` is of.
+    epoch: AtomicU64,
+    /// The epoch that `started_micros` is of.
     counted: AtomicU64,
     started_micros: AtomicU64,
     spent: AtomicBool,
     stuck: AtomicBool,
+    /// Whether the next signal is the watchdog's, and not one for the program that we are a part of.
+    #[cfg(unix)]
+    signal_expected: AtomicBool,
     on_stuck: Option<Box<dyn Fn() + Send + Sync>>,
 }
 
@@ -38,8 +41,8 @@ impl Budget {
         self.limit_micros.store(u64::try_from(limit.as_micros()).unwrap_or(u64::MAX), Relaxed);
     }
 
-    pub fn begin(&self) {
-        self.spell.store((self.spell.load(Relaxed) | 1) + 2, SeqCst);
+    pub(super) fn begin(&self) {
+        self.epoch.store((self.epoch.load(Relaxed) | 1) + 2, SeqCst);
         self.spent.store(false, Relaxed);
         if ASLEEP.load(SeqCst)
             && ASLEEP.swap(false, SeqCst)
@@ -49,23 +52,35 @@ impl Budget {
         }
     }
 
-    pub fn end(&self) {
-        self.spell.store((self.spell.load(Relaxed) | 1) + 1, Relaxed);
+    pub(super) fn end(&self) {
+        self.epoch.store((self.epoch.load(Relaxed) | 1) + 1, Relaxed);
         self.spent.store(false, Relaxed);
     }
 
+    #[cfg(unix)]
+    pub(super) fn expect_signal(&self) {
+        self.signal_expected.store(true, SeqCst);
+    }
+
+    #[cfg(unix)]
+    pub(super) fn take_expected_signal(&self) -> bool {
+        self.signal_expected.swap(false, SeqCst)
+    }
+
+    #[inline]
     pub fn is_spent(&self) -> bool {
         self.spent.load(Relaxed)
     }
 
     /// Counts the thread's processor time, which is `now`. The clock is read only for work that has lasted a poll.
-    pub fn account(&self, now: Duration) {
-        let (spell, now) = (self.spell.load(Relaxed), now.as_micros() as u64);
-        if self.counted.swap(spell, Relaxed) != spell {
+    pub(super) fn account(&self, now: Duration) {
+        let epoch = self.epoch.load(Relaxed);
+        let now = now.as_micros() as u64;
+        if self.counted.swap(epoch, Relaxed) != epoch {
             self.started_micros.store(now, Relaxed);
         }
         let over = (now - self.started_micros.load(Relaxed)).checked_sub(self.limit_micros.load(Relaxed));
-        if let Some(over) = over.filter(|_| spell % 2 == 1) {
+        if let Some(over) = over.filter(|_| epoch % 2 == 1) {
             self.spent.store(true, Relaxed);
             self.stuck.store(over > GRACE.as_micros() as u64, Relaxed);
         }
@@ -74,39 +89,40 @@ impl Budget {
 
 struct Watched {
     budget: Arc<Budget>,
-    nudge: Nudge,
-    last_spell: u64,
+    interrupt: Interrupt,
+    last_epoch: u64,
 }
 
 static WATCHED: Mutex<Vec<Watched>> = Mutex::new(Vec::new());
 static ASLEEP: AtomicBool = AtomicBool::new(true);
 static WATCHDOG: LazyLock<Option<Thread>> = LazyLock::new(|| {
-    std::thread::Builder::new().name("watchdog".into()).spawn(watch).ok().map(|joiner| joiner.thread().clone())
+    std::thread::Builder::new().name("watchdog".into()).spawn(run).ok().map(|joiner| joiner.thread().clone())
 });
 
 fn watched() -> MutexGuard<'static, Vec<Watched>> {
     WATCHED.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-pub(crate) fn enrol(budget: &Arc<Budget>, nudge: Nudge) {
-    watched().push(Watched { budget: budget.clone(), nudge, last_spell: 0 });
+pub(super) fn watch(budget: &Arc<Budget>, interrupt: Interrupt) {
+    watched().push(Watched { budget: budget.clone(), interrupt, last_epoch: 0 });
 }
 
-pub(crate) fn dismiss(budget: &Arc<Budget>) {
+pub(super) fn forget(budget: &Arc<Budget>) {
     watched().retain(|watched| !Arc::ptr_eq(&watched.budget, budget));
 }
 
-fn watch() {
+fn run() {
     loop {
         std::thread::sleep(POLL);
         // Set before looking, so that work which starts after the look is sure to wake this thread.
         ASLEEP.store(true, SeqCst);
-        let (mut busy, mut stuck) = (false, Vec::new());
-        for Watched { budget, nudge, last_spell } in watched().iter_mut() {
-            let spell = budget.spell.load(SeqCst);
-            busy |= spell % 2 == 1 || spell != *last_spell;
-            if std::mem::replace(last_spell, spell) == spell && spell % 2 == 1 {
-                nudge(budget);
+        let mut busy = false;
+        let mut stuck = Vec::new();
+        for Watched { budget, interrupt, last_epoch } in watched().iter_mut() {
+            let epoch = budget.epoch.load(SeqCst);
+            busy |= epoch % 2 == 1 || epoch != *last_epoch;
+            if std::mem::replace(last_epoch, epoch) == epoch && epoch % 2 == 1 {
+                interrupt(budget);
             }
             stuck.extend(budget.stuck.swap(false, Relaxed).then(|| budget.clone()));
         }

@@ -84,4 +84,12 @@ impl Setup {
             on_stuck: None,
         }
     }
+
+    /// What the watchdog is to call if a script cannot be stopped.
+    pub(super) fn stuck_handler(&self) -> Option<Box<dyn Fn() + Send + Sync>> {
+        let on_stuck = self.on_stuck.clone()?;
+        let problem = self.limits.out_of_time().in_file(self.files.script());
+        let problem = problem.help("it could not be stopped: look for one call that works on a huge value");
+        Some(Box::new(move || on_stuck(problem.clone())))
+    }
 }

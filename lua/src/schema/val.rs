@@ -61,8 +61,8 @@ impl<T: Into<Val>> From<Option<T>> for Val {
 /// A [`Val::Record`], without the fields that are nil.
 macro_rules! record {
     ($($name:literal: $value:expr),* $(,)?) => {{
-        let fields = [$((std::borrow::Cow::Borrowed($name), $crate::api::Val::from($value))),*];
-        $crate::api::Val::Record(fields.into_iter().filter(|(_, value)| *value != $crate::api::Val::Nil).collect())
+        let fields = [$((std::borrow::Cow::Borrowed($name), $crate::schema::val::Val::from($value))),*];
+        $crate::schema::val::Val::Record(fields.into_iter().filter(|(_, value)| *value != $crate::schema::val::Val::Nil).collect())
     }};
 }
 pub(crate) use record;
@@ -103,7 +103,7 @@ impl Val {
                 a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.0 == b.0 && a.1.means(&b.1))
             }
             (Self::Vector(a), list @ Self::List(_)) | (list @ Self::List(_), Self::Vector(a)) => {
-                super::Convert::from_val(list) == Ok(*a)
+                super::convert::Convert::from_val(list) == Ok(*a)
             }
             _ => self == other || self.number().is_some_and(|number| Some(number) == other.number()),
         }
@@ -144,16 +144,16 @@ fn write_number(f: &mut fmt::Formatter<'_>, number: f64) -> fmt::Result {
 
 impl fmt::Display for Shown<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        const MOST_ITEMS: usize = 8;
-        const MOST_LETTERS: usize = 120;
+        const MAX_ITEMS: usize = 8;
+        const MAX_LETTERS: usize = 120;
         let Self(value, world) = *self;
         let mut list = |items: Vec<String>| {
-            let more = if items.len() > MOST_ITEMS { ", …" } else { "" };
-            write!(f, "{{{}{more}}}", items[..items.len().min(MOST_ITEMS)].join(", "))
+            let more = if items.len() > MAX_ITEMS { ", …" } else { "" };
+            write!(f, "{{{}{more}}}", items[..items.len().min(MAX_ITEMS)].join(", "))
         };
         match value {
             Val::List(items) => {
-                list(items.iter().take(MOST_ITEMS + 1).map(|item| item.shown(world).to_string()).collect())
+                list(items.iter().take(MAX_ITEMS + 1).map(|item| item.shown(world).to_string()).collect())
             }
             Val::Record(fields) => {
                 list(fields.iter().map(|(name, value)| format!("{name} = {}", value.shown(world))).collect())
@@ -168,8 +168,8 @@ impl fmt::Display for Shown<'_> {
             Val::Int(value) => value.fmt(f),
             Val::Float(value) => write_number(f, *value),
             Val::Text(text) if text.contains('\n') => write!(f, "{} lines", text.trim().lines().count()),
-            Val::Text(text) if text.chars().count() > MOST_LETTERS => {
-                write!(f, "\"{}…\"", text.chars().take(MOST_LETTERS).collect::<String>())
+            Val::Text(text) if text.chars().count() > MAX_LETTERS => {
+                write!(f, "\"{}…\"", text.chars().take(MAX_LETTERS).collect::<String>())
             }
             Val::Text(text) => write!(f, "\"{text}\""),
             Val::Thing(id) | Val::Wire(Wire::From(id)) => f.write_str(&world.path(*id)),

@@ -2,11 +2,10 @@
 
 use ruleyard_runtime::{CombatEntry, EventKind, Happening, Id, World};
 
-use crate::api::{self, Val};
 use crate::diagnostic::Diagnostic;
-use crate::formats::data;
-use crate::formats::data::Data;
-use crate::host::reload::Changes;
+use crate::formats::data::{self, Data};
+use crate::schema::events;
+use crate::schema::val::Val;
 
 /// One event of a run.
 #[derive(Clone, Debug)]
@@ -98,12 +97,12 @@ impl What {
         }
     }
 
-    pub(super) fn of(world: &World, what: &Happening) -> Self {
+    pub(crate) fn of(world: &World, what: &Happening) -> Self {
         if let Happening::Combat(entry) = what {
             return Self::Combat(CombatReport::new(world, entry));
         }
         let mut fields = Vec::new();
-        for (name, value) in api::arguments(world, what) {
+        for (name, value) in events::arguments(world, what) {
             match value {
                 Val::Record(parts) => fields.extend(parts.into_iter().filter_map(|(name, value)| match name {
                     std::borrow::Cow::Borrowed(name) => Some((name, value.to_data(world))),
@@ -119,6 +118,18 @@ impl What {
         }
         Self::World { event: what.kind().name(), fields }
     }
+}
+
+/// What a reload did. Each list stops at 200 entries, with one more that counts the rest.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Changes {
+    /// What was declared differently, such as `turret/eye range 8 → 12`.
+    pub changed: Vec<String>,
+    /// Each value that play had made, and that an edit replaced.
+    pub dropped: Vec<String>,
+    /// How many callbacks still run code that the files no longer hold.
+    pub stale: usize,
 }
 
 /// An entry of the combat log, with what a reader needs beside it.
@@ -152,7 +163,7 @@ impl CombatReport {
     }
 }
 
-pub(super) fn entry_data(world: &World, entry: &CombatEntry) -> Data {
+pub(crate) fn entry_data(world: &World, entry: &CombatEntry) -> Data {
     data::from_json(&world.combat_json(entry)).unwrap_or_default()
 }
 
@@ -169,16 +180,16 @@ pub enum Interest {
     Only(Vec<String>),
 }
 
-pub(super) const ESSENTIAL: [&str; 7] = ["start", "end", "log", "warn", "error", "console", "reload"];
+pub(crate) const ESSENTIAL: [&str; 7] = ["start", "end", "log", "warn", "error", "console", "reload"];
 
 /// The world's events that can be reported.
-pub(super) fn reportable() -> impl Iterator<Item = EventKind> {
+pub(crate) fn reportable() -> impl Iterator<Item = EventKind> {
     use EventKind::{Damage, Finish, Reload, Start};
     EventKind::ALL.iter().copied().filter(|event| !matches!(event, Start | Reload | Finish | Damage))
 }
 
 impl Interest {
-    pub(super) fn events(&self) -> Vec<EventKind> {
+    pub(crate) fn events(&self) -> Vec<EventKind> {
         use EventKind::{Change, Enter, FinalDamage, Leave, Tick};
         let wanted = |event: &EventKind| match self {
             Self::Essential => false,

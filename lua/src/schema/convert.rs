@@ -6,7 +6,7 @@ use ruleyard_runtime::{
     Color, DVec2, DVec3, DamageType, Id, Operation, Reading, Script, Side, Target, TimerMode, Wire,
 };
 
-use super::Val;
+use super::val::Val;
 use crate::diagnostic::Diagnostic;
 
 /// How to put a wrong value right.
@@ -19,7 +19,7 @@ pub(crate) trait Convert: Sized {
 }
 
 /// The nearest of the `valid` names, or else all of them.
-pub(crate) fn nearest<'a>(given: &str, valid: impl IntoIterator<Item = &'a str>) -> Fix {
+pub(crate) fn suggestion<'a>(given: &str, valid: impl IntoIterator<Item = &'a str>) -> Fix {
     Diagnostic::default().suggest(given, valid).help.unwrap_or_else(|| "it has none".to_owned())
 }
 
@@ -164,7 +164,7 @@ macro_rules! by_name {
     ($($ty:ty),*) => {$(
         impl Convert for $ty {
             fn from_val(value: &Val) -> Result<Self, Fix> {
-                Self::named(text_of(value)).ok_or_else(|| nearest(text_of(value), Self::ALL.iter().map(|one| one.name())))
+                Self::named(text_of(value)).ok_or_else(|| suggestion(text_of(value), Self::ALL.iter().map(|one| one.name())))
             }
 
             fn to_val(&self) -> Val {
@@ -178,8 +178,11 @@ by_name!(Script, Reading, TimerMode, Side, Operation, ruleyard_runtime::EventKin
 
 impl Convert for Color {
     fn from_val(value: &Val) -> Result<Self, Fix> {
+        if let Some(color) = Self::named(text_of(value)) {
+            return Ok(color);
+        }
         let name = text_of(value).to_lowercase().replace("gray", "grey");
-        Self::named(&name).ok_or_else(|| nearest(&name, Self::ALL.iter().map(|color| color.name())))
+        Self::named(&name).ok_or_else(|| suggestion(&name, Self::ALL.iter().map(|color| color.name())))
     }
 
     fn to_val(&self) -> Val {
@@ -190,7 +193,7 @@ impl Convert for Color {
 impl Convert for DamageType {
     fn from_val(value: &Val) -> Result<Self, Fix> {
         match value {
-            Val::Text(name) => Self::named(name).ok_or_else(|| nearest(name, Self::names())),
+            Val::Text(name) => Self::named(name).ok_or_else(|| suggestion(name, Self::names())),
             _ => i64::from_val(value)
                 .map(Self::Code)
                 .map_err(|_| "use a whole number, or a name such as \"fire\"".to_owned()),
@@ -215,7 +218,7 @@ impl<'a> Fields<'a> {
             _ => return Err(format!("use a table with any of: {}", valid.join(", "))),
         };
         match fields.iter().find(|(name, _)| !valid.contains(&&**name)) {
-            Some((name, _)) => Err(format!("it has no option `{name}`; {}", nearest(name, valid.iter().copied()))),
+            Some((name, _)) => Err(format!("it has no option `{name}`; {}", suggestion(name, valid.iter().copied()))),
             None => Ok(Self(fields)),
         }
     }

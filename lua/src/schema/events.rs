@@ -1,9 +1,10 @@
 //! What each event passes to its handlers.
 
-use ruleyard_runtime::{Happening, World};
+use ruleyard_runtime::{Detection, Found, Happening, Hit, World};
 use smallvec::{SmallVec, smallvec};
 
-use super::{Val, hit, record, scans, sensing};
+use super::convert::Convert;
+use super::val::{Val, record};
 
 /// The arguments of an event, each with a name for the event log. A hit and a combat entry are passed otherwise.
 pub(crate) fn arguments(world: &World, what: &Happening) -> SmallVec<[(&'static str, Val); 2]> {
@@ -12,8 +13,8 @@ pub(crate) fn arguments(world: &World, what: &Happening) -> SmallVec<[(&'static 
         Happening::Tick(dt) => one("dt", (*dt).into()),
         Happening::Click(pos, room) => smallvec![("pos", (*pos).into()), ("room", (*room).into())],
         Happening::Change(value) => one("value", (*value).into()),
-        Happening::Enter(seen) | Happening::Leave(seen) => one("detection", sensing::detection(seen)),
-        Happening::Sensor(found) => one("found", scans::results(world, found)),
+        Happening::Enter(seen) | Happening::Leave(seen) => one("detection", detection(seen)),
+        Happening::Sensor(found) => one("found", scan_results(world, found)),
         Happening::Band(new, old) => smallvec![("band", new.clone().into()), ("old", old.clone().into())],
         Happening::Emit(object) => one("object", (*object).into()),
         Happening::Attach(parent) | Happening::Detach(parent) => one("parent", (*parent).into()),
@@ -25,7 +26,7 @@ pub(crate) fn arguments(world: &World, what: &Happening) -> SmallVec<[(&'static 
         Happening::Cross(way) => {
             one("crossing", record! { "object": way.object, "portal": way.portal, "from": way.from, "to": way.to })
         }
-        Happening::FinalDamage(hit) | Happening::Death(hit) => one("hit", hit::fields(hit)),
+        Happening::FinalDamage(hit) | Happening::Death(hit) => one("hit", hit_fields(hit)),
         Happening::Flag(flag) => {
             one("flag", record! { "owner": flag.owner, "target": flag.target, "damage": flag.damage })
         }
@@ -34,5 +35,22 @@ pub(crate) fn arguments(world: &World, what: &Happening) -> SmallVec<[(&'static 
             record! { "channel": said.channel, "text": said.text.clone(), "name": said.name.clone(), "id": said.id.clone(), "sender": said.sender },
         ),
         _ => SmallVec::new(),
+    }
+}
+
+fn detection(seen: &Detection) -> Val {
+    record! { "tag": seen.tag, "object": seen.object, "distance": seen.distance, "pos": seen.pos, "strength": seen.strength }
+}
+
+pub(crate) fn scan_results(world: &World, found: &[Found]) -> Val {
+    Val::list(found.iter().map(|&Found { object, pos, distance, mask, .. }| {
+        record! { "object": object, "name": world.name(object), "id": world.uuid(object), "pos": pos, "distance": distance, "type": mask.0 }
+    }))
+}
+
+pub(crate) fn hit_fields(hit: &Hit) -> Val {
+    record! {
+        "amount": hit.amount, "initial": hit.initial, "points": hit.points, "type": hit.damage_type.to_val(),
+        "type_name": hit.damage_type.name(), "zone": hit.zone, "source": hit.source, "owner": hit.owner, "target": hit.target,
     }
 }

@@ -1,0 +1,25 @@
+//! Reading arguments as Lua's own library does, with its conversions and its errors.
+
+use crate::error::Result;
+use crate::vm::{Frame, Value};
+
+#[inline]
+pub(super) fn number(frame: Frame, index: usize, name: &str) -> Result<f64> {
+    let given = frame.get(index);
+    let number = given.as_number().or_else(|| frame.lua().coerce_number(&given)?.as_number());
+    number.ok_or_else(|| frame.wrong_type(index, name, "number"))
+}
+
+#[inline]
+pub(super) fn integer(frame: Frame, index: usize, name: &str) -> Result<i64> {
+    match frame.lua().coerce_number(&frame.get(index)) {
+        Some(Value::Integer(whole)) => Ok(whole),
+        Some(Value::Number(number))
+            if number.fract() == 0.0 && (i64::MIN as f64..-(i64::MIN as f64)).contains(&number) =>
+        {
+            Ok(number as i64)
+        }
+        Some(_) => Err(frame.bad_argument(index, name, "number has no integer representation")),
+        None => Err(frame.wrong_type(index, name, "number")),
+    }
+}

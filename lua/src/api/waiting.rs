@@ -1,0 +1,68 @@
+//! What `wait`, `wait_for`, `wait_until` and `step` are built on. `lib/tasks.lua` does the yielding.
+
+use std::sync::Arc;
+
+use super::call::argument;
+use super::{common, globals};
+use crate::engine::{Context, Engine, WaitRequest};
+use crate::error::{Result, fail};
+use crate::vm::{Frame, Native, Outcome, Value};
+
+pub(super) const FUNCTIONS: [(&str, Native); 4] =
+    [("sleep", sleep), ("step", step), ("await", await_event), ("deadline", deadline)];
+
+fn seconds(engine: &Engine, value: &Value, name: &str, what: &str) -> Result<Option<f64>> {
+    match argument(engine, value, name, what)? {
+        Some(seconds) if seconds < 0.0 => {
+            fail(format!("{name}: `{what}` cannot be {seconds}"), "use 0 or more seconds")
+        }
+        seconds => Ok(seconds),
+    }
+}
+
+/// The first tick that is at least `seconds`, and one tick, from now.
+fn tick_after(engine: &Engine, seconds: f64) -> u64 {
+    let world = engine.world();
+    world.tick_at(world.time() + seconds).max(world.tick() + 1)
+}
+
+fn sleep(frame: Frame) -> Result<Outcome> {
+    let engine = Engine::of(frame);
+    let context = engine.check_may_wait("wait")?;
+    let Some(seconds) = seconds(engine, &frame.get(0), "wait", "seconds")? else {
+        return fail("wait: `seconds` cannot be nil", "give a time; wait(0) waits for one tick");
+    };
+    let ticks = || WaitRequest::Ticks(tick_after(engine, seconds) - engine.world().tick());
+    engine.request_wait(Some(if context == Context::Test { ticks() } else { WaitRequest::Seconds(seconds) }));
+    frame.done()
+}
+
+fn step(frame: Frame) -> Result<Outcome> {
+    let engine = Engine::of(frame);
+    globals::check_testing(engine, "step")?;
+    if engine.context() != Context::Test {
+        return fail("`step` cannot be used in a handler, which runs within a tick", "use `wait`");
+    }
+    let ticks = argument::<Option<u32>>(engine, &frame.get(0), "step", "ticks")?.unwrap_or(1);
+    engine.request_wait(Some(WaitRequest::Ticks(ticks.into())));
+    frame.done()
+}
+
+fn deadline(frame: Frame) -> Result<Outcome> {
+    let engine = Engine::of(frame);
+    let name = frame.get(1);
+    engine.check_may_wait(&name.as_name())?;
+    let timeout = seconds(engine, &frame.get(0), &name.as_name(), "timeout")?;
+    frame.give(timeout.map_or(f64::INFINITY, |seconds| tick_after(engine, seconds) as f64))
+}
+
+fn await_event(frame: Frame) -> Result<Outcome> {
+    let engine = Engine::of(frame);
+    let subject = argument(engine, &frame.get(0), "wait_for", "handle")?;
+    let event = common::event_of(engine, subject, &argument::<Arc<str>>(engine, &frame.get(1), "wait_for", "event")?)?;
+    engine.world().present(subject)?;
+    let is_handler = engine.check_may_wait("wait_for")? == Context::Handler;
+    let timeout = seconds(engine, &frame.get(2), "wait_for", "timeout")?;
+    engine.request_wait(is_handler.then_some(WaitRequest::Event { subject, event, timeout }));
+    frame.give(is_handler)
+}

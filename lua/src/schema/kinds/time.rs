@@ -1,0 +1,26 @@
+//! Schedules, tasks, keys and readouts.
+
+use ruleyard_runtime::{EventKind, Key, Readout, Schedule, Task};
+
+use crate::schema::options::opt;
+use crate::schema::table::Schema;
+
+pub(super) fn schedules() -> Schema {
+    type K = Schedule;
+    Schema::new(vec![opt!(seconds), opt!(repeats).hidden().fixed(), opt!(paused)])
+        .field("remaining", |world, id| world.remaining(id).into())
+}
+
+pub(super) fn tasks() -> Schema {
+    Schema::new::<Task>(Vec::new())
+}
+
+pub(super) fn keys() -> Schema {
+    type K = Key;
+    Schema::new(vec![opt!(label)]).events(&[EventKind::Press])
+}
+
+pub(super) fn readouts() -> Schema {
+    Schema::new::<Readout>(Vec::new())
+        .field("text", |world, id| world.get::<Readout>(id).map(|readout| readout.text).into())
+}
