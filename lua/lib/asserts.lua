@@ -101,7 +101,7 @@ function asserts.has_error(fn, part)
   local ok, problem = tasks.pcall(fn)
   local wanted = part and "an error with " .. show(part) or "an error"
   if ok then fail(wanted, "none") end
-  if part and not string.find(text.line(problem), part, 1, true) then fail(wanted, show(problem)) end
+  if part and not text.find(text.line(problem), part, 1, true) then fail(wanted, show(problem)) end
 end
 
 return asserts

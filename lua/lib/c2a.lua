@@ -1,7 +1,7 @@
 -- `ruleyard.c2a`: reading Combat 2 Armor from outside. It runs as a script's own module would.
 
 ---@type table<string, function>
-local native = ...
+local native = select(2, ...)
 
 local c2a = { parse = native.parse, explain = native.explain }
 

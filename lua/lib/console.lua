@@ -21,10 +21,21 @@ local function variables_under(roots)
   return found
 end
 
----@param env table The script's globals.
+---The globals that come before a local of their name, as in the first release. A local comes before any other of ours.
+local FIRST_GLOBALS = {}
+for name in text.gmatch([[
+  _G _VERSION ACTIVE AGENT AND C2A_CHANNEL COMBAT_CHANNEL COMBAT_LOG_ID DAMAGEABLE NOT OR PASSIVE SCRIPTED XOR assert click
+  collectgarbage coroutine data error getmetatable ipairs json load log math next os pairs pcall press print rawequal
+  rawget rawlen rawset require select setmetatable step string table test tonumber tostring tuning type utf8 vec wait
+  wait_for wait_until warn world xpcall]], "%S+") do
+  FIRST_GLOBALS[name] = true
+end
+
+---@param sandbox ruleyard.Realm
 ---@param roots fun(): table[] Called only to write, or for a name that is no global: it is slow to search.
 ---@return table
-function console.scope(env, roots)
+function console.scope(sandbox, roots)
+  local env = sandbox.env
   local variables
   local function variable(name)
     variables = variables or variables_under(roots())
@@ -33,7 +44,9 @@ function console.scope(env, roots)
   return setmetatable({}, {
     __metatable = "console",
     __index = function(_, name)
-      local found = rawget(env, name) == nil and variable(name)
+      local global = rawget(env, name)
+      local yields = global == nil or not FIRST_GLOBALS[name] and rawequal(global, sandbox.builtins[name])
+      local found = yields and variable(name)
       if not found then return env[name] end
       return (select(2, debug.getupvalue(found.holder, found.index)))
     end,

@@ -1,8 +1,10 @@
 -- The globals of a script. Each load has its own, and its own library tables, so a failed one leaves no trace.
 
 local asserts = require "lib.asserts"
+local modules = require "lib.modules"
 local native = require "lib.native"
 local order = require "lib.order"
+local system = require "lib.system"
 local tasks = require "lib.tasks"
 local text = require "lib.text"
 
@@ -11,15 +13,17 @@ local sandbox = {}
 ---All that one load's code shares.
 ---@class ruleyard.Realm
 ---@field env table Its globals.
----@field modules table<string, any> What `require` has loaded.
+---@field builtins table<string, any> What those were before it ran.
+---@field package table
+---@field modules table<string, any> What `package.loaded` was at first, which is what `require` uses.
+---@field preload table<string, function> Likewise `package.preload`.
+---@field loading table<string, boolean> The modules that are being required.
 ---@field strings table The metatable of strings.
 ---@field prefabs table<string, { data: table?, build: function? }>
 ---@field born integer The age of the first thing that it made.
 
 ---@type ruleyard.Realm
 local current
-
-local LOADING = {}
 
 ---@param ... table
 ---@return table
@@ -31,51 +35,30 @@ local function joined(...)
   return all
 end
 
----@param ok boolean
----@param name string
----@param result any
----@return any
-local function note_loaded(ok, name, result)
-  if not ok then
-    current.modules[name] = nil
-    error(result, 0)
-  end
-  current.modules[name] = result == nil or result
-  return current.modules[name]
-end
-
 local globals = {
   pairs = native.pairs, next = native.next, tostring = native.tostring, setmetatable = native.setmetatable,
-  log = text.log, print = text.log, warn = text.warn,
+  log = text.log, print = text.log, warn = text.warn, require = modules.require,
   pcall = tasks.pcall, xpcall = tasks.xpcall,
   wait = tasks.wait, wait_for = tasks.wait_for, wait_until = tasks.wait_until, step = tasks.step,
   error = error, ipairs = ipairs, select = select, tonumber = tonumber, type = type, getmetatable = getmetatable,
   rawequal = rawequal, rawget = rawget, rawlen = rawlen, rawset = rawset, _VERSION = _VERSION,
 }
 
----@param name string
----@return any
-function globals.require(name)
-  local known = current.modules[name]
-  if known == LOADING then error("the module `" .. name .. "` requires itself; move what is shared to a third", 2) end
-  if known ~= nil then return known end
-  local chunk, argument = native.module(name, current.env)
-  current.modules[name] = LOADING
-  local ok, result = xpcall(chunk, native.capture, argument)
-  return note_loaded(ok, name, result)
-end
-
 ---Takes text only, since a binary chunk can corrupt the interpreter.
 ---@param chunk string|function
 ---@param name? string
 ---@param _ any
----@param env? table
+---@param ... any The chunk's `_ENV`, which may be nil.
 ---@return function?, string?
-function globals.load(chunk, name, _, env)
-  local label = name and "=" .. string.gsub(name, "^[=@]", "") .. " (loaded)"
-  local loaded, problem = load(chunk, label, "t", env or current.env)
-  if not loaded and native.halted(problem) then error(problem, 0) end
-  return loaded, problem
+function globals.load(chunk, name, _, ...)
+  if type(chunk) ~= "function" then chunk = native.string_argument(1, "load", chunk) end
+  local label = name and "=" .. text.gsub(native.string_argument(2, "load", name), "^[=@]", "") .. " (loaded)"
+  local env = ...
+  if select("#", ...) == 0 then env = current.env end
+  local loaded, problem = load(chunk, label, "t", env)
+  if loaded then return loaded end
+  if native.halted(problem) then error(problem, 0) end
+  return nil, native.as_text(problem)
 end
 
 ---Does nothing: what the collector does must not show.
@@ -84,19 +67,30 @@ function globals.collectgarbage() return 0 end
 
 local libraries = {
   coroutine = tasks.coroutine,
+  debug = { traceback = system.traceback },
   math = joined(math, native.math),
-  os = { clock = native.time, time = function() return math.floor(native.time()) end },
-  string = joined(string, { format = native.format, rep = native.rep }),
+  os = native.os,
+  string = joined(string, native.patterns, { gsub = text.gsub, format = native.format, rep = native.rep }),
   table = joined(table, { sort = order.sort, move = native.move }),
   utf8 = utf8,
   json = native.globals.json,
 }
 libraries.string.dump = nil
 
+---What `package.loaded` starts with.
+local STANDARD = { "_G", "coroutine", "debug", "io", "math", "os", "package", "string", "table", "utf8" }
+
+---These rank as keys by their names, as do Lua's own functions, though they are written here.
+local RANKED_BY_NAME = {
+  find = true, gmatch = true, gsub = true, match = true, cosh = true, log10 = true, pow = true, sinh = true, tanh = true,
+}
+
 local by_name = { ["~ipairs"] = ipairs {}, ["~codes"] = utf8.codes "", ["~lax codes"] = utf8.codes("", true) }
 for prefix, library in next, joined(libraries, { [""] = globals }) do
   for name, value in next, library do
-    if type(value) == "function" and native.age(value) == 0 then by_name[prefix .. "." .. name] = value end
+    if type(value) == "function" and (native.age(value) == 0 or RANKED_BY_NAME[name]) then
+      by_name[prefix .. "." .. name] = value
+    end
   end
 end
 order.rank_by_name(by_name)
@@ -118,13 +112,23 @@ function sandbox.open(world)
   local born = native.age {}
   local env = joined(native.globals, globals, { world = world })
   for _, name in ipairs(order.keys(libraries)) do env[name] = joined(libraries[name]) end
-  env._G, env.assert = env, setmetatable(joined(asserts), { __call = plain_assert })
-  return { env = env, modules = {}, strings = joined(STRINGS, { __index = env.string }), prefabs = {}, born = born }
+  env._G = env
+  env.assert = setmetatable(joined(asserts), { __call = plain_assert })
+  env.io = system.io()
+  env.package = modules.package()
+  local loaded = env.package.loaded
+  for _, name in ipairs(STANDARD) do loaded[name] = env[name] end
+  return {
+    env = env, builtins = joined(env), package = env.package, modules = loaded, preload = env.package.preload,
+    loading = {}, strings = joined(STRINGS, { __index = env.string }), prefabs = {}, born = born,
+  }
 end
 
 ---@param realm ruleyard.Realm
 function sandbox.enter(realm)
   current = realm
+  modules.enter(realm)
+  system.stdout = realm.builtins.io.stdout
   debug.setmetatable("", realm.strings)
 end
 

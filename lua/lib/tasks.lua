@@ -16,14 +16,6 @@ local workers = native.workers
 
 ---@param ok boolean
 ---@param ... any
----@return any ...
-local function rethrow(ok, ...)
-  if not ok then error((...), 0) end
-  return ...
-end
-
----@param ok boolean
----@param ... any
 ---@return boolean, any ...
 local function unless_halted(ok, ...)
   if not ok and halted((...)) then error((...), 0) end
@@ -59,7 +51,11 @@ local function resumed(thread, ok, ...)
 end
 
 ---@param thread thread
-local function check_own(thread)
+---@param name string
+local function check_own(thread, name)
+  if type(thread) ~= "thread" then
+    error("bad argument #1 to '" .. name .. "' (coroutine expected, got " .. type(thread) .. ")", 3)
+  end
   if workers[thread] then error("that is a handler's own coroutine; use wait, or make one with coroutine.create", 3) end
 end
 
@@ -67,7 +63,7 @@ end
 ---@param ... any
 ---@return boolean, any ...
 local function resume(thread, ...)
-  check_own(thread)
+  check_own(thread, "resume")
   return resumed(thread, switching(raw_resume, thread, ...))
 end
 
@@ -79,25 +75,50 @@ tasks.coroutine = {
   resume = resume,
 }
 
+---@param thread thread
+---@return boolean, any
+local function close(thread)
+  local ok, problem = switching(raw_close, thread)
+  if ok then return true end
+  return unless_halted(false, as_text(problem))
+end
+
+---Passes on what a wrapped coroutine gave. An error that ended it first closes its variables, which may raise another.
+---@param thread thread
+---@param ok boolean
+---@param ... any
+---@return any ...
+local function unwrapped(thread, ok, ...)
+  if ok then return ... end
+  if coroutine.status(thread) == "dead" then
+    local closed, problem = close(thread)
+    if not closed then error(problem, 0) end
+  end
+  error((...), 0)
+end
+
 ---@param fn function
 ---@return function
 function tasks.coroutine.wrap(fn)
+  if type(fn) ~= "function" then error("bad argument #1 to 'wrap' (function expected, got " .. type(fn) .. ")", 2) end
   local thread = coroutine.create(fn)
-  return function(...) return rethrow(resume(thread, ...)) end
+  return function(...) return unwrapped(thread, resume(thread, ...)) end
 end
 
 ---@param ... any
 ---@return any ...
 function tasks.coroutine.yield(...)
-  check_own((coroutine.running()))
+  check_own(coroutine.running(), "yield")
   return raw_yield(...)
 end
 
 ---@param thread thread
 ---@return boolean, any
 function tasks.coroutine.close(thread)
-  check_own(thread)
-  return unless_halted(switching(raw_close, thread))
+  check_own(thread, "close")
+  local status = coroutine.status(thread)
+  if status == "running" or status == "normal" then error("cannot close a " .. status .. " coroutine", 2) end
+  return close(thread)
 end
 
 ---@param name string

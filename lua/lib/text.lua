@@ -4,9 +4,11 @@ local native = require "lib.native"
 local order = require "lib.order"
 
 local type, select, raw_tostring, raw_format = type, select, tostring, string.format
-local concat, find, gsub, get_metatable = table.concat, string.find, string.gsub, debug.getmetatable
+local concat, get_metatable = table.concat, debug.getmetatable
 
-local text = {}
+local find, gsub = native.patterns.find, native.substituter(function(t, key) return t[key] end)
+
+local text = { find = find, gsub = gsub, gmatch = native.patterns.gmatch }
 
 ---Has a function that a save has put in the place of another show as that did.
 ---@param successor function
@@ -64,6 +66,6 @@ end
 function text.log(...) native.log(text.line(...)) end
 
 ---@param ... any
-function text.warn(...) native.log(text.line(...), true) end
+function text.warn(...) native.warn(text.line(...)) end
 
 return text

@@ -15,7 +15,9 @@ use crate::vm::{Frame, Lua, Outcome, Table, Value};
 
 pub(super) fn table(lua: &Lua) -> Table<'_> {
     let globals = lua.table();
-    Mask::NAMED.into_iter().for_each(|(name, flag)| globals.set_field(name, flag.0));
+    for (name, flag) in Mask::NAMED {
+        globals.set_field(name, flag.0);
+    }
     globals.set_field("C2A_CHANNEL", C2A_CHANNEL);
     globals.set_field("COMBAT_CHANNEL", COMBAT_CHANNEL);
     globals.set_field("COMBAT_LOG_ID", COMBAT_LOG_ID);

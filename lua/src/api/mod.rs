@@ -10,6 +10,7 @@ mod hit;
 mod logic;
 mod messages;
 pub(crate) mod methods;
+mod modules;
 mod native;
 mod object;
 mod param;

@@ -1,22 +1,16 @@
 //! What Rust gives the Lua library. `lib/native.lua` describes each.
 
-use std::sync::Arc;
-
 use ruleyard_runtime::DVec3;
 
-use super::call::argument;
-use super::{armor, globals, handle, hit, sensing, stdlib, vector, waiting};
+use super::{globals, handle, hit, modules, sensing, stdlib, vector, waiting};
 use crate::engine::Engine;
-use crate::error::{Result, fail};
-use crate::vm::{Chunk, Frame, Native, Outcome, Table};
+use crate::vm::{Function, Native, Table};
 
-const ERRORS_AND_LOG: [(&str, Native); 3] = [
+const ERRORS_AND_LOG: [(&str, Native); 4] = [
     ("as_text", |frame| frame.give(Engine::of(frame).as_text(frame.get(0)))),
     ("halted", |frame| frame.give(Engine::of(frame).is_halted_by(&frame.get(0)))),
-    ("log", |frame| {
-        Engine::of(frame).log(frame.get(0).as_name().into_owned(), frame.get(1).is_truthy())?;
-        frame.done()
-    }),
+    ("log", |frame| Engine::of(frame).log(&frame.get(0).as_name()).and_then(|()| frame.done())),
+    ("warn", |frame| Engine::of(frame).warn(&frame.get(0).as_name()).and_then(|()| frame.done())),
 ];
 
 const CLOCK: [(&str, Native); 2] = [
@@ -39,11 +33,10 @@ const VALUES: [(&str, Native); 6] = [
     ("weak_values", |frame| frame.give(frame.lua().table_with_weak_values())),
 ];
 
-const CODE: [(&str, Native); 3] = [
-    ("module", module),
+const CODE: [(&str, Native); 2] = [
     ("definition", |frame| {
         let program = Engine::of(frame).program();
-        let Some(function) = frame.get(0).as_function().and_then(|function| function.definition()) else {
+        let Some(function) = frame.get(0).as_function().and_then(Function::definition) else {
             return frame.done();
         };
         frame.push(program.sources().function_name(&function.file, function.first_line))?;
@@ -65,33 +58,10 @@ pub(crate) fn bindings(engine: &Engine) -> Table<'_> {
     let native = lua.table();
     native.set_field("globals", globals::table(lua));
     stdlib::add_to(lua, &native);
-    for functions in [&ERRORS_AND_LOG[..], &CLOCK, &waiting::FUNCTIONS, &VALUES, &CODE] {
+    for functions in [&ERRORS_AND_LOG[..], &CLOCK, &waiting::FUNCTIONS, &modules::FUNCTIONS, &VALUES, &CODE] {
         native.set_functions(functions);
     }
     native.set_field("switching", lua.switching());
     native.set_field("ranks", lua.ranks());
     native
-}
-
-fn module(frame: Frame) -> Result<Outcome> {
-    static C2A: Chunk = Chunk::new("=ruleyard.c2a", include_str!("../../lib/c2a.lua"));
-    let engine = Engine::of(frame);
-    let name = argument::<Arc<str>>(engine, &frame.get(0), "require", "name")?;
-    let globals = frame.table(1, "module")?;
-    if &*name == "ruleyard.c2a" {
-        frame.push(frame.lua().load_chunk(&C2A, &globals)?)?;
-        return frame.give(armor::c2a(engine));
-    }
-    let stem = name.strip_suffix(".lua").filter(|_| name.contains('/')).unwrap_or(&name);
-    let path = if stem.contains('/') { stem.to_owned() } else { stem.replace('.', "/") };
-    for file in [format!("{path}.lua"), format!("{path}/init.lua")] {
-        if let Some(chunk) = engine.compile_module(&name, &file, &globals)? {
-            frame.push(chunk)?;
-            return frame.give(&*name);
-        }
-    }
-    fail(
-        format!("there is no module `{name}`"),
-        format!("make {path}.lua beside the script; write the name without .lua"),
-    )
 }

@@ -12,7 +12,7 @@ use crate::schema::val::Val;
 use crate::vm::Value;
 
 pub(super) fn methods() -> Methods {
-    Methods::default().with("detected", detected).with("why", |call| why(call, "tag", Kind::Tag))
+    Methods::default().with("detected", |call| Ok(detected(call))).with("why", |call| why(call, "tag", Kind::Tag))
 }
 
 pub(super) fn register(engine: &Engine) {
@@ -20,22 +20,21 @@ pub(super) fn register(engine: &Engine) {
 }
 
 /// Scripts call it for every sensor in every tick, so it goes straight from the world to the tables.
-fn detected(call: Call) -> Result<Value> {
+fn detected(call: Call) -> Value {
     thread_local! {
         static BUFFER: Cell<Vec<Detection>> = const { Cell::new(Vec::new()) };
     }
     let lua = call.engine.lua();
     let shape = call.engine.table(Root::DetectionShape);
     let handles = call.engine.table(Root::Handles);
-    let world = call.world();
-    let handle = |id| if world.kind(id).is_some() { handles.get_index(side_index(id)) } else { Value::Nil };
+    let handle = |id| handles.item(side_index(id));
     let mut detections = BUFFER.take();
-    world.detected_into(call.id, &mut detections);
+    call.world().detected_into(call.id, &mut detections);
     let list = lua.list(detections.iter().map(|seen| {
         lua.record(&shape, [&handle(seen.tag), &handle(seen.object), &seen.distance, &seen.pos, &seen.strength])
     }));
     BUFFER.set(detections);
-    Ok(Value::Table(list))
+    Value::Table(list)
 }
 
 pub(super) fn why<'a>(call: Call<'a>, what: &str, kind: Kind) -> Result<Value<'a>> {

@@ -156,6 +156,7 @@ impl Engine {
 
     /// Ends the outermost declaration, whether it `ran` well or not.
     pub(super) fn end_declaration(&self, ran: Result<()>) -> Result<Declaration> {
+        self.end_unfinished_line();
         let ran = ran.and_then(|()| self.resolve_forward_references());
         let mut declaration = self.declaring.borrow_mut().finish();
         let world = self.world();

@@ -100,6 +100,7 @@ impl Engine {
     pub fn count_calls(&self, tick: impl FnOnce()) {
         self.calls.borrow_mut().begun = 0;
         tick();
+        self.end_unfinished_line();
         if self.calls.borrow_mut().cut_at.take().is_some() {
             self.lua.budget().set_limit(self.setup.limits.time);
         }
@@ -173,7 +174,9 @@ impl Engine {
 
     /// Runs a worker until it waits or ends, and reports its error. Returns false if it is of no more use.
     pub fn run_worker(&self, worker: &Thread, function: Option<&Value>, arguments: &[Value]) -> bool {
-        let (error, usable): (Error, _) = match self.lua.run(worker, function, arguments) {
+        let stop = self.lua.run(worker, function, arguments);
+        self.end_unfinished_line();
+        let (error, usable): (Error, _) = match stop {
             Ok(Stop::Yielded | Stop::Returned) => return true,
             Ok(Stop::Failed(problem)) => (self.diagnose(&problem).into(), true),
             Err(error) => (error, false),

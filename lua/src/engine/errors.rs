@@ -1,10 +1,10 @@
 //! Giving errors their file, line and fix, and reporting them.
 
 use super::report::What;
-use super::{Engine, SourceLine};
+use super::{Engine, SourceLine, absent};
 use crate::diagnostic::{Diagnostic, Fault};
 use crate::error::Error;
-use crate::vm::{Function, Value};
+use crate::vm::{Function, Text, Value};
 
 /// The names of the chunks that are no file, as Lua puts them before a message.
 const LIBRARY_CHUNK: &str = "ruleyard";
@@ -89,7 +89,8 @@ impl Engine {
                 diagnostic = self.at_line(diagnostic, &SourceLine { file, number });
             }
         }
-        diagnostic.help = diagnostic.help.or(advice(&diagnostic.message).map(Into::into));
+        let fix = absent::advice(&diagnostic.message, diagnostic.source.as_deref()).or(advice(&diagnostic.message));
+        diagnostic.help = diagnostic.help.or(fix.map(Into::into));
         if diagnostic.traceback.is_empty() {
             let calls = self.traceback();
             if let Some((line, _)) = calls.first().filter(|_| diagnostic.file.is_none()) {
@@ -128,7 +129,7 @@ impl Engine {
 
     /// What a script's own `pcall` is to give back for an error.
     pub fn as_text<'a>(&'a self, problem: Value<'a>) -> Value<'a> {
-        let is_from_library = |text: &crate::vm::Text| {
+        let is_from_library = |text: &Text| {
             text.as_bytes().strip_prefix(LIBRARY_CHUNK.as_bytes()).is_some_and(|rest| rest.starts_with(b":"))
         };
         let is_ours = self.lua.own_error(&problem).is_some() || problem.as_string().is_some_and(is_from_library);
@@ -142,7 +143,7 @@ impl Engine {
 
     /// Whether a limit has been passed, perhaps by the error that was just caught.
     pub fn is_halted_by(&self, problem: &Value) -> bool {
-        let text = problem.as_string().map(crate::vm::Text::to_string_lossy).unwrap_or_default();
+        let text = problem.as_string().map(Text::to_string_lossy).unwrap_or_default();
         if let Some(limit) = self.limit_passed(&text) {
             self.locate(limit.into());
         }

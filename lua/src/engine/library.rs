@@ -10,8 +10,9 @@ macro_rules! modules {
     };
 }
 
-static MODULES: [(&str, Chunk); 12] = modules!(
-    "order", "text", "tasks", "asserts", "sandbox", "tables", "survey", "pairing", "merge", "heap", "reload", "console"
+static MODULES: [(&str, Chunk); 14] = modules!(
+    "order", "text", "tasks", "asserts", "modules", "system", "sandbox", "tables", "survey", "pairing", "merge",
+    "heap", "reload", "console"
 );
 
 impl Engine {

@@ -3,6 +3,7 @@
 //! It holds no Lua value: what lasts is under the state's roots. No borrow of the world or the program is held while a
 //! script runs.
 
+pub(crate) mod absent;
 mod declare;
 mod dispatch;
 mod errors;
@@ -10,6 +11,7 @@ mod forget;
 mod growth;
 mod library;
 mod load;
+mod log;
 mod names;
 mod program;
 mod random;
@@ -38,11 +40,12 @@ pub(crate) use snapshot::Snapshot;
 pub(crate) use sources::{SourceLine, hash_text};
 pub(crate) use spawn::{Instance, SpawnRequest};
 
-use crate::diagnostic::{Diagnostic, Fault};
+use crate::diagnostic::Diagnostic;
 use crate::error::Result;
 use crate::vm::{Budget, Frame, Lua, Table};
 use dispatch::Calls;
 use growth::Growth;
+use log::Log;
 use record::Declaring;
 use report::{Report, What};
 use setup::Setup;
@@ -64,7 +67,7 @@ pub(crate) struct Engine {
     halted: RefCell<Option<Diagnostic>>,
     /// `None` until the first load has ended.
     growth: Cell<Option<Growth>>,
-    logged_bytes: Cell<usize>,
+    log: RefCell<Log>,
 }
 
 impl Engine {
@@ -80,7 +83,7 @@ impl Engine {
             reports: RefCell::default(),
             halted: RefCell::default(),
             growth: Cell::default(),
-            logged_bytes: Cell::new(0),
+            log: RefCell::default(),
             setup,
         });
         engine.lua.set_owner(Rc::<Self>::downgrade(&engine));
@@ -149,7 +152,7 @@ impl Engine {
     /// Starts a load or a tick, with fresh limits.
     pub fn begin_work(&self) {
         self.halted.take();
-        self.logged_bytes.set(0);
+        self.log.borrow_mut().begin_work();
         self.lua.take_refusal();
     }
 
@@ -162,31 +165,5 @@ impl Engine {
     /// Sets the limit that the work under way has passed, and returns the one that it had.
     pub fn replace_halt(&self, limit: Option<Diagnostic>) -> Option<Diagnostic> {
         self.halted.replace(limit)
-    }
-
-    pub fn log(&self, text: String, warning: bool) -> Result<()> {
-        /// With the room that each line takes beside its text, this is about a million short lines.
-        const MAX_BYTES: usize = 512 << 20;
-        self.logged_bytes.set(self.logged_bytes.get() + text.len() + size_of::<Report>());
-        if self.logged_bytes.get() > MAX_BYTES {
-            let problem =
-                Diagnostic::new("the limit on memory for log lines pending in one tick was passed").fault(Fault::Limit);
-            return Err(problem.help("look for a loop that logs without end").into());
-        }
-        self.log_or_hold(if warning { What::Warn(self.at_caller(Diagnostic::new(text))) } else { What::Log(text) });
-        Ok(())
-    }
-
-    fn log_or_hold(&self, what: What) {
-        let unheld = self.declaring.borrow_mut().hold(what);
-        if let Some(what) = unheld {
-            self.publish(what);
-        }
-    }
-
-    /// Reports a log line or a warning, which the hash covers.
-    pub fn publish(&self, what: What) {
-        self.world_mut().note(what.logged().unwrap_or_default());
-        self.report(None, what);
     }
 }

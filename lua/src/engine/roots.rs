@@ -105,7 +105,9 @@ impl Engine {
         let all = self.lua.table();
         let named =
             [("handles", Root::Handles), ("code", Root::Code), ("data", Root::Data), ("spawn_data", Root::SpawnData)];
-        named.into_iter().for_each(|(name, root)| all.set_field(name, self.root(root)));
+        for (name, root) in named {
+            all.set_field(name, self.root(root));
+        }
         all
     }
 

@@ -1,4 +1,4 @@
-//! NewThing objects from prefabs.
+//! Making objects from prefabs.
 
 use std::cell::Ref;
 use std::rc::Rc;

@@ -5,7 +5,7 @@ use ruleyard_runtime::{Id, Kind};
 use super::Host;
 use crate::api::methods;
 use crate::engine::report::What;
-use crate::engine::{Context, Engine, Root};
+use crate::engine::{Context, Engine, Root, absent};
 use crate::error::Result;
 use crate::formats::syntax::completion::{Expected, Partial, Receiver, partial};
 use crate::schema::schema;
@@ -29,7 +29,9 @@ fn answer(frame: Frame) -> Result<Outcome> {
         Ok(frame.get(1).as_name().into_owned())
     } else {
         let problem = engine.diagnose(&frame.get(1));
-        let unknown_name = problem.file.is_none() && problem.message.contains("a nil value (global '");
+        let unknown_name = problem.file.is_none()
+            && problem.message.contains("a nil value (global '")
+            && !absent::is_called(&problem.message);
         Err(if unknown_name { problem.help(UNKNOWN_NAME) } else { problem })
     };
     engine.report(None, What::Console { line: frame.upvalue(0).as_name().into_owned(), result });
@@ -50,7 +52,11 @@ impl Host {
     /// It runs as a handler does, so it may wait.
     fn start_console(&self, line: &str) -> Result<()> {
         let lua = self.engine.lua();
-        let scope = self.engine.library_table("lib.console", "scope", &[&self.globals(), &lua.function(roots)])?;
+        let scope = self.engine.library_table(
+            "lib.console",
+            "scope",
+            &[&self.engine.root(Root::Sandbox), &lua.function(roots)],
+        )?;
         let compile = |text: &str| lua.compile("=console", text, &scope);
         let chunk = compile(&format!("return {line}")).or_else(|_| compile(line))?;
         let run = self.engine.call_library("lib.console", "answering", &[&chunk, &lua.closure(answer, &[&line])])?;
@@ -99,7 +105,7 @@ impl Host {
     }
 
     /// Nothing is run to find them: only globals, their fields and `get "path"` are followed.
-    fn member_names(&self, receiver: &Receiver, methods: bool) -> Option<Vec<String>> {
+    pub(super) fn member_names(&self, receiver: &Receiver, methods: bool) -> Option<Vec<String>> {
         let value = match receiver {
             Receiver::Path(path) => self.engine.handle(self.world().find(Id::WORLD, path)?),
             Receiver::Names(names) => {
@@ -114,5 +120,8 @@ impl Host {
 }
 
 fn string_keys(table: &Table) -> Vec<String> {
-    table.entries().filter_map(|(key, _)| Some(key.as_string()?.to_string_lossy().into_owned())).collect()
+    let mut names: Vec<_> =
+        table.entries().filter_map(|(key, _)| Some(key.as_string()?.to_string_lossy().into())).collect();
+    names.sort();
+    names
 }

@@ -31,24 +31,24 @@ const ANCHORS_AT_A_TIME: c_int = 32;
 pub(super) struct Ref<'a> {
     pub lua: &'a Lua,
     pub pointer: *mut c_void,
-    pub tag: u8,
+    tag: u32,
     /// 0 for an argument, which its call keeps alive.
     anchor: u32,
 }
 
 impl<'a> Ref<'a> {
     /// The caller passes a live value of `lua`. Unless it is `anchored`, the caller also keeps it alive for `'a`.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn new(lua: &'a Lua, value: Raw, anchored: bool) -> Self {
         // SAFETY: the caller passes a value that is a pointer.
         let pointer = unsafe { value.payload.pointer };
-        Self { lua, pointer, tag: value.tag, anchor: if anchored { lua.anchor(value) } else { 0 } }
+        Self { lua, pointer, tag: value.tag.into(), anchor: if anchored { lua.anchor(value) } else { 0 } }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn raw(&self, lua: &Lua) -> Raw {
         assert!(std::ptr::eq(self.lua, lua), "a value belongs to one state");
-        Raw::object(self.pointer, self.tag)
+        Raw::object(self.pointer, self.tag as u8)
     }
 }
 
@@ -61,7 +61,7 @@ impl Clone for Ref<'_> {
 }
 
 impl Drop for Ref<'_> {
-    #[inline]
+    #[inline(always)]
     fn drop(&mut self) {
         if self.anchor != 0 {
             self.lua.release(self.anchor);
@@ -84,13 +84,13 @@ impl Lua {
     }
 
     /// The stack may move whenever it grows or the collector runs, so this is not to be kept.
-    #[inline]
+    #[inline(always)]
     fn slot(&self, index: usize) -> *mut Raw {
         // SAFETY: callers pass a root, or an anchor that `add_anchors` made.
         unsafe { (*self.anchors.get()).stack.add(index) }
     }
 
-    #[inline]
+    #[inline(always)]
     fn anchor(&self, value: Raw) -> u32 {
         if self.free_anchor.get() == 0 {
             self.add_anchors();
@@ -106,7 +106,7 @@ impl Lua {
         anchor
     }
 
-    #[inline]
+    #[inline(always)]
     fn release(&self, anchor: u32) {
         // SAFETY: it is an anchor, and its `Ref` is going.
         unsafe { Raw::integer(self.free_anchor.replace(anchor).into()).write_to(self.slot(anchor as usize)) };
@@ -129,10 +129,9 @@ impl Lua {
     #[inline]
     pub(super) fn own(&self, root: Own) -> Raw {
         // SAFETY: it is a root.
-        unsafe { *self.slot(root as usize) }
+        unsafe { Raw::read(self.slot(root as usize)) }
     }
 
-    #[expect(clippy::needless_pass_by_value, reason = "a reference is a `ToLua` too")]
     pub(super) fn set_own(&self, root: Own, value: impl ToLua) {
         let value = value.raw(self);
         // SAFETY: it is a root.
@@ -140,14 +139,13 @@ impl Lua {
     }
 
     /// What the state's owner keeps under a small number. It is nil at first.
-    #[inline]
+    #[inline(always)]
     pub fn root(&self, number: usize) -> Value<'_> {
         assert!(number < OWNERS_ROOTS);
         // SAFETY: it is a root, which is alive.
-        unsafe { self.wrap(*self.slot(FIRST_OWNERS_ROOT + number), true) }
+        unsafe { self.wrap(Raw::read(self.slot(FIRST_OWNERS_ROOT + number)), true) }
     }
 
-    #[expect(clippy::needless_pass_by_value, reason = "a reference is a `ToLua` too")]
     pub fn set_root(&self, number: usize, value: impl ToLua) {
         assert!(number < OWNERS_ROOTS);
         let value = value.raw(self);

@@ -90,15 +90,17 @@ impl Lua {
         self.protected_call(function, arguments, true)
     }
 
-    fn protected_call(&self, function: &Function, arguments: &[&dyn ToLua], handled: bool) -> Result<Value<'_>> {
+    fn protected_call(&self, function: &Function, arguments: &[&dyn ToLua], is_script: bool) -> Result<Value<'_>> {
         let state = self.current.get();
         self.make_room(state, arguments.len() + 2)?;
         // SAFETY: there is room, each value is pushed as it is made, and the call is protected.
         unsafe {
             push_raw(state, self.own(Own::MessageHandler));
-            let handler = if handled { ffi::lua_gettop(state) } else { 0 };
+            let handler = if is_script { ffi::lua_gettop(state) } else { 0 };
             push_raw(state, function.raw(self));
-            arguments.iter().for_each(|argument| push_raw(state, argument.raw(self)));
+            for argument in arguments {
+                push_raw(state, argument.raw(self));
+            }
             let status = self.in_lua(|| ffi::lua_pcall(state, arguments.len() as c_int, 1, handler));
             let result = self.pop(state);
             self.pop(state);

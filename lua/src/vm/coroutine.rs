@@ -55,7 +55,9 @@ impl Lua {
                 }
                 count += 2;
             }
-            arguments.iter().for_each(|argument| push_raw(state, argument.raw(self)));
+            for argument in arguments {
+                push_raw(state, argument.raw(self));
+            }
             let mut results = 0;
             let status = self.in_lua(|| {
                 let outer = self.interrupts.switch_to(state);

@@ -2,6 +2,7 @@
 //!
 //! Small blocks lie in pages of one size each. A large block is a region of its own. A copy of the heap shares the
 //! ownership of every region, so the addresses that it was taken from stay ours.
+#![expect(clippy::cast_ptr_alignment, reason = "every block and page is aligned for what is put in it")]
 
 use std::alloc::{self, Layout};
 use std::ffi::c_void;
@@ -84,7 +85,7 @@ fn class_of(size: usize) -> Option<usize> {
 
 /// What a block counts for against the limit.
 fn cost_of(size: usize) -> usize {
-    class_of(size).map_or(size.saturating_add(INDEX + AGE), |class| class * SIZE_STEP)
+    class_of(size).map_or_else(|| size.saturating_add(INDEX + AGE), |class| class * SIZE_STEP)
 }
 
 /// The number of a block that [`allocate`] gave: greater for one that was made later.
@@ -148,12 +149,12 @@ impl Heap {
         ptr::null_mut()
     }
 
-    #[inline]
+    #[inline(always)]
     fn make(&mut self, size: usize) -> *mut u8 {
         if self.enforcing && !self.has_room_for(cost_of(size)) { self.refuse(size) } else { self.make_anyway(size) }
     }
 
-    #[inline]
+    #[inline(always)]
     fn make_anyway(&mut self, size: usize) -> *mut u8 {
         let start = match class_of(size) {
             Some(class) => self.take_small(class),
@@ -171,7 +172,7 @@ impl Heap {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn take_small(&mut self, class: usize) -> *mut u8 {
         let size = class * SIZE_STEP;
         // SAFETY: a listed page lies in one of our chunks, and its free list and extent stay within it.
@@ -254,7 +255,7 @@ impl Heap {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     unsafe fn free(&mut self, block: *mut u8, size: usize) {
         self.used -= cost_of(size);
         // SAFETY: the caller passes a live block of this size. Pages are aligned to their own size.

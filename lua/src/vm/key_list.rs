@@ -189,7 +189,7 @@ fn as_stored(key: Raw) -> Raw {
 }
 
 /// The first of `keys`, from the index `from`, that the table has; or the index past their end, and nil.
-#[inline]
+#[inline(always)]
 fn first_live(table: &Table, keys: &Table, mut from: i64) -> (i64, Raw) {
     loop {
         let key = keys.get_index_raw(from);
@@ -201,7 +201,7 @@ fn first_live(table: &Table, keys: &Table, mut from: i64) -> (i64, Raw) {
 }
 
 /// Returns a key that the table holds and its value, or nil for nil.
-#[inline]
+#[inline(always)]
 fn give_entry(frame: Frame, table: &Table, key: Raw) -> Result<Outcome> {
     if key.is_nil() {
         return frame.give(Value::Nil);

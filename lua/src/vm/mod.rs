@@ -11,6 +11,10 @@
 //! - **Lua code that could break these is ours.** `lib/` has `debug` and unchecked coroutines, and gives scripts
 //!   neither.
 #![allow(unsafe_code)]
+#![expect(
+    clippy::inline_always,
+    reason = "a value that passes through memory costs several times what the work on it does"
+)]
 
 mod anchor;
 mod call;

@@ -1,5 +1,4 @@
 //! Lua calling Rust, all by way of one trampoline.
-#![expect(clippy::needless_pass_by_value, reason = "a reference is a `ToLua` too")]
 
 use std::any::Any;
 use std::ffi::{CStr, c_int, c_void};
@@ -61,7 +60,7 @@ impl Lua {
     }
 
     /// For a live coroutine of this state.
-    #[inline]
+    #[inline(always)]
     #[expect(clippy::unused_self, reason = "the borrow keeps the coroutine's heap alive")]
     pub(super) fn make_room(&self, state: *mut ffi::lua_State, values: usize) -> Result<()> {
         let fields = state.cast::<raw::State>();
@@ -73,7 +72,7 @@ impl Lua {
         if has_room { Ok(()) } else { Err(Error::library("stack overflow")) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn push(&self, state: *mut ffi::lua_State, value: impl ToLua) -> Result<()> {
         self.make_room(state, 1)?;
         // SAFETY: there is room, and the value has just been made or is held by the caller.
@@ -100,7 +99,7 @@ impl<'a> Frame<'a> {
     }
 
     /// What [`Lua::set_owner`] was given.
-    #[inline]
+    #[inline(always)]
     pub fn owner<T: Any>(self) -> &'a T {
         let owner = self.lua.owner.get().filter(|owner| owner.strong_count() > 0).expect("the state has its owner");
         // SAFETY: it is alive, and the call into Lua that led here holds it until after `'a`.
@@ -120,22 +119,25 @@ impl<'a> Frame<'a> {
         unsafe { (*(*self.state.cast::<raw::State>()).call).function }
     }
 
-    #[inline]
+    #[inline(always)]
     fn argument_slot(self, index: usize) -> Option<*mut Raw> {
         (index < self.count).then(|| self.function_slot().wrapping_add(index + 1))
     }
 
     /// An argument, or nil.
-    #[inline]
+    #[inline(always)]
     pub fn get(self, index: usize) -> Value<'a> {
         // SAFETY: the stack holds it for `'a`, since only an integer is ever overwritten.
-        self.argument_slot(index).map_or(Value::Nil, |slot| unsafe { self.lua.wrap(*slot, false) })
+        unsafe { self.lua.wrap(self.argument_slot(index).map_or(Raw::NIL, |slot| Raw::read(slot)), false) }
     }
 
     /// An argument of the standard function `name` that must be a table.
-    #[inline]
+    #[inline(always)]
     pub fn table(self, index: usize, name: &str) -> Result<Table<'a>> {
-        self.get(index).into_table().ok_or_else(|| self.wrong_type(index, name, "table"))
+        match self.get(index) {
+            Value::Table(table) => Ok(table),
+            _ => Err(self.wrong_type(index, name, "table")),
+        }
     }
 
     /// The error of the standard function `name` for an argument that is not what it takes.
@@ -170,14 +172,21 @@ impl<'a> Frame<'a> {
         (from..self.count).map(move |index| self.get(index))
     }
 
+    /// An argument that is known to be an integer.
+    #[inline(always)]
+    pub fn integer(self, index: usize) -> i64 {
+        // SAFETY: it is a slot of this call.
+        self.argument_slot(index).and_then(|slot| unsafe { Raw::read(slot) }.as_integer()).unwrap_or(0)
+    }
+
     /// Changes an argument that is an integer, which is how a function that [calls](Self::call) keeps its place.
-    #[inline]
+    #[inline(always)]
     pub fn set_integer(self, index: usize, value: i64) {
         // SAFETY: it is a slot of this call.
         unsafe { overwrite_integer(self.argument_slot(index), value) };
     }
 
-    #[inline]
+    #[inline(always)]
     fn upvalue_slot(self, index: usize) -> Option<*mut Raw> {
         // SAFETY: only `closure` makes functions that lead here, and their first upvalue is the trampoline's.
         unsafe {
@@ -187,10 +196,10 @@ impl<'a> Frame<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn upvalue(self, index: usize) -> Value<'a> {
         // SAFETY: the running function holds it for `'a`, since only an integer is ever overwritten.
-        self.upvalue_slot(index).map_or(Value::Nil, |slot| unsafe { self.lua.wrap(*slot, false) })
+        unsafe { self.lua.wrap(self.upvalue_slot(index).map_or(Raw::NIL, |slot| Raw::read(slot)), false) }
     }
 
     /// Changes an upvalue that is an integer.
@@ -201,7 +210,7 @@ impl<'a> Frame<'a> {
     }
 
     /// Adds a result, or a value to keep over a [`call`](Self::call).
-    #[inline]
+    #[inline(always)]
     pub fn push(self, value: impl ToLua) -> Result<()> {
         self.lua.push(self.state, value)
     }
@@ -213,7 +222,7 @@ impl<'a> Frame<'a> {
         Ok(Outcome(Request::Return))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn give(self, value: impl ToLua) -> Result<Outcome> {
         self.push(value).and_then(|()| self.done())
     }
@@ -236,29 +245,31 @@ impl<'a> Frame<'a> {
 
     /// Has the trampoline call a function, and then run `then` with the first `keep` of the arguments and pushed
     /// values, followed by the function's first result. An error in it passes by as through any of Lua's functions.
-    #[inline]
+    #[inline(always)]
     pub fn call(self, function: impl ToLua, arguments: &[&dyn ToLua], keep: u8, then: Native) -> Result<Outcome> {
-        self.request(&function, arguments, keep, 1, then)
+        self.request(function, arguments, keep, 1, then)
     }
 
     /// Has the trampoline return all that a function returns.
     pub fn tail_call(self, function: impl ToLua, arguments: &[&dyn ToLua]) -> Result<Outcome> {
-        self.request(&function, arguments, 0, ffi::LUA_MULTRET, |frame| {
+        self.request(function, arguments, 0, ffi::LUA_MULTRET, |frame| {
             frame.arguments(0).try_for_each(|result| frame.push(result)).and_then(|()| frame.done())
         })
     }
 
-    #[inline]
+    #[inline(always)]
     fn request(
         self,
-        function: &dyn ToLua,
+        function: impl ToLua,
         arguments: &[&dyn ToLua],
         keep: u8,
         results: c_int,
         then: Native,
     ) -> Result<Outcome> {
         self.push(function)?;
-        arguments.iter().try_for_each(|argument| self.push(argument))?;
+        for argument in arguments {
+            self.push(argument)?;
+        }
         Ok(Outcome(Request::Call {
             arguments: arguments.len() as c_int,
             results,
@@ -304,7 +315,7 @@ unsafe fn move_down(state: *mut ffi::lua_State, count: c_int, keep: c_int) {
     unsafe {
         let from = (*state).top.sub(count as usize);
         let to = (*(*state).call).function.add(keep as usize + 1);
-        (0..count as usize).for_each(|offset| (*from.add(offset)).write_to(to.add(offset)));
+        (0..count as usize).for_each(|offset| Raw::read(from.add(offset)).write_to(to.add(offset)));
         (*state).top = to.add(count as usize);
     }
 }
@@ -363,7 +374,7 @@ unsafe fn trampoline(state: *mut ffi::lua_State, mut native: Native) -> c_int {
 }
 
 /// Runs a native, and turns its error or its panic into a value to raise.
-#[inline]
+#[inline(always)]
 fn run(native: Native, frame: Frame) -> Request {
     let lua = frame.lua;
     let outcome = catch_unwind(AssertUnwindSafe(|| {

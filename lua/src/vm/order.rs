@@ -22,7 +22,7 @@ pub(super) enum Rank<'a> {
 }
 
 impl Rank<'_> {
-    #[inline]
+    #[inline(always)]
     pub fn compare(&self, other: &Self) -> Ordering {
         let class = |rank: &Self| match rank {
             Self::Integer(_) | Self::Number(_) => 0,
@@ -82,7 +82,9 @@ impl Lua {
     /// The age of the variable that is a Lua function's upvalue, from 1; 0 if there is none.
     pub fn upvalue_age(&self, function: &Function, index: i64) -> Result<i64> {
         let state = self.current.get();
-        let (tag::LUA_CLOSURE, Ok(index @ 1..=255)) = (function.0.tag, i32::try_from(index)) else { return Ok(0) };
+        let (tag::LUA_CLOSURE, Ok(index @ 1..=255)) = (function.raw(self).tag, i32::try_from(index)) else {
+            return Ok(0);
+        };
         self.push(state, function)?;
         // SAFETY: the id of a Lua function's upvalue is the block of that variable, which `function` keeps alive.
         unsafe {
@@ -99,7 +101,7 @@ impl Lua {
     }
 
     /// The caller passes a live value, and uses the result only while that lives.
-    #[inline]
+    #[inline(always)]
     pub(super) unsafe fn rank<'a>(&self, key: Raw) -> Rank<'a> {
         // SAFETY: the tag says which field was written.
         unsafe {

@@ -71,18 +71,25 @@ impl Raw {
 
     pub(super) fn as_integer(self) -> Option<i64> {
         // SAFETY: the tag says which field was written.
-        (self.tag == tag::INTEGER).then(|| unsafe { self.payload.integer })
+        if self.tag == tag::INTEGER { Some(unsafe { self.payload.integer }) } else { None }
     }
 
     pub(super) fn as_float(self) -> Option<f64> {
         // SAFETY: the tag says which field was written.
-        (self.tag == tag::NUMBER).then(|| unsafe { self.payload.number })
+        if self.tag == tag::NUMBER { Some(unsafe { self.payload.number }) } else { None }
     }
 
     /// What it points to, if it has this tag, which is that of a pointer.
     pub(super) fn as_object(self, tag: u8) -> Option<*mut c_void> {
         // SAFETY: the tag says which field was written.
-        (self.tag == tag).then(|| unsafe { self.payload.pointer })
+        if self.tag == tag { Some(unsafe { self.payload.pointer }) } else { None }
+    }
+
+    /// Reads the two fields as they were written, one at a time, which a processor does sooner than both at once.
+    #[inline(always)]
+    pub(super) unsafe fn read(slot: *const Self) -> Self {
+        // SAFETY: the caller passes a slot.
+        unsafe { Self { payload: (*slot).payload, tag: (*slot).tag } }
     }
 
     /// Writes the two fields alone, since Lua keeps other things in the padding of a stack slot.

@@ -1,5 +1,4 @@
 //! Tables. Nothing here runs a metamethod.
-#![expect(clippy::needless_pass_by_value, reason = "a reference is a `ToLua` too")]
 
 use std::ffi::c_void;
 
@@ -14,9 +13,21 @@ const MAX_RESERVED: usize = 1 << 26;
 #[derive(Clone)]
 pub(crate) struct Table<'a>(pub(super) Ref<'a>);
 
+/// What a table has at an index, read only when it is stored or passed on, which saves holding it.
+pub(crate) struct Item<'a>(&'a Table<'a>, i64);
+
+impl ToLua for Item<'_> {
+    #[inline(always)]
+    fn raw(&self, lua: &Lua) -> Raw {
+        self.0.raw(lua);
+        let item = self.0.get_index_raw(self.1);
+        if item.is_nil() { Raw::NIL } else { item }
+    }
+}
+
 impl Lua {
     /// The caller passes a live table of this state.
-    #[inline]
+    #[inline(always)]
     pub(super) unsafe fn wrap_table(&self, table: *mut c_void) -> Table<'_> {
         // SAFETY: it is alive, and is anchored here.
         Table(unsafe { Ref::new(self, Raw::object(table, tag::TABLE), true) })
@@ -53,13 +64,16 @@ impl Lua {
     }
 
     /// A table with a value for each key of a [`shape`](Self::shape).
-    #[inline]
+    #[inline(always)]
     pub fn record<const N: usize>(&self, shape: &Table, values: [&dyn ToLua; N]) -> Table<'_> {
-        let values = values.map(|value| value.raw(self));
+        let mut raw_values = [Raw::NIL; N];
+        for index in 0..N {
+            raw_values[index] = values[index].raw(self);
+        }
         // SAFETY: any table will do as a shape, and the collector has not run since the values were made.
         unsafe {
             let shape = shape.0.raw(self).payload.pointer;
-            self.wrap_table(raw::ruleyard_new_record(self.main.get(), shape, values.as_ptr(), N))
+            self.wrap_table(raw::ruleyard_new_record(self.main.get(), shape, raw_values.as_ptr(), N))
         }
     }
 
@@ -73,7 +87,7 @@ impl Lua {
     }
 
     /// The metatable of any value, whatever its `__metatable`.
-    #[inline]
+    #[inline(always)]
     pub fn metatable(&self, value: impl ToLua) -> Option<Table<'_>> {
         // SAFETY: a metatable lives as long as what has it.
         unsafe {
@@ -84,16 +98,16 @@ impl Lua {
 }
 
 impl<'a> Table<'a> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn get_raw(&self, key: Raw) -> Raw {
         // SAFETY: `self` keeps the table alive, and Lua gives a slot for any key.
-        unsafe { *raw::ruleyard_get(self.0.pointer, &key) }
+        unsafe { Raw::read(raw::ruleyard_get(self.0.pointer, &key)) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn get_index_raw(&self, index: i64) -> Raw {
         // SAFETY: as above.
-        unsafe { *raw::ruleyard_get_index(self.0.pointer, index) }
+        unsafe { Raw::read(raw::ruleyard_get_index(self.0.pointer, index)) }
     }
 
     /// The caller passes a live value of this state.
@@ -103,16 +117,21 @@ impl<'a> Table<'a> {
         unsafe { raw::ruleyard_set_index(self.0.lua.main.get(), self.0.pointer, index, &value) };
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, key: impl ToLua) -> Value<'a> {
         // SAFETY: the table holds it.
         unsafe { self.0.lua.wrap(self.get_raw(key.raw(self.0.lua)), true) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get_index(&self, index: i64) -> Value<'a> {
         // SAFETY: the table holds it.
         unsafe { self.0.lua.wrap(self.get_index_raw(index), true) }
+    }
+
+    #[inline(always)]
+    pub fn item(&'a self, index: i64) -> Item<'a> {
+        Item(self, index)
     }
 
     /// Fails for a key that is nil or NaN.
@@ -132,7 +151,9 @@ impl<'a> Table<'a> {
     }
 
     pub fn set_functions(&self, functions: &[(&str, Native)]) {
-        functions.iter().for_each(|&(name, native)| self.set_field(name, self.0.lua.function(native)));
+        for &(name, native) in functions {
+            self.set_field(name, self.0.lua.function(native));
+        }
     }
 
     /// For a key that is known to be no nil and no number.
@@ -140,7 +161,7 @@ impl<'a> Table<'a> {
         self.set(key, value).expect("the key is neither nil nor NaN");
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn set_index(&self, index: i64, value: impl ToLua) {
         // SAFETY: it has just been made, or is held by the caller.
         unsafe { self.set_index_raw(index, value.raw(self.0.lua)) };
@@ -177,7 +198,8 @@ impl<'a> Table<'a> {
             // SAFETY: `self` keeps the table alive, and any position is safe.
             let after = unsafe { raw::ruleyard_entry(self.0.lua.main.get(), self.0.pointer, position, &mut entry) };
             position = position.max(after);
-            (after != 0).then_some(entry)
+            // SAFETY: both have been written.
+            (after != 0).then(|| entry.each_ref().map(|slot| unsafe { Raw::read(slot) }))
         })
     }
 

@@ -61,7 +61,7 @@ impl Lua {
         unsafe { self.wrap_table(self.metatables.get()[T::METATABLE]) }
     }
 
-    #[inline]
+    #[inline(always)]
     fn new_userdata<T: Plain>(&self, value: T) -> Raw {
         const { assert!(align_of::<T>() <= align_of::<f64>()) };
         let metatable = self.metatables.get()[T::METATABLE];
@@ -76,7 +76,7 @@ impl Lua {
 }
 
 impl Value<'_> {
-    #[inline]
+    #[inline(always)]
     fn contents<T: Plain>(&self) -> Option<*mut T> {
         let Self::Userdata(userdata) = self else { return None };
         let lua = userdata.0.lua;
@@ -88,7 +88,7 @@ impl Value<'_> {
     }
 
     /// What it holds, if it is a userdata of this type.
-    #[inline]
+    #[inline(always)]
     pub fn read<T: Plain>(&self) -> Option<T> {
         // SAFETY: it holds a `T`.
         self.contents::<T>().map(|contents| unsafe { contents.read() })
@@ -103,7 +103,7 @@ impl Value<'_> {
     }
 
     /// The thing that it is the handle of.
-    #[inline]
+    #[inline(always)]
     pub fn id(&self) -> Option<Id> {
         self.read::<Handle>().map(|handle| handle.0)
     }

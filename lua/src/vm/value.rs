@@ -11,6 +11,7 @@ use super::{Lua, Table};
 
 /// A value of one state, which keeps it alive.
 #[derive(Clone, Default)]
+#[repr(usize)]
 pub(crate) enum Value<'a> {
     #[default]
     Nil,
@@ -47,7 +48,7 @@ pub(crate) trait ToLua {
 macro_rules! to_lua {
     ($($ty:ty: |$value:ident, $lua:pat_param| $raw:expr;)*) => {$(
         impl ToLua for $ty {
-            #[inline]
+            #[inline(always)]
             fn raw(&self, $lua: &Lua) -> Raw {
                 let $value = self;
                 $raw
@@ -71,7 +72,7 @@ to_lua! {
 }
 
 impl ToLua for [u8] {
-    #[inline]
+    #[inline(always)]
     fn raw(&self, lua: &Lua) -> Raw {
         // SAFETY: the bytes are copied, and the allocator refuses nothing while Rust runs.
         unsafe {
@@ -83,7 +84,7 @@ impl ToLua for [u8] {
 }
 
 impl ToLua for Value<'_> {
-    #[inline]
+    #[inline(always)]
     fn raw(&self, lua: &Lua) -> Raw {
         match self {
             Self::Nil => Raw::NIL,
@@ -100,14 +101,14 @@ impl ToLua for Value<'_> {
 }
 
 impl<T: ToLua + ?Sized> ToLua for &T {
-    #[inline]
+    #[inline(always)]
     fn raw(&self, lua: &Lua) -> Raw {
         (**self).raw(lua)
     }
 }
 
 impl<T: ToLua> ToLua for Option<T> {
-    #[inline]
+    #[inline(always)]
     fn raw(&self, lua: &Lua) -> Raw {
         self.as_ref().map_or(Raw::NIL, |value| value.raw(lua))
     }
@@ -115,7 +116,7 @@ impl<T: ToLua> ToLua for Option<T> {
 
 impl Lua {
     /// The caller passes a live value of this state. Unless it is `anchored`, the caller also keeps it alive.
-    #[inline]
+    #[inline(always)]
     pub(super) unsafe fn wrap(&self, value: Raw, anchored: bool) -> Value<'_> {
         // SAFETY: the tag says which field was written.
         unsafe {
@@ -144,8 +145,7 @@ impl Lua {
         }
     }
 
-    #[inline]
-    #[expect(clippy::needless_pass_by_value, reason = "a reference is a `ToLua` too")]
+    #[inline(always)]
     pub fn value(&self, value: impl ToLua) -> Value<'_> {
         // SAFETY: it has just been made, or is held by the caller.
         unsafe { self.wrap(value.raw(self), true) }
@@ -211,7 +211,7 @@ impl<'a> Value<'a> {
     }
 
     /// An integer or a float, as a float.
-    #[inline]
+    #[inline(always)]
     pub fn as_number(&self) -> Option<f64> {
         match *self {
             Self::Integer(whole) => Some(whole as f64),
@@ -236,12 +236,12 @@ impl<'a> Value<'a> {
         if let Self::String(text) = self { Some(text) } else { None }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn into_table(self) -> Option<Table<'a>> {
         if let Self::Table(table) = self { Some(table) } else { None }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn into_function(self) -> Option<Function<'a>> {
         if let Self::Function(function) = self { Some(function) } else { None }
     }

@@ -1,7 +1,7 @@
 //! Reading arguments as Lua's own library does, with its conversions and its errors.
 
 use crate::error::Result;
-use crate::vm::{Frame, Value};
+use crate::vm::{Frame, Text, Value};
 
 #[inline]
 pub(super) fn number(frame: Frame, index: usize, name: &str) -> Result<f64> {
@@ -22,4 +22,9 @@ pub(super) fn integer(frame: Frame, index: usize, name: &str) -> Result<i64> {
         Some(_) => Err(frame.bad_argument(index, name, "number has no integer representation")),
         None => Err(frame.wrong_type(index, name, "number")),
     }
+}
+
+#[inline]
+pub(super) fn string<'a>(frame: Frame<'a>, index: usize, name: &str) -> Result<Text<'a>> {
+    frame.lua().coerce_string(frame.get(index)).ok_or_else(|| frame.wrong_type(index, name, "string"))
 }

@@ -3,6 +3,8 @@
 
 mod arguments;
 mod math;
+mod os;
+mod pattern;
 mod sort;
 mod text;
 
@@ -19,6 +21,9 @@ pub(super) fn add_to(lua: &Lua, native: &Table) {
         ("merge_sort", sort::merge_sort),
     ]);
     text::add_to(lua, native);
+    pattern::add_to(lua, native);
+    native.set_field("os", os::table(lua));
+    native.set_functions(&[("write", write), ("string_argument", string_argument)]);
     let checked: [(&str, &str, Native); 3] =
         [("_G", "setmetatable", set_metatable), ("string", "rep", repeat), ("table", "move", move_items)];
     for (library, name, check) in checked {
@@ -33,6 +38,21 @@ fn original<'a>(lua: &'a Lua, library: &str, name: &str) -> Value<'a> {
 
 fn next(frame: Frame) -> Result<Outcome> {
     vm::next(frame, &Engine::of(frame).unfrozen(&frame.table(0, "next")?))
+}
+
+fn write(frame: Frame) -> Result<Outcome> {
+    for index in 0..frame.len() {
+        Engine::of(frame).write_text(arguments::string(frame, index, "write")?.as_bytes())?;
+    }
+    frame.done()
+}
+
+/// `string_argument(number, name, value)` reads an argument for a standard function that is written in Lua.
+fn string_argument(frame: Frame) -> Result<Outcome> {
+    let given = frame.get(2).type_name();
+    let [number, name] = [0, 1].map(|index| frame.get(index).as_name().into_owned());
+    let wrong = || Error::library(format!("bad argument #{number} to '{name}' (string expected, got {given})"));
+    frame.give(frame.lua().coerce_string(frame.get(2)).ok_or_else(wrong)?)
 }
 
 fn set_metatable(frame: Frame) -> Result<Outcome> {

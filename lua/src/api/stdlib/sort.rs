@@ -68,7 +68,7 @@ fn begin(frame: Frame, list: &Table, less: &Value, count: i64) -> Result<Outcome
     frame.push(Some(frame.get(1)).filter(Value::is_truthy))?;
     frame.push(less)?;
     for _ in 0..2 {
-        frame.push(lua.list((0..count as usize).map(|index| list.get_index(index as i64 + 1))))?;
+        frame.push(lua.list((0..count as usize).map(|index| list.item(index as i64 + 1))))?;
     }
     [count, 1, 1, 1, 2].into_iter().try_for_each(|field| frame.push(field))?;
     frame.continue_with(go_on)
@@ -84,9 +84,8 @@ fn is_less(a: &Value, b: &Value) -> Option<bool> {
 }
 
 fn go_on(frame: Frame) -> Result<Outcome> {
-    let [count, width, start, left, right] =
-        [0, 1, 2, 3, 4].map(|field| frame.get(STATE + field).as_integer().unwrap_or(0));
-    let mut merge = Merge { count, width, start, left, right };
+    let field = |index| frame.integer(STATE + index);
+    let mut merge = Merge { count: field(0), width: field(1), start: field(2), left: field(3), right: field(4) };
     let mut answer = (frame.len() > ANSWER).then(|| frame.get(ANSWER).is_truthy());
     let before = frame.get(BEFORE);
     loop {
@@ -94,7 +93,7 @@ fn go_on(frame: Frame) -> Result<Outcome> {
         let from = frame.table(BUFFERS + turn, "sort")?;
         if merge.width >= merge.count {
             let list = frame.table(LIST, "sort")?;
-            (1..=merge.count).for_each(|index| list.set_index(index, from.get_index(index)));
+            (1..=merge.count).for_each(|index| list.set_index(index, from.item(index)));
             return frame.done();
         }
         let to = frame.table(BUFFERS + 1 - turn, "sort")?;
@@ -112,7 +111,7 @@ fn go_on(frame: Frame) -> Result<Outcome> {
                 });
             let index = merge.left + merge.right - middle;
             let taken = if takes_right { &mut merge.right } else { &mut merge.left };
-            to.set_index(index, from.get_index(*taken));
+            to.set_index(index, from.item(*taken));
             *taken += 1;
         }
         merge.start = stop;
@@ -132,5 +131,5 @@ fn ask(frame: Frame, merge: &Merge, from: &Table) -> Result<Outcome> {
         frame.set_integer(STATE + field, value);
     }
     let comparison = frame.get(if frame.get(BEFORE).is_nil() { LESS } else { BEFORE });
-    frame.call(comparison, &[&from.get_index(merge.right), &from.get_index(merge.left)], ANSWER as u8, go_on)
+    frame.call(comparison, &[&from.item(merge.right), &from.item(merge.left)], ANSWER as u8, go_on)
 }

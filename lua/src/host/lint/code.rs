@@ -16,6 +16,8 @@ pub(super) struct Code {
     /// Each with the first place that reads it.
     pub globals_read: BTreeMap<Rc<str>, Place>,
     pub globals_set: BTreeSet<Rc<str>>,
+    /// Each `global.field`, with the first place that has it.
+    pub global_fields: BTreeMap<(Rc<str>, String), Place>,
     /// The fields that a function sets, on any table or handle.
     fields_set: BTreeSet<Rc<str>>,
     calls: Vec<Call>,
@@ -62,6 +64,9 @@ impl Code {
         let place = |line| Place { file: file.to_owned(), line };
         for (name, line) in outline.globals_read {
             self.globals_read.entry(name).or_insert_with(|| place(line));
+        }
+        for ((global, field), line) in outline.global_fields {
+            self.global_fields.entry((global, field.to_owned())).or_insert_with(|| place(line));
         }
         self.globals_set.extend(outline.globals_set);
         self.fields_set.extend(outline.fields_set);

@@ -13,7 +13,8 @@ use ruleyard_runtime::{Armor, Edition, Id, Kind, Object, Portal, Room, Rules, Wo
 
 use super::Host;
 use crate::diagnostic::Diagnostic;
-use crate::engine::{SourceLine, SpawnRequest};
+use crate::engine::{SourceLine, SpawnRequest, absent};
+use crate::formats::syntax::completion::Receiver;
 use crate::schema::options::Options;
 use code::Code;
 
@@ -37,6 +38,7 @@ impl Host {
     pub fn warnings(&self) -> Vec<Diagnostic> {
         let mut linter = Linter { host: self, world: &self.world(), code: &Code::of(&self.files()), found: Vec::new() };
         linter.globals();
+        linter.library_fields();
         linter.sensors();
         linter.portals();
         linter.armor();
@@ -76,11 +78,32 @@ impl Linter<'_> {
                 continue;
             }
             let warning = Diagnostic::new(format!("the global `{name}` is read, and never set"));
-            let warning = match nearest(name, known.iter().copied()) {
-                Some(near) => warning.help(format!("did you mean `{near}`?")),
-                None => warning.help("check its spelling; a `local` is known only below its declaration"),
+            let warning = match (absent::instead_of(name), nearest(name, known.iter().copied())) {
+                (Some(instead), _) => warning.help(instead),
+                (_, Some(near)) => warning.help(format!("did you mean `{near}`?")),
+                _ => warning.help("check its spelling; a `local` is known only below its declaration"),
             };
             self.found.push((Some(place.clone()), "", warning));
+        }
+    }
+
+    fn library_fields(&mut self) {
+        const LIBRARIES: [&str; 10] =
+            ["coroutine", "debug", "io", "json", "math", "os", "package", "string", "table", "utf8"];
+        for ((library, field), place) in &self.code.global_fields {
+            if !LIBRARIES.contains(&&**library) || self.code.globals_set.contains(library) || self.code.may_set(field) {
+                continue;
+            }
+            let known = self.host.member_names(&Receiver::Names(vec![library]), false).unwrap_or_default();
+            if !known.contains(field) {
+                let name = format!("{library}.{field}");
+                let warning = Diagnostic::new(format!("there is no `{name}`"));
+                let warning = match absent::instead_of(&name) {
+                    Some(instead) => warning.help(instead),
+                    None => warning.suggest(field, known.iter().map(String::as_str)),
+                };
+                self.found.push((Some(place.clone()), "", warning));
+            }
         }
     }
 

@@ -142,7 +142,7 @@ impl Merger<'_> {
             match kind {
                 Some(Kind::Room) => rooms.push(id),
                 Some(Kind::Object) => {
-                    relocate::detach_others(self.engine, id).and_then(|()| Ok(world().destroy(id)?))?
+                    relocate::detach_others(self.engine, id).and_then(|()| Ok(world().destroy(id)?))?;
                 }
                 _ => world().destroy(id)?,
             }

@@ -45,9 +45,11 @@ TString *ruleyard_new_string(lua_State *L, const char *bytes, size_t length) {
 }
 
 Udata *ruleyard_new_userdata(lua_State *L, size_t size, Table *metatable, int is_vector) {
-  Udata *u = luaS_newudata(L, size, 0);
+  Udata *u = (Udata *)luaC_newobj(L, LUA_VUSERDATA, sizeudata(0, size));
+  u->marked = luaC_white(G(L)) | (is_vector ? SPARE_MARK : 0);
+  u->nuvalue = 0;
+  u->len = size;
   u->metatable = metatable;
-  if (is_vector) u->marked |= SPARE_MARK;
   return u;
 }
 

@@ -31,7 +31,7 @@ static inline void arithmetic(lua_State *L, const TValue *left, const TValue *ri
     return;
   }
   made = (Udata *)luaC_newobj(L, LUA_VUSERDATA, sizeudata(0, sizeof a));
-  made->marked |= SPARE_MARK;
+  made->marked = luaC_white(G(L)) | SPARE_MARK;
   made->nuvalue = 0;
   made->len = sizeof a;
   made->metatable = uvalue(vector)->metatable;

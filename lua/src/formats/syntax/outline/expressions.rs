@@ -93,6 +93,9 @@ impl Parser<'_> {
     /// The field of `table` that the next token names.
     pub(super) fn named_field(&mut self, table: Expression) -> Option<Expression> {
         let name = self.name()?;
+        if let Expression::Global { name: global, .. } = &table {
+            self.outline.global_fields.entry((global.clone(), name.text)).or_insert(name.line);
+        }
         Some(field(&self.read(table), name.text.into(), name.line))
     }
 

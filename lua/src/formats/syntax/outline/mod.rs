@@ -21,6 +21,8 @@ pub(crate) struct Outline<'a> {
     /// Each with the first line that reads it.
     pub globals_read: BTreeMap<Rc<str>, u32>,
     pub globals_set: BTreeSet<Rc<str>>,
+    /// Each `global.field`, with the first line that has it.
+    pub global_fields: BTreeMap<(Rc<str>, &'a str), u32>,
     /// The fields that are set inside functions: by assignment or in a constructor, on any table, that of the globals
     /// included.
     pub fields_set: BTreeSet<Rc<str>>,

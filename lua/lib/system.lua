@@ -1,0 +1,74 @@
+-- As much of `io` and `debug` as libraries look for, with nothing in it that reaches outside the run.
+
+local native = require "lib.native"
+
+local system = {}
+
+---@param file table
+---@return table
+local function unchanged(file) return file end
+
+---@param file table
+---@param ... string|number
+---@return table
+local function write(file, ...)
+  native.write(...)
+  return file
+end
+
+---@param name string
+---@return nil, string, integer
+local function open(name)
+  local PERMISSION_DENIED = 13
+  local why = ": a scenario cannot open files; read one with `data`, and write with `log`"
+  return nil, native.string_argument(1, "open", name) .. why, PERMISSION_DENIED
+end
+
+---Both streams are the log.
+---@return table
+local function stream() return { write = write, flush = unchanged, setvbuf = unchanged } end
+
+---@param ... string|number
+---@return table
+local function write_out(...) return write(system.stdout, ...) end
+
+---@return table
+local function flush() return system.stdout end
+
+---A fresh `io`.
+---@return table
+function system.io()
+  return { write = write_out, flush = flush, open = open, stdout = stream(), stderr = stream() }
+end
+
+local MAX_CALLS, MAX_LEVELS = 22, 200
+
+---@param info debuginfo
+---@return string
+local function describe(info)
+  if info.what == "main" then return "main chunk" end
+  if info.name then return (info.namewhat == "global" and "function" or info.namewhat) .. " '" .. info.name .. "'" end
+  return "function <" .. info.short_src .. ":" .. info.linedefined .. ">"
+end
+
+---Lists only the calls in scripts, so that its text stays the same from one release to the next.
+---@param ... any An optional coroutine, a message and a level.
+---@return any
+function system.traceback(...)
+  local thread, message, level = ...
+  if type(thread) ~= "thread" then thread, message, level = coroutine.running(), ... end
+  if message ~= nil and type(message) ~= "string" and type(message) ~= "number" then return message end
+  local lines = { (message and message .. "\n" or "") .. "stack traceback:" }
+  local first = math.tointeger(level) or 0
+  for at = first, first + MAX_LEVELS do
+    local info = debug.getinfo(thread, at, "Sln")
+    if not info then break end
+    if info.what ~= "C" and info.source ~= "=ruleyard" then
+      lines[#lines + 1] = #lines > MAX_CALLS and "..." or info.short_src .. ":" .. info.currentline .. ": in " .. describe(info)
+      if #lines > MAX_CALLS + 1 then break end
+    end
+  end
+  return table.concat(lines, "\n\t")
+end
+
+return system
