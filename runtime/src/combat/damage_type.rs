@@ -26,6 +26,9 @@ const NAMED: [(&str, i64); 21] = [
     ("anti_armor", 104),
 ];
 
+/// What Combat 2 Armor's scripts call some of them.
+const ALIASES: [(&str, i64); 3] = [("default", 0), ("blunt", 2), ("slash", 12)];
+
 const LBA: &str = "L";
 
 /// The type of a hit. `Display` gives its wire form: the number, or `L`.
@@ -45,12 +48,14 @@ pub enum DamageType {
 }
 
 impl DamageType {
-    /// The type of that name, in any letter case. LBA damage is named `L`.
+    /// The type of that name, in any letter case. LBA damage is named `L`. `default`, `blunt` and
+    /// `slash` are other names for `generic`, `bludgeoning` and `slashing`.
     pub fn named(name: &str) -> Option<Self> {
         if name.eq_ignore_ascii_case(LBA) {
             return Some(Self::Lba);
         }
-        NAMED.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|&(_, code)| Self::Code(code))
+        let mut names = NAMED.iter().chain(&ALIASES);
+        names.find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|&(_, code)| Self::Code(code))
     }
 
     /// This type's name, if it has one.
@@ -61,7 +66,7 @@ impl DamageType {
         }
     }
 
-    /// Every name that [`named`](Self::named) knows.
+    /// The name of each type that has one.
     pub fn names() -> impl Iterator<Item = &'static str> {
         NAMED.iter().map(|&(name, _)| name).chain([LBA])
     }

@@ -235,9 +235,9 @@ impl World {
     }
 }
 
-/// The id and the points of a well-formed LBA message on that id's own channel.
+/// The id and the points of a well-formed LBA message on that id's own channel. Any further fields are ignored.
 fn lba_hit(message: &Message) -> Option<(&str, f64)> {
-    let (id, points) = message.text.split_once(',')?;
-    let points = points.trim().parse::<f64>().ok().filter(|points| points.is_finite())?;
+    let (id, rest) = message.text.split_once(',')?;
+    let points = rest.split(',').next()?.trim().parse::<f64>().ok().filter(|points| points.is_finite())?;
     (id.trim().len() == NIL_UUID.len() && lba_channel(id.trim()) == message.channel).then_some((id.trim(), points))
 }

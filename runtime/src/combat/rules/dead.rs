@@ -27,12 +27,13 @@ impl Amounts {
         let turn = match op {
             Op::IfAbove(bound) => return op.admits(high).then_some(Self { low: low.max(bound), high }),
             Op::IfBelow(bound) => return op.admits(low).then_some(Self { low, high: high.min(bound) }),
-            Op::Chance(0.0) => return None,
-            Op::ZeroAbove(size) | Op::ZeroBelow(size) => size,
+            Op::Chance(..=0.0) => return None,
+            Op::ZeroAbove(size) | Op::ZeroBelow(size) => size.abs(),
             _ => 0.0,
         };
         // Between the amounts at which a modifier changes direction, its extremes are at the ends.
-        let results = [low, -turn, 0.0, turn, high].map(|amount| op.adjust(amount.clamp(low, high)));
+        let results =
+            [low, -turn, (-EPSILON).next_down(), 0.0, turn, high].map(|amount| op.adjust(amount.clamp(low, high)));
         Some(results.into_iter().fold(Self::NONE, |all, result| all.with(Self { low: result, high: result })))
     }
 

@@ -135,25 +135,24 @@ fn modifier(text: &str) -> Result<Op, (String, String)> {
     let wrong = |need: &str| (format!("modifier `{text}` {need}"), MODIFIER_FORMS.to_owned());
     let number = || rest.parse().ok().filter(|v: &f64| v.is_finite()).map(|v| v + 0.0);
     let any = || number().ok_or_else(|| wrong("needs one number"));
-    let size = || number().filter(|v| *v >= 0.0).ok_or_else(|| wrong("needs one number, 0 or more"));
     Ok(match letter {
         Some('*') => Op::Multiply(any()?),
-        Some('C') => Op::Cap(size()?),
-        Some('F') => Op::Floor(size()?),
-        Some('+') => Op::Add(size()?),
-        Some('-') => Op::Subtract(size()?),
-        Some('X') => Op::ZeroAbove(size()?),
-        Some('D') => Op::ZeroBelow(size()?),
-        Some('&' | '^') if !rest.is_empty() => return Err(wrong("takes no number")),
+        Some('C') => Op::Cap(any()?),
+        Some('F') => Op::Floor(any()?),
+        Some('+') => Op::Add(any()?),
+        Some('-') => Op::Subtract(any()?),
+        Some('X') => Op::ZeroAbove(any()?),
+        Some('D') => Op::ZeroBelow(any()?),
+        Some('&' | '^') if !rest.is_empty() && number().is_none() => return Err(wrong("needs a comma after its sign")),
         Some('&') => Op::Absolute,
         Some('^') => Op::NoHealing,
         Some('>') => Op::IfAbove(any()?),
         Some('<') => Op::IfBelow(any()?),
-        Some('%') => match number() {
-            Some(percent @ 0.0..=100.0) => Op::Chance(percent),
-            _ => return Err(wrong("needs a percentage from 0 to 100")),
+        Some('%') => Op::Chance(any()?),
+        Some('$') => match number() {
+            Some(index @ 0.0..65536.0) => Op::Spend(index as u16),
+            _ => return Err(wrong("needs a consumable's index, from 0 to 65535")),
         },
-        Some('$') => Op::Spend(rest.parse().map_err(|_| wrong("needs a consumable's index, from 0 to 65535"))?),
         Some('c' | 'f' | 'x' | 'd') if number().is_some() => return Err(wrong("needs a capital letter")),
         _ => return Err((format!("unknown modifier `{text}`"), MODIFIER_FORMS.into())),
     })

@@ -115,13 +115,12 @@ fn an_error_gives_the_column_the_text_and_the_fix() {
         ("5|*2|6", 6, "`6` has no `|`", "types|modifiers"),
         ("5|*2||*3", 6, "no types", "types|modifiers"),
         ("5|c5", 3, "capital", "Cv"),
-        ("5|C-1", 3, "0 or more", "Cv"),
         ("5|*nan", 3, "one number", "*v"),
         ("5|*1e999", 3, "one number", "*v"),
         ("5|*2 C5", 3, "one number", "commas"),
-        ("5|%101", 3, "0 to 100", "%v"),
-        ("5|$0.5", 3, "index", "$i"),
-        ("5|&1", 3, "no number", "&"),
+        ("5|%", 3, "one number", "%v"),
+        ("5|$-1", 3, "index", "$i"),
+        ("5|&*2", 3, "comma", "&"),
         ("Z|front", 3, "`front`", "Z|0,1"),
         ("Z|", 3, "no zone", "Z|0,1"),
         ("z|1", 1, "`z`", "capital"),
@@ -164,7 +163,7 @@ fn rows_that_no_hit_gets_through_are_named() {
 
 fn rule_text(number: &str) -> impl Strategy<Value = String> + use<> {
     let types = r"([-]?[1-3]|L|fire|\*|\?)[+-]?";
-    let modifier = format!(r"([*<>]-?{number}|[-+CFXD]{number}|&|\^|%[05]|\$[01])");
+    let modifier = format!(r"([-+*<>CFXD]-?{number}|&|\^|%-?[05]|\$[01])");
     let row = format!(r"(Z\|[012?](,[012?])?|{types}(,{types})?\|({modifier}(, ?{modifier}){{0,3}})?)");
     prop::string::string_regex(&format!(r"{row}(\|{row}){{0,5}}")).unwrap()
 }
