@@ -58,14 +58,15 @@ function native.await(thing, event, timeout) end
 ---@param ticks any
 function native.step(ticks) end
 
----The first tick by which `timeout` will have passed, having checked that the caller may wait.
+---The time at which `timeout` will have passed, having checked that the caller may wait.
 ---@param timeout any
 ---@param name string
 ---@return number
 function native.deadline(timeout, name) end
 
----@return integer
-function native.tick() end
+---@param deadline number
+---@return boolean
+function native.has_passed(deadline) end
 
 ---@return number
 function native.time() end

@@ -151,7 +151,7 @@ local function poll(deadline, ask)
     local answer = table.pack(ask())
     if answer[1] == true then return table.unpack(answer, 1, answer.n) end
     if answer[1] then return true, table.unpack(answer, 1, answer.n) end
-    if native.tick() >= deadline then return false end
+    if native.has_passed(deadline) then return false end
     native.sleep(0)
     raw_yield(WAITING)
   end

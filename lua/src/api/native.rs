@@ -13,10 +13,7 @@ const ERRORS_AND_LOG: [(&str, Native); 4] = [
     ("warn", |frame| Engine::of(frame).warn(&frame.get(0).as_name()).and_then(|()| frame.done())),
 ];
 
-const CLOCK: [(&str, Native); 2] = [
-    ("tick", |frame| frame.give(Engine::of(frame).world().tick() as i64)),
-    ("time", |frame| frame.give(Engine::of(frame).world().time())),
-];
+const CLOCK: [(&str, Native); 1] = [("time", |frame| frame.give(Engine::of(frame).world().time()))];
 
 const VALUES: [(&str, Native); 6] = [
     ("age", |frame| frame.give(frame.lua().age(&frame.get(0)))),

@@ -8,8 +8,8 @@ use crate::engine::{Context, Engine, WaitRequest};
 use crate::error::{Result, fail};
 use crate::vm::{Frame, Native, Outcome, Value};
 
-pub(super) const FUNCTIONS: [(&str, Native); 4] =
-    [("sleep", sleep), ("step", step), ("await", await_event), ("deadline", deadline)];
+pub(super) const FUNCTIONS: [(&str, Native); 5] =
+    [("sleep", sleep), ("step", step), ("await", await_event), ("deadline", deadline), ("has_passed", has_passed)];
 
 fn seconds(engine: &Engine, value: &Value, name: &str, what: &str) -> Result<Option<f64>> {
     match argument(engine, value, name, what)? {
@@ -20,20 +20,13 @@ fn seconds(engine: &Engine, value: &Value, name: &str, what: &str) -> Result<Opt
     }
 }
 
-/// The first tick that is at least `seconds`, and one tick, from now.
-fn tick_after(engine: &Engine, seconds: f64) -> u64 {
-    let world = engine.world();
-    world.tick_at(world.time() + seconds).max(world.tick() + 1)
-}
-
 fn sleep(frame: Frame) -> Result<Outcome> {
     let engine = Engine::of(frame);
-    let context = engine.check_may_wait("wait")?;
+    engine.check_may_wait("wait")?;
     let Some(seconds) = seconds(engine, &frame.get(0), "wait", "seconds")? else {
         return fail("wait: `seconds` cannot be nil", "give a time; wait(0) waits for one tick");
     };
-    let ticks = || WaitRequest::Ticks(tick_after(engine, seconds) - engine.world().tick());
-    engine.request_wait(Some(if context == Context::Test { ticks() } else { WaitRequest::Seconds(seconds) }));
+    engine.request_wait(Some(WaitRequest::Seconds(seconds)));
     frame.done()
 }
 
@@ -53,7 +46,13 @@ fn deadline(frame: Frame) -> Result<Outcome> {
     let name = frame.get(1);
     engine.check_may_wait(&name.as_name())?;
     let timeout = seconds(engine, &frame.get(0), &name.as_name(), "timeout")?;
-    frame.give(timeout.map_or(f64::INFINITY, |seconds| tick_after(engine, seconds) as f64))
+    let deadline = timeout.map_or(f64::INFINITY, |seconds| engine.world().deadline_after(seconds));
+    frame.give(deadline)
+}
+
+fn has_passed(frame: Frame) -> Result<Outcome> {
+    let passed = frame.get(0).as_number().is_some_and(|deadline| Engine::of(frame).world().has_reached(deadline));
+    frame.give(passed)
 }
 
 fn await_event(frame: Frame) -> Result<Outcome> {

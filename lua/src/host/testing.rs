@@ -34,8 +34,12 @@ impl Host {
                 engine.set_context(Context::Test);
                 engine.run_worker(&worker, first.take().as_ref(), &[]);
             });
-            let Some(WaitRequest::Ticks(ticks)) = engine.take_wait_request() else { break };
-            for _ in 0..ticks {
+            let (last_tick, deadline) = match engine.take_wait_request() {
+                Some(WaitRequest::Ticks(ticks)) => (self.tick() + ticks, 0.0),
+                Some(WaitRequest::Seconds(seconds)) => (0, self.world().deadline_after(seconds)),
+                _ => break,
+            };
+            while self.tick() < last_tick || !self.world().has_reached(deadline) {
                 self.verdict()?;
                 if self.time() >= MAX_SECONDS {
                     return Err(too_long);

@@ -74,6 +74,18 @@ impl World {
         self.clock.time_of(tick)
     }
 
+    /// The time that is `seconds`, and at least one tick, from now.
+    #[doc(hidden)]
+    pub fn deadline_after(&self, seconds: f64) -> f64 {
+        later(self.clock.now, seconds)
+    }
+
+    /// Whether this tick is at or after a time.
+    #[doc(hidden)]
+    pub fn has_reached(&self, deadline: f64) -> bool {
+        self.tick_at(deadline) <= self.clock.tick
+    }
+
     /// The first tick at or after a time, if the rate stays as it is.
     pub fn tick_at(&self, seconds: f64) -> u64 {
         let Clock { rate, origin: (tick, time), .. } = self.clock;
