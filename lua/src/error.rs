@@ -81,6 +81,7 @@ impl From<ruleyard_runtime::Error> for Error {
             Runtime::Limit(_) => {
                 plain.fault(Fault::Limit).help("look for something that multiplies without end").into()
             }
+            Runtime::TooManyDetections => plain.fault(Fault::Limit).help("lower the sensors' `range`").into(),
             Runtime::TooManyViews(_) => plain.fault(Fault::Limit).help("lower its `portals` or its `range`").into(),
             _ => plain.into(),
         }

@@ -32,4 +32,18 @@ macro_rules! files {
     };
 }
 
-files!(armor_rules, combat, language, logic, objects, params, portals, scans, sensors, time);
+files!(
+    armor_rules,
+    carrying,
+    combat,
+    finding,
+    language,
+    logic,
+    meetings,
+    objects,
+    params,
+    portals,
+    scans,
+    sensors,
+    time
+);

@@ -24,6 +24,8 @@
 ---@field agent boolean
 ---@field physical boolean Whether it falls and collides. Default: `false`.
 ---@field worn boolean Whether, as a part of an agent, it scans as an attachment. Default: `false`.
+---Whether, as a part, it is set down when its parent is destroyed, and lives on. Default: `false`.
+---@field drop boolean
 ---How scans class it. Armor, a listener or a scanner makes it `"active"`. Default: `"none"`.
 ---@field script "none"|"idle"|"active"
 ---@field id string A UUID in lower case. Fixed. Default: from seed and path.
@@ -61,9 +63,9 @@ function Object:object(name, options) end
 ---@return ruleyard.Object
 function Object:spawn(prefab, options) end
 
----Makes it a part of `parent`, at `offset` and `yaw`, and perhaps `worn`. Its path stays.
+---Makes it a part of `parent`, at `offset` and `yaw`, perhaps `worn` or with `drop`. Its path stays.
 ---@param parent ruleyard.Object
----@param options? { offset: ruleyard.Vector?, yaw: number?, worn: boolean? }
+---@param options? { offset: ruleyard.Vector?, yaw: number?, worn: boolean?, drop: boolean? }
 function Object:attach(parent, options) end
 
 ---Frees it, with the room, place and velocity that it has.

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use crate::digest::digest;
 use crate::error::{not_negative, require};
+use crate::space::Lookup;
 use crate::thing::kind::{Behaviour, Holders};
 use crate::{Id, Moderation, Result, World};
 
@@ -54,7 +55,10 @@ impl Behaviour for Config {
         self.moderation.as_ref().map_or(Ok(()), Moderation::check)
     }
 
-    fn on_change(world: &mut World, _: Id, _: &Self) {
+    fn on_change(world: &mut World, _: Id, old: &Self) {
+        if world.config().seed != old.seed {
+            world.lookup = Lookup::default();
+        }
         world.clock.set_rate(world.config().rate);
     }
 

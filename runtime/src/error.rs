@@ -36,10 +36,18 @@ pub enum Error {
     /// A sensor or a scan would look into more rooms, by way of portals, than one may.
     #[error("{0} passes the limit of {MAX_VIEWS} views through portals in one query")]
     TooManyViews(String),
+    /// The sensors that list what they detect would list more than they may.
+    #[error("the limit of {MAX_DETECTIONS} detections listed in one tick was passed")]
+    TooManyDetections,
+    /// The caller had a search stopped.
+    #[doc(hidden)]
+    #[error("the tick was interrupted")]
+    Interrupted,
 }
 
-/// The most things alive, and the most hits, messages or events pending.
+/// The most things alive, the most hits, messages or events pending, and the most collisions in a tick.
 pub(crate) const MAX_ITEMS: usize = 4_000_000;
+pub(crate) const MAX_DETECTIONS: usize = 16_000_000;
 /// The most views through portals in one query.
 pub(crate) const MAX_VIEWS: usize = 4096;
 

@@ -105,7 +105,7 @@ pub enum Happening {
     Arrive(usize),
     /// An object cannot go on along its route.
     Blocked,
-    /// An object met this one.
+    /// An object met this one. Both are told, or neither if the caller has destroyed one before the first is told.
     Collide(Id),
     /// An object went through a portal. Both are told.
     Cross(Box<Crossing>),

@@ -26,6 +26,7 @@ mod digest;
 mod error;
 mod event;
 mod hash;
+mod interrupt;
 mod logic;
 mod named;
 mod param;

@@ -1,6 +1,8 @@
 //! The order of a tick.
 
-use crate::{Error, Event, Hit, Id, World};
+use rustc_hash::FxHashMap;
+
+use crate::{Error, Event, Happening, Hit, Id, World};
 
 /// What [`World::advance`] returns. Deal with it, and advance again.
 #[derive(Clone, Debug, PartialEq)]
@@ -20,7 +22,8 @@ pub enum Step {
     Adjust(Box<Hit>),
     /// This object went through as many portals as a tick allows, and its step ended there.
     TooManyPortals(Id),
-    /// The tick passed a limit: events were lost, or a sensor or a scanner had too many views and saw nothing.
+    /// The tick passed a limit: events were lost, a crowd had too many collisions or detections, or a sensor or a
+    /// scanner had too many views and saw nothing.
     Limit(Error),
     /// The tick is over. The next call starts another.
     Done,
@@ -51,14 +54,24 @@ impl World {
     /// added in answer to an event waits for the next tick.
     pub fn advance(&mut self) -> Step {
         loop {
+            if let Some(limit) = self.limit_passed.take() {
+                return Step::Limit(limit);
+            }
             while let Some(event) = self.outbox.pop_front() {
-                if matches!(self.stage, Stage::Clean | Stage::Remove(_)) || self.receives_events(event.subject) {
+                if self.is_to_be_told(&event) {
                     return Step::Event(event);
                 }
             }
             if let Some(step) = self.run_stage() {
                 return step;
             }
+        }
+    }
+
+    fn is_to_be_told(&mut self, event: &Event) -> bool {
+        match event.what {
+            Happening::Collide(other) => self.tells_of_meeting(event.subject, other),
+            _ => matches!(self.stage, Stage::Clean | Stage::Remove(_)) || self.receives_events(event.subject),
         }
     }
 
@@ -81,6 +94,7 @@ impl World {
                     self.settle();
                 }
                 self.clock.advance();
+                self.interrupt.begin_tick();
                 self.take_inputs();
                 Stage::Input
             }
@@ -128,6 +142,7 @@ impl World {
                 Stage::Messages
             }
             Stage::Messages => {
+                self.motion.owed_meetings = FxHashMap::default();
                 self.deliver_messages();
                 Stage::Hits
             }

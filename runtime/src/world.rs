@@ -5,10 +5,11 @@ use std::collections::VecDeque;
 use crate::combat::Combat;
 use crate::digest::mix;
 use crate::error::{MAX_ITEMS, invalid};
+use crate::interrupt::Interrupt;
 use crate::logic::Circuit;
 use crate::param::Params;
 use crate::sense::Senses;
-use crate::space::{Bodies, Motion};
+use crate::space::{Bodies, Lookup, Motion};
 use crate::thing::kind::{Holders, Node, Stored};
 use crate::thing::path::Paths;
 use crate::thing::subscription::Subscribers;
@@ -29,6 +30,7 @@ pub struct World {
     pub(crate) scheduler: Scheduler,
     pub(crate) bodies: Bodies,
     pub(crate) motion: Motion,
+    pub(crate) lookup: Lookup,
     pub(crate) senses: Senses,
     pub(crate) circuit: Circuit,
     pub(crate) params: Params,
@@ -41,6 +43,9 @@ pub struct World {
     /// Events of the phase that is under way.
     pub(crate) outbox: VecDeque<Event>,
     pub(crate) overflowed: bool,
+    pub(crate) interrupt: Interrupt,
+    /// The limit at which a search was dropped, until the caller is told.
+    pub(crate) limit_passed: Option<Error>,
     pub(crate) declaring: bool,
     pub(crate) caller_forgets: bool,
     pub(crate) noted: u64,
@@ -65,6 +70,7 @@ impl World {
             scheduler: Scheduler::default(),
             bodies: Bodies::default(),
             motion: Motion::default(),
+            lookup: Lookup::default(),
             senses: Senses::default(),
             circuit: Circuit::default(),
             params: Params::default(),
@@ -75,6 +81,8 @@ impl World {
             raised: Vec::new(),
             outbox: VecDeque::new(),
             overflowed: false,
+            interrupt: Interrupt::default(),
+            limit_passed: None,
             declaring: true,
             caller_forgets: false,
             noted: 0,

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ruleyard_runtime::{Descriptor, Kind, Rules};
+use ruleyard_runtime::{Descriptor, Rules};
 
 use super::call::argument;
 use super::methods::Methods;
@@ -51,7 +51,6 @@ fn explain(frame: Frame) -> Result<Outcome> {
 fn object_with_id(frame: Frame) -> Result<Outcome> {
     let engine = Engine::of(frame);
     let uuid = frame.get(0).as_name().into_owned();
-    let world = engine.world();
-    let found = world.list(Kind::Object).iter().find(|&&id| world.alive(id) && world.uuid(id).as_ref() == Some(&uuid));
-    frame.give(found.map(|&id| engine.handle(id)))
+    let found = engine.world_mut().object_with_uuid(&uuid);
+    frame.give(found.map(|id| engine.handle(id)))
 }

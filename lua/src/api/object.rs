@@ -7,6 +7,8 @@ use ruleyard_runtime::{DVec3, Facing, Frame, Kind, Object, Order, Steering, Targ
 use super::call::Call;
 use super::methods::Methods;
 use super::{common, hit, messages, prefab, scans};
+use crate::diagnostic::Diagnostic;
+use crate::engine::report::What;
 use crate::error::{Result, fail};
 use crate::schema::convert::{Convert, Fields, Fix};
 use crate::schema::val::Val;
@@ -87,21 +89,40 @@ fn stop(call: Call) -> Result<Value> {
 
 fn attach(call: Call) -> Result<Value> {
     let parent = call.thing(0, "parent", Kind::Object)?;
-    let (offset, worn, yaw) = call.fields(1, &["offset", "worn", "yaw"], |fields| {
-        Ok((fields.get::<DVec3>("offset")?, fields.get("worn")?, fields.get("yaw")?))
+    let (offset, worn, yaw, drop) = call.fields(1, &["offset", "worn", "yaw", "drop"], |fields| {
+        Ok((fields.get::<DVec3>("offset")?, fields.get("worn")?, fields.get("yaw")?, fields.get::<bool>("drop")?))
     })?;
+    warn_if_gone_with_parent(call);
     call.write([
         ("parent", Some(parent.into())),
         ("offset", Some(offset.unwrap_or_default().into())),
         ("worn", Some(worn.unwrap_or(false).into())),
+        ("drop", Some(drop.unwrap_or(false).into())),
         ("yaw", Some(yaw.unwrap_or(0.0_f64).into())),
         ("pitch", Some(0.0.into())),
         ("order", Some(Val::Nil)),
     ])
 }
 
+/// The warning is left out of the hash, which covers only what a script logs itself.
+fn warn_if_gone_with_parent(call: Call) {
+    let world = call.world();
+    let parent = world.holder(call.id).filter(|&parent| world.kind(parent) == Some(Kind::Object));
+    if let Some(parent) = parent.filter(|&parent| !world.alive(parent) && !world.is_gone(call.id)) {
+        let warning = Diagnostic::new(format!(
+            "`{}` comes too late: {} was destroyed with {}",
+            call.name,
+            world.describe(call.id),
+            world.describe(parent)
+        ));
+        let warning = warning.help("to have it outlive what carries it, use attach(parent, { drop = true })");
+        call.engine.report(Some(call.id), What::Warn(call.engine.at_caller(warning)));
+    }
+}
+
 fn detach(call: Call) -> Result<Value> {
-    call.write([("parent", Some(Val::Nil)), ("worn", Some(false.into()))])
+    warn_if_gone_with_parent(call);
+    call.write([("parent", Some(Val::Nil)), ("worn", Some(false.into())), ("drop", Some(false.into()))])
 }
 
 /// `bearing`, `distance` and `can_see`.

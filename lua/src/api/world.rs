@@ -52,12 +52,8 @@ fn configure(call: Call) -> Result<Value> {
 /// `world:objects([name])` and `room:objects([name])`.
 pub(super) fn objects(call: Call) -> Result<Value> {
     let name: Option<Arc<str>> = call.get(0, "name")?;
-    let world = call.world();
-    let program = call.engine.program();
-    let named =
-        |id: &Id| name.as_ref().is_none_or(|name| **name == *world.name(*id) || program.alias(*id) == Some(name));
-    let found = world.objects().filter(|&id| call.id == Id::WORLD || world.room_of(id) == Some(call.id)).filter(named);
-    Ok(Value::Table(call.engine.lua().list(found.map(|id| call.engine.handle(id)))))
+    let found = call.engine.objects(Some(call.id).filter(|&id| id != Id::WORLD), name.as_deref());
+    Ok(Value::Table(call.engine.lua().list(found.into_iter().map(|id| call.engine.handle(id)))))
 }
 
 fn finish(call: Call) -> Result<Value> {

@@ -107,8 +107,12 @@ impl Engine {
         self.resolve_later(id, unresolved);
         if self.setup.reloadable {
             self.remember(id, new, recorded);
+        } else if kind == Kind::Emitter {
+            // What it spawns has no line of its own to be warned of at.
+            let origin = self.caller();
+            self.program_mut().set_origin(id, origin);
         }
-        self.warn_of_growth();
+        self.warn_of_growth(id);
         Ok((id, handle))
     }
 

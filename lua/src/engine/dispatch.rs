@@ -6,7 +6,7 @@ use ruleyard_runtime::{EventKind, Id, Kind, Subscription};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::{Engine, Root};
+use super::{Engine, Root, TimeOut};
 use crate::diagnostic::Diagnostic;
 use crate::error::{Error, Result, fail};
 use crate::vm::{Stop, Thread, Value};
@@ -49,8 +49,8 @@ pub(super) struct Calls {
     testing: bool,
     /// How many calls this tick has begun.
     begun: u64,
-    /// For a replay: the call at which this tick ran out of time.
-    cut_at: Option<u64>,
+    /// For a replay: where this tick ran out of time.
+    cut_at: Option<TimeOut>,
     /// The first error since it was last taken.
     pub first_error: Option<Box<Diagnostic>>,
     waiters: FxHashMap<u64, Waiter>,
@@ -99,21 +99,23 @@ impl Engine {
     /// Runs a tick, counting the calls that it makes into the script.
     pub fn count_calls(&self, tick: impl FnOnce()) {
         self.calls.borrow_mut().begun = 0;
+        self.searches.follow(self.calls.borrow().cut_at);
         tick();
         self.end_unfinished_line();
         if self.calls.borrow_mut().cut_at.take().is_some() {
+            self.searches.follow(None);
             self.lua.budget().set_limit(self.setup.limits.time);
         }
     }
 
-    /// How many calls into the script the last tick began.
-    pub fn calls_begun(&self) -> u64 {
-        self.calls.borrow().begun
+    /// How far the last tick got.
+    pub fn time_out(&self) -> TimeOut {
+        TimeOut { call: self.calls.borrow().begun, search: self.searches.first_dropped() }
     }
 
-    /// Has the next tick run out of time in this call into the script, as a recorded one did.
-    pub fn time_out_at_call(&self, call: u64) {
-        self.calls.borrow_mut().cut_at = Some(call);
+    /// Has the next tick run out of time where a recorded one did.
+    pub fn time_out_at(&self, time_out: TimeOut) {
+        self.calls.borrow_mut().cut_at = Some(time_out);
     }
 
     /// Refuses to wait where nothing may.
@@ -137,7 +139,7 @@ impl Engine {
         }
         let mut calls = self.calls.borrow_mut();
         calls.begun += 1;
-        match calls.cut_at {
+        match calls.cut_at.map(|at| at.call) {
             Some(last) if last == calls.begun => self.lua.budget().set_limit(CUT_SHORT),
             Some(last) if last < calls.begun => {
                 self.halted.replace(Some(self.setup.limits.out_of_time()));

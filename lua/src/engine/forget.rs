@@ -26,7 +26,7 @@ impl Engine {
             self.library_table("lib.tables", "release_handles", &[&self.root(Root::Handles), &others, &links])?;
         let forgotten = world.forget(|id| pinned.contains(&id) || held.get_index(side_index(id)).is_truthy());
         let mut program = self.program_mut();
-        for id in &forgotten {
+        for &id in &forgotten {
             program.aliases.remove(id);
         }
         Ok(())

@@ -57,6 +57,8 @@ impl Engine {
     pub fn swap_in_empty(&self, files: Files, seed: u64) -> Loaded<'_> {
         let mut world = World::new(seed);
         world.keep_the_gone();
+        let searches = self.searches.clone();
+        world.set_interrupt(Arc::new(move |search| searches.must_stop(search)));
         let roots = Root::OF_PROGRAM.map(|_| Value::Table(self.lua.table()));
         self.exchange(Loaded { world, program: Program::new(files, seed), roots })
     }

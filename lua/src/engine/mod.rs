@@ -4,6 +4,7 @@
 //! script runs.
 
 pub(crate) mod absent;
+mod aliases;
 mod declare;
 mod dispatch;
 mod errors;
@@ -13,11 +14,13 @@ mod library;
 mod load;
 mod log;
 mod names;
+mod pile;
 mod program;
 mod random;
 mod record;
 pub(crate) mod report;
 mod roots;
+mod searches;
 pub(crate) mod setup;
 mod snapshot;
 mod sources;
@@ -36,6 +39,7 @@ pub(crate) use load::Loaded;
 pub(crate) use program::Program;
 pub(crate) use record::{Declaration, Record};
 pub(crate) use roots::{Root, side_index};
+pub(crate) use searches::TimeOut;
 pub(crate) use snapshot::Snapshot;
 pub(crate) use sources::{SourceLine, hash_text};
 pub(crate) use spawn::{Instance, SpawnRequest};
@@ -48,6 +52,7 @@ use growth::Growth;
 use log::Log;
 use record::Declaring;
 use report::{Report, What};
+use searches::Searches;
 use setup::Setup;
 
 /// Makes the table of what Rust gives the Lua library, which `lib/native.lua` describes.
@@ -68,12 +73,14 @@ pub(crate) struct Engine {
     /// `None` until the first load has ended.
     growth: Cell<Option<Growth>>,
     log: RefCell<Log>,
+    searches: Arc<Searches>,
 }
 
 impl Engine {
     pub fn new(setup: Setup, bindings: Bindings) -> Result<Rc<Self>> {
         let budget = Arc::new(Budget::new(setup.limits.time, setup.stuck_handler()));
         let engine = Rc::new(Self {
+            searches: Arc::new(Searches::new(budget.clone(), setup.limits.time)),
             lua: Lua::new(setup.limits.memory, budget),
             world: RefCell::new(World::new(0)),
             program: RefCell::new(Program::new(setup.files.clone(), 0)),
@@ -153,6 +160,7 @@ impl Engine {
     pub fn begin_work(&self) {
         self.halted.take();
         self.log.borrow_mut().begin_work();
+        self.searches.begin_work();
         self.lua.take_refusal();
     }
 

@@ -5,8 +5,8 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use ruleyard_runtime::{Id, Random};
-use rustc_hash::FxHashMap;
 
+use super::aliases::Aliases;
 use super::sources::{SourceLine, Sources};
 use crate::formats::data::Data;
 use crate::formats::files::Files;
@@ -17,8 +17,7 @@ pub(crate) struct Program {
     pub(super) files: Files,
     pub(super) sources: Sources,
     pub(super) prefabs: BTreeMap<Arc<str>, Rc<Options>>,
-    /// The prefab of each object that has a name of its own.
-    pub(super) aliases: FxHashMap<Id, Arc<str>>,
+    pub(super) aliases: Aliases,
     /// Where each thing was made, by its index.
     origins: Vec<Option<SourceLine>>,
     /// The stream of `math.random` during play.
@@ -37,7 +36,7 @@ impl Program {
             files,
             sources: Sources::default(),
             prefabs: BTreeMap::new(),
-            aliases: FxHashMap::default(),
+            aliases: Aliases::default(),
             origins: Vec::new(),
             random: Random::new(seed).keyed("play"),
             played_modules: Vec::new(),
@@ -70,7 +69,7 @@ impl Program {
 
     /// The prefab of an object that has a name of its own.
     pub fn alias(&self, id: Id) -> Option<&Arc<str>> {
-        self.aliases.get(&id)
+        self.aliases.get(id)
     }
 
     pub fn set_alias(&mut self, id: Id, prefab: Arc<str>) {

@@ -1,9 +1,10 @@
 //! What a host tells its caller.
 
 use ruleyard_runtime::{CombatEntry, EventKind, Happening, Id, World};
+use serde::Serialize;
 
 use crate::diagnostic::Diagnostic;
-use crate::formats::data::{self, Data};
+use crate::formats::data::{Data, push_json_line};
 use crate::schema::events;
 use crate::schema::val::Val;
 
@@ -149,7 +150,7 @@ pub struct CombatReport {
 }
 
 impl CombatReport {
-    fn new(world: &World, entry: &CombatEntry) -> Self {
+    pub(crate) fn new(world: &World, entry: &CombatEntry) -> Self {
         let is_projectile =
             |id: Id| world.get::<ruleyard_runtime::Object>(id).is_some_and(|object| object.impact.is_some());
         let source = entry.hit.source.map(|source| entry.rezzer.filter(|_| is_projectile(source)).unwrap_or(source));
@@ -161,10 +162,25 @@ impl CombatReport {
             json: entry_data(world, entry),
         }
     }
+
+    /// Adds its line of the combat log to `lines`.
+    pub(crate) fn push_line(&self, tick: u64, time: f64, lines: &mut Vec<u8>) {
+        #[derive(Serialize)]
+        struct Line<'a> {
+            tick: u64,
+            time: f64,
+            #[serde(flatten)]
+            entry: &'a Data,
+            source_path: Option<&'a str>,
+            target_path: &'a str,
+        }
+        let source_path = self.source.as_deref();
+        push_json_line(lines, &Line { tick, time, entry: &self.json, source_path, target_path: &self.target });
+    }
 }
 
 pub(crate) fn entry_data(world: &World, entry: &CombatEntry) -> Data {
-    data::from_json(&world.combat_json(entry)).unwrap_or_default()
+    Data::of_json_value(world.combat_fields(entry))
 }
 
 /// Which events to report. It never changes a run.

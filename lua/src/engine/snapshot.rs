@@ -35,8 +35,20 @@ impl Engine {
     /// No script may be running, and no Lua value may be held.
     pub fn snapshot(&self) -> Snapshot {
         // Naming each field makes a new one an error here, until it is saved or is known not to need it.
-        let Self { lua, world, program, instances, calls, reports, growth, setup: _, declaring: _, halted: _, log: _ } =
-            self;
+        let Self {
+            lua,
+            world,
+            program,
+            instances,
+            calls,
+            reports,
+            growth,
+            setup: _,
+            declaring: _,
+            halted: _,
+            log: _,
+            searches: _,
+        } = self;
         Snapshot {
             heap: lua.image(),
             world: world.borrow().clone(),

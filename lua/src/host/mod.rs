@@ -2,6 +2,7 @@
 
 mod checkpoint;
 mod console;
+mod flood;
 mod inspect;
 mod lint;
 mod reload;
@@ -9,7 +10,7 @@ mod start;
 mod steps;
 mod testing;
 
-use std::cell::{Cell, Ref};
+use std::cell::Ref;
 use std::rc::Rc;
 
 use ruleyard_runtime::{DVec3, EventKind, Id, Kind, Message, World};
@@ -20,12 +21,13 @@ pub use inspect::Field;
 
 use crate::api;
 use crate::diagnostic::Diagnostic;
-use crate::engine::Engine;
 use crate::engine::report::{self, Interest, Report, What};
 use crate::engine::setup::Setup;
+use crate::engine::{Engine, TimeOut};
 use crate::error::Result;
 use crate::formats::files::Files;
 use crate::schema::key_name::key_name;
+use flood::Flood;
 use reload::Baseline;
 
 /// Something from outside the run.
@@ -73,9 +75,9 @@ pub enum Input {
 pub struct Host {
     engine: Rc<Engine>,
     state: State,
-    /// The kinds of event that are reported, and how many have been in this tick.
+    /// The kinds of event that are reported.
     reported: Vec<EventKind>,
-    reported_in_tick: Cell<usize>,
+    flood: Flood,
     /// What [`reports`](Self::reports) is handing over.
     reports: Vec<Report>,
 }
@@ -98,7 +100,7 @@ impl Host {
             engine: Engine::new(setup, api::bindings)?,
             state: State::default(),
             reported: Vec::new(),
-            reported_in_tick: Cell::new(0),
+            flood: Flood::default(),
             reports: Vec::new(),
         };
         host.declare().map_err(|error| host.engine.locate(error))?;
@@ -276,14 +278,14 @@ impl Host {
         self.state.halted.as_ref()
     }
 
-    /// How many calls into the script the last tick began.
-    pub(crate) fn calls_before_time_out(&self) -> u64 {
-        self.engine.calls_begun()
+    /// How far the last tick got, for one that ran out of time.
+    pub(crate) fn time_out(&self) -> TimeOut {
+        self.engine.time_out()
     }
 
-    /// Has the next tick run out of time in its `calls`-th call into the script, as a recorded one did.
-    pub(crate) fn time_out_next_tick(&mut self, calls: u64) {
-        self.engine.time_out_at_call(calls);
+    /// Has the next tick run out of time where a recorded one did.
+    pub(crate) fn time_out_next_tick(&mut self, time_out: TimeOut) {
+        self.engine.time_out_at(time_out);
     }
 
     /// The tick last run: 0 before the first.

@@ -15,7 +15,7 @@ use crate::vm::{HeldHit, Value};
 
 impl Host {
     pub(super) fn run_tick(&mut self) {
-        self.reported_in_tick.set(0);
+        self.flood.begin_tick();
         loop {
             let step = self.engine.world_mut().advance();
             if step == Step::Done {
@@ -25,6 +25,7 @@ impl Host {
                 self.engine.report_error(error);
             }
         }
+        self.write_unreported_combat();
         let declared = self.state.baseline.as_ref().map_or(&[][..], |baseline| &baseline.records);
         if self.world().worth_forgetting() && !self.engine.is_halted() {
             // Under an allowance of its own, since it is no work of the script's.
@@ -56,7 +57,7 @@ impl Host {
                 ));
                 engine.report(Some(id), What::Warn(warning.help("slow it down, or give it `drag`")));
             }
-            Step::Limit(error) => return Err(error.into()),
+            Step::Limit(limit) => return Err(engine.explain_limit(limit)),
             _ => {}
         }
         Ok(())
@@ -70,23 +71,11 @@ impl Host {
         }
     }
 
-    /// Reports are far larger than the events that they describe, so a flood is cut off. The run itself goes on as it would.
-    fn has_room_to_report(&self) -> bool {
-        const MAX_IN_A_TICK: usize = 500_000;
-        let reported = self.reported_in_tick.replace(self.reported_in_tick.get() + 1);
-        if reported == MAX_IN_A_TICK {
-            let flood =
-                format!("this tick has more than {MAX_IN_A_TICK} events; the rest happen, but are not reported");
-            self.engine.report(None, What::Warn(Diagnostic::new(flood)));
-        }
-        reported < MAX_IN_A_TICK && !self.engine.is_halted()
-    }
-
     fn deliver(&self, &Event { subject, ref what, .. }: &Event) -> Result<()> {
         let engine = &*self.engine;
         let kind = what.kind();
-        if self.reported.contains(&kind) && self.has_room_to_report() {
-            engine.report(Some(subject), What::of(&self.world(), what));
+        if self.reported.contains(&kind) {
+            self.report_event(subject, what);
         }
         // A key and a listener are their own handlers.
         let own_code =

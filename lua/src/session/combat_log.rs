@@ -2,12 +2,9 @@
 
 use std::io::Write;
 
-use serde::Serialize;
-
 use super::cannot_write;
 use crate::diagnostic::Diagnostic;
 use crate::engine::report::{CombatReport, Interest, Report};
-use crate::formats::data::{Data, push_json_line};
 
 const EVENT: &str = "combat";
 
@@ -17,26 +14,17 @@ pub(super) struct CombatLog {
     pending: Vec<u8>,
 }
 
-#[derive(Serialize)]
-struct Line<'a> {
-    tick: u64,
-    time: f64,
-    #[serde(flatten)]
-    entry: &'a Data,
-    source_path: Option<&'a str>,
-    target_path: &'a str,
-}
-
 impl CombatLog {
     pub(super) fn new(name: &str, out: Box<dyn Write>) -> Self {
         Self { name: name.into(), out, pending: Vec::new() }
     }
 
     pub(super) fn add(&mut self, report: &Report, combat: &CombatReport) {
-        let source_path = combat.source.as_deref();
-        let target_path = combat.target.as_str();
-        let line = Line { tick: report.tick, time: report.time, entry: &combat.json, source_path, target_path };
-        push_json_line(&mut self.pending, &line);
+        combat.push_line(report.tick, report.time, &mut self.pending);
+    }
+
+    pub(super) fn add_lines(&mut self, lines: &[u8]) {
+        self.pending.extend_from_slice(lines);
     }
 
     /// Writes out the tick's entries, so that a run that is killed loses none from the ticks before.

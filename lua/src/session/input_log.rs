@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use crate::diagnostic::Diagnostic;
+use crate::engine::TimeOut;
 use crate::engine::report::{Interest, What};
 use crate::engine::setup::Setup;
 use crate::host::{Host, Input};
@@ -23,7 +24,7 @@ struct TimedInput {
 
 enum InputKind {
     Input(Input),
-    TimeOut(u64),
+    TimeOut(TimeOut),
     /// A reload that failed, and so changed nothing.
     Nothing,
 }

@@ -196,7 +196,7 @@ impl Session {
         self.host.step();
         let tick = self.host.tick();
         if self.host.halted().is_some_and(|why| why.fault == Fault::TimeLimit) {
-            self.log_action(When::In(tick), Action::TimeOut(self.host.calls_before_time_out()));
+            self.log_action(When::In(tick), Action::TimeOut(self.host.time_out()));
         }
         if self.second() != second {
             self.record_hash();
@@ -319,6 +319,9 @@ impl Session {
             }
             self.events.push(Event::Report(report));
         }
+        if let Some(log) = &mut self.combat_log {
+            log.add_lines(&self.host.take_unreported_combat());
+        }
         if reloaded {
             self.follow_files();
         }
@@ -331,6 +334,7 @@ impl Session {
 
     fn pass_on_interest(&mut self) {
         let interest = self.interest.clone();
+        self.host.keep_unreported_combat(self.combat_log.is_some());
         self.host.set_interest(if self.combat_log.is_some() { combat_log::added_to(interest) } else { interest });
     }
 

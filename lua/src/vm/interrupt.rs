@@ -145,9 +145,9 @@ mod system {
     use std::ptr;
     use std::sync::atomic::Ordering::SeqCst;
     use std::sync::atomic::{AtomicBool, AtomicPtr};
-    use std::time::Duration;
 
     use super::{TIMED, watchdog};
+    use crate::vm::thread_time;
 
     /// It is ignored by default, so a stray one harms nothing.
     const SIGNAL: c_int = libc::SIGURG;
@@ -202,9 +202,7 @@ mod system {
             let Some(interrupts) = timed.filter(|timed| timed.budget.take_expected_signal()) else {
                 return forward(signal, info, context);
             };
-            let mut time: libc::timespec = std::mem::zeroed();
-            libc::clock_gettime(libc::CLOCK_THREAD_CPUTIME_ID, &raw mut time);
-            interrupts.budget.account(Duration::new(time.tv_sec as u64, time.tv_nsec as u32));
+            interrupts.budget.account(thread_time());
             if interrupts.must_stop() {
                 interrupts.arm();
             }

@@ -30,6 +30,7 @@ mod raw;
 mod table;
 #[cfg(test)]
 mod tests;
+mod thread_time;
 mod userdata;
 mod value;
 mod watchdog;
@@ -50,6 +51,7 @@ pub(crate) use key_list::{next, pairs};
 pub(crate) use native::{Frame, Native, Outcome};
 pub(crate) use order::compare_numbers;
 pub(crate) use table::Table;
+pub(crate) use thread_time::thread_time;
 pub(crate) use userdata::{Handle, HeldHit};
 pub(crate) use value::{Function, Text, Thread, ToLua, Value};
 pub(crate) use watchdog::Budget;

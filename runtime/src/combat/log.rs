@@ -55,6 +55,12 @@ impl World {
 
     /// An entry as a JSON object, with UUIDs for things. A missing thing is the UUID of zeros.
     pub fn combat_json(&self, entry: &CombatEntry) -> String {
+        self.combat_fields(entry).to_string()
+    }
+
+    /// What [`combat_json`](Self::combat_json) writes.
+    #[doc(hidden)]
+    pub fn combat_fields(&self, entry: &CombatEntry) -> Value {
         let hit = &entry.hit;
         let uuid = |id: Option<Id>| id.and_then(|id| self.uuid(id)).unwrap_or_else(|| uuid::Uuid::nil().to_string());
         let mut fields = json!({
@@ -80,7 +86,7 @@ impl World {
             fields["source_pos"] = json!(entry.source_pos.unwrap_or_default().to_array());
             fields["target_pos"] = json!(entry.target_pos.to_array());
         }
-        fields.to_string()
+        fields
     }
 
     #[expect(clippy::vec_box, reason = "each box goes into an event, so the entries are never held twice")]

@@ -157,7 +157,9 @@ impl World {
     pub(crate) fn deliver_messages(&mut self) {
         self.combat.mailbox.sent_bytes = 0;
         for (message, room) in std::mem::take(&mut self.combat.mailbox.sent) {
-            for &listener in self.combat.mailbox.listeners.get(&message.channel).into_iter().flatten() {
+            let listeners = self.combat.mailbox.listeners.get(&message.channel);
+            let listeners = listeners.filter(|listeners| self.interrupt.allows(listeners.len()));
+            for &listener in listeners.into_iter().flatten() {
                 if self.can_receive(listener, &message, room)
                     && self.node::<Listener>(listener).settings.accepts(&message)
                 {
@@ -180,6 +182,10 @@ impl World {
                     }
                 }
             }
+        }
+        if let Err(limit) = self.interrupt.finish() {
+            self.pass_limit(limit);
+            self.outbox.clear();
         }
     }
 

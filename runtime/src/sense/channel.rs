@@ -9,14 +9,16 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::ChannelKey;
 use super::shortlist::{self, MarginBudget, Plan, Shortlists};
 use super::snapshot::{ActiveSensor, Member, Results, SlotSet, Snapshot};
+use super::{ChannelKey, TAGS_PER_COMPARISON};
+use crate::interrupt::Interrupt;
 use crate::space::{Bodies, Grid};
 use crate::{EPSILON, Id, Sensor, Signal};
 
 const VACANT: u32 = u32::MAX;
 const SENSORS_PER_THREAD: usize = 2048;
+const SENSORS_BETWEEN_CHECKS: usize = 64;
 /// No more tags than this are as quick to search as a shortlist.
 const MAX_TAGS_WITHOUT_LISTS: usize = 24;
 
@@ -141,17 +143,17 @@ impl Channel {
     }
 
     /// `indexed` asks for a snapshot even with no sensor here, since one may look in through a portal.
-    pub fn sense(&mut self, bodies: &Bodies, everything: bool, indexed: bool) {
+    pub fn sense(&mut self, bodies: &Bodies, everything: bool, indexed: bool, interrupt: &Interrupt) {
         let mut results = Results { readings: std::mem::take(&mut self.readings), ..Results::default() };
         self.shortlists_hold = false;
         if !indexed && self.free_sensors.len() == self.sensors.len() {
             self.rebuild_budget = 0;
             self.margin_budget = MarginBudget::default();
         } else if self.looks_at_all(everything) {
-            self.sense_all(bodies, everything, &mut results);
+            self.sense_all(bodies, everything, interrupt, &mut results);
         } else {
             self.margin_budget = MarginBudget::default();
-            self.sense_changes(bodies, &mut results);
+            self.sense_changes(bodies, interrupt, &mut results);
         }
         self.touched_tags.clear();
         self.due_sensors.clear();
@@ -219,7 +221,7 @@ impl Channel {
         plan
     }
 
-    fn sense_all(&mut self, bodies: &Bodies, everything: bool, results: &mut Results) {
+    fn sense_all(&mut self, bodies: &Bodies, everything: bool, interrupt: &Interrupt, results: &mut Results) {
         let plan = self.index_all(bodies, everything);
         self.shortlists_hold = !matches!(plan, Plan::Search);
         let snapshot = &self.snapshot;
@@ -227,8 +229,13 @@ impl Channel {
             if let Plan::List { margin, .. } = plan {
                 lists.make(sensors, snapshot, margin);
             }
-            for sensor in sensors.iter_mut().flatten() {
-                snapshot.look(sensor, if matches!(plan, Plan::Search) { None } else { lists.of(sensor) }, results);
+            for batch in sensors.chunks_mut(SENSORS_BETWEEN_CHECKS) {
+                if !may_look(batch.len(), snapshot, interrupt) {
+                    return;
+                }
+                for sensor in batch.iter_mut().flatten() {
+                    snapshot.look(sensor, if matches!(plan, Plan::Search) { None } else { lists.of(sensor) }, results);
+                }
             }
         };
         if self.sensors.len() < 2 * SENSORS_PER_THREAD {
@@ -248,7 +255,7 @@ impl Channel {
         }
     }
 
-    fn sense_changes(&mut self, bodies: &Bodies, results: &mut Results) {
+    fn sense_changes(&mut self, bodies: &Bodies, interrupt: &Interrupt, results: &mut Results) {
         let mut changed_points = Vec::with_capacity(2 * self.touched_tags.list.len());
         for &slot in &self.touched_tags.list {
             let pos = self.tag_pos(slot, bodies);
@@ -263,9 +270,9 @@ impl Channel {
                 self.snapshot.moved.list.iter().map(|&slot| self.snapshot.positions[slot as usize]).collect();
             self.snapshot.moved_grid.build(&moved, || cell_for(&self.sensors));
             self.rebuild_budget = self.rebuild_budget.saturating_sub(moved.len() + self.unindexed_sensors.list.len());
-            self.mark_sensors_near(&changed_points);
+            self.mark_sensors_near(&changed_points, interrupt);
         }
-        for &slot in &self.due_sensors.list {
+        for &slot in self.due_sensors.list.iter().take_while(|_| may_look(1, &self.snapshot, interrupt)) {
             if let Some(sensor) = &mut self.sensors[slot as usize] {
                 sensor.update_pos(bodies);
                 self.snapshot.look(sensor, None, results);
@@ -273,7 +280,7 @@ impl Channel {
         }
     }
 
-    fn mark_sensors_near(&mut self, changed_points: &[DVec3]) {
+    fn mark_sensors_near(&mut self, changed_points: &[DVec3], interrupt: &Interrupt) {
         let (grid, reach) = self.sensor_grid.get_or_insert_with(|| {
             let mut grid = Grid::default();
             let mut reach = 0.0_f64;
@@ -292,7 +299,8 @@ impl Channel {
             grid.build(&points, || reach.max(0.01));
             (grid, reach)
         });
-        for &pos in changed_points {
+        let comparisons = self.sensors.len() / TAGS_PER_COMPARISON;
+        for &pos in changed_points.iter().take_while(|_| interrupt.allows(comparisons)) {
             grid.within(pos, *reach, |entry| {
                 self.due_sensors.add(entry.item);
             });
@@ -301,6 +309,10 @@ impl Channel {
             self.due_sensors.add(slot);
         }
     }
+}
+
+fn may_look(sensors: usize, snapshot: &Snapshot, interrupt: &Interrupt) -> bool {
+    interrupt.allows(sensors * snapshot.members.len() / TAGS_PER_COMPARISON)
 }
 
 /// A query costs in proportion to its area, so a cell is the root mean square of a sample of the ranges, without the

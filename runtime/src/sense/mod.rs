@@ -11,6 +11,7 @@ mod sensor;
 mod shortlist;
 mod snapshot;
 mod tag;
+mod tracking;
 mod why;
 
 use std::sync::Arc;
@@ -26,7 +27,7 @@ pub use tag::Tag;
 pub use why::{Miss, Verdict};
 
 use crate::time::WakeQueue;
-use crate::{Color, Id, Kind, Object, World};
+use crate::{Color, Error, Id, Kind, Object, World};
 use channel::Channel;
 
 /// A sensor detects only the tags with its own room, colour and label.
@@ -37,6 +38,9 @@ type ChannelSlot = (u32, u32);
 
 /// With less to do than this, a second thread costs more than it gives.
 const MIN_PARALLEL_WORK: usize = 4096;
+
+/// Passing over this many tags takes about as long as one comparison of a collision search.
+const TAGS_PER_COMPARISON: usize = 16;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Senses {
@@ -56,6 +60,8 @@ pub(crate) struct Senses {
     phase: u64,
     /// Whether a tag has been destroyed since the last one.
     tag_destroyed: bool,
+    /// How many detections have been copied out of the snapshots since the last one.
+    copied_detections: usize,
     scanners: WakeQueue,
 }
 
@@ -89,6 +95,7 @@ impl World {
     pub(crate) fn sense(&mut self) {
         self.senses.phase += 1;
         self.senses.tag_destroyed = false;
+        self.senses.copied_detections = 0;
         self.update_slots();
         let everything = self.note_moves();
         let work: usize =
@@ -96,11 +103,11 @@ impl World {
         let senses = &mut self.senses;
         let bodies = &self.bodies;
         let indexed = !senses.layout_dependent.is_empty();
+        let sense = |channel: &mut Channel| channel.sense(bodies, everything, indexed, &self.interrupt);
         if work < MIN_PARALLEL_WORK {
-            senses.dirty.iter().for_each(|&index| senses.channels[index as usize].sense(bodies, everything, indexed));
+            senses.dirty.iter().for_each(|&index| sense(&mut senses.channels[index as usize]));
         } else {
-            let dirty = senses.channels.par_iter_mut().filter(|channel| channel.dirty);
-            dirty.for_each(|channel| channel.sense(bodies, everything, indexed));
+            senses.channels.par_iter_mut().filter(|channel| channel.dirty).for_each(sense);
         }
         self.take_readings();
         self.run_scanners();
@@ -158,26 +165,43 @@ impl World {
     fn take_readings(&mut self) {
         let anything = std::mem::take(&mut self.senses.layout_changed) || !self.senses.dirty.is_empty();
         let mut tracked: Vec<Id> = self.senses.layout_dependent.iter().copied().filter(|_| anything).collect();
+        for &index in &self.senses.dirty {
+            let due = self.senses.channels[index as usize].due_tracked.drain(..);
+            tracked.extend(due.filter(|id| !self.senses.layout_dependent.contains(id)));
+        }
+        let seen = self.look_with_all(&tracked);
         while let Some(index) = self.senses.dirty.pop() {
             let channel = &mut self.senses.channels[index as usize];
             channel.dirty = false;
-            tracked.extend(channel.due_tracked.drain(..).filter(|id| !self.senses.layout_dependent.contains(id)));
             let mut readings = std::mem::take(&mut channel.readings);
             if channel.is_empty() {
                 self.senses.by_key.remove(&channel.key);
                 self.senses.vacant.push(index);
             }
-            readings.drain(..).for_each(|(sensor, signal)| self.set_signal(sensor, signal));
+            readings.drain(..).filter(|_| seen.is_ok()).for_each(|(sensor, signal)| self.set_signal(sensor, signal));
             self.senses.channels[index as usize].readings = readings;
         }
-        let seen: Vec<_> = if tracked.len() * 16 < MIN_PARALLEL_WORK {
-            tracked.iter().map(|&sensor| self.look(sensor)).collect()
-        } else {
-            tracked.par_iter().map(|&sensor| self.look(sensor)).collect()
-        };
-        for (sensor, seen) in tracked.into_iter().zip(seen) {
-            let seen = self.note_too_many_views(sensor, seen);
-            self.update_detections(sensor, seen);
+        match seen {
+            Ok(seen) => {
+                for (sensor, seen) in tracked.into_iter().zip(seen) {
+                    let seen = self.note_too_many_views(sensor, seen);
+                    self.update_detections(sensor, seen);
+                }
+            }
+            Err(limit) => self.drop_sensing(limit),
+        }
+    }
+
+    /// Every sensor keeps its signal and looks again in the next tick, so it does not matter how far the search got.
+    fn drop_sensing(&mut self, limit: Error) {
+        self.pass_limit(limit);
+        for id in self.list(Kind::Sensor).to_vec() {
+            if let Some((channel, slot)) = self.node::<Sensor>(id).state.channel_slot {
+                let sensor = self.make_active_sensor(id);
+                let channel = self.senses.mark_dirty(channel);
+                channel.sensors[slot as usize] = Some(sensor);
+                channel.touch_sensor(slot);
+            }
         }
     }
 

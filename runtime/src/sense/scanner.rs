@@ -1,11 +1,11 @@
 //! Scanners: scans that repeat.
 
-use super::{Found, Scan};
+use super::{Found, Scan, TAGS_PER_COMPARISON};
 use crate::digest::digest;
 use crate::error::period;
 use crate::thing::kind::{Behaviour, Holders};
 use crate::time::Repeat;
-use crate::{Happening, Id, Result, Signal, World};
+use crate::{Happening, Id, Kind, Result, Signal, World};
 
 /// Scans again and again, first after one period. It is active while its last scan found something, and its value
 /// is how many.
@@ -88,19 +88,25 @@ impl World {
 
     pub(super) fn run_scanners(&mut self) {
         let now = self.time();
+        let mut done = Vec::new();
         for id in self.senses.scanners.take(&mut self.things, now) {
             let node = self.node_mut::<Scanner>(id);
             let scans =
                 std::iter::from_fn(|| node.state.repeat.take_due(node.settings.every, now).then_some(())).count();
             self.schedule_scan(id);
-            let enabled = self.enabled(id);
-            if enabled && scans == 0 {
-                continue;
+            if !self.enabled(id) {
+                done.push((id, 0, Some(Vec::new())));
+            } else if scans > 0 && self.interrupt.allows(self.list(Kind::Object).len() / TAGS_PER_COMPARISON) {
+                done.push((id, scans, self.search(id, &self.node::<Scanner>(id).settings.scan)));
             }
-            let found =
-                if enabled { self.search(id, &self.node::<Scanner>(id).settings.scan) } else { Some(Vec::new()) };
+        }
+        if let Err(limit) = self.interrupt.finish() {
+            self.pass_limit(limit);
+            done.retain(|&(_, scans, _)| scans == 0);
+        }
+        for (id, scans, found) in done {
             let found = self.note_too_many_views(id, found);
-            for _ in (0..scans).filter(|_| enabled) {
+            for _ in 0..scans {
                 self.raise(id, if found.is_empty() { Happening::NoSensor } else { Happening::Sensor(found.clone()) });
             }
             self.set_signal(id, Signal::from(found.len() as f64));

@@ -137,7 +137,7 @@ impl Behaviour for Sensor {
     }
 
     fn on_destroy(world: &mut World, id: Id) {
-        world.node_mut::<Self>(id).state.seen = Some(world.detections_by_age(id));
+        world.keep_detections(id);
         world.list_on_object(id, false);
         world.senses.mark_stale(id);
     }
@@ -176,8 +176,8 @@ impl World {
     /// Tracking starts from the last sensing, so that subscribing raises no false `enter`.
     pub(crate) fn retrack_sensor(&mut self, id: Id) {
         if self.alive(id) {
-            if self.node::<Sensor>(id).state.seen.is_none() && self.needs_tracking(id) {
-                self.node_mut::<Sensor>(id).state.seen = Some(self.detections_by_age(id));
+            if self.needs_tracking(id) {
+                self.keep_detections(id);
             }
             self.senses.mark_stale(id);
         }

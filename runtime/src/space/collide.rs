@@ -3,8 +3,9 @@
 use glam::DVec3;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Grid;
-use crate::{EPSILON, EventKind, Happening, Id, Leg, Object, World};
+use super::sweep_index::SweepIndex;
+use crate::error::MAX_ITEMS;
+use crate::{EPSILON, Error, EventKind, Happening, Id, Leg, Object, Result, World};
 
 /// A straight piece of the way that an object has just come.
 #[derive(Clone, Copy, Debug)]
@@ -41,14 +42,6 @@ struct Collision {
     time: f64,
     /// Each object, older first, with its position and its direction.
     sides: [(Id, DVec3, DVec3); 2],
-}
-
-/// The sweeps of one tick, indexed by their middles.
-struct SweepIndex {
-    grid: Grid,
-    /// How far from its middle a sweep in the grid can touch. The few that reach further are in `long`.
-    reach: f64,
-    long: Vec<usize>,
 }
 
 impl World {
@@ -119,34 +112,27 @@ impl World {
             && self.root(a) != self.root(b)
     }
 
-    fn sweep_index(&self, sweeps: &[Sweep]) -> SweepIndex {
-        let reach_of = |sweep: &Sweep| sweep.leg.from.distance(sweep.leg.to) / 2.0 + self.radius(sweep.id);
-        let mut reaches: Vec<f64> = sweeps.iter().map(reach_of).collect();
-        let usual = reaches.len().saturating_sub(1 + reaches.len().isqrt());
-        let reach = if reaches.is_empty() { 0.0 } else { *reaches.select_nth_unstable_by(usual, f64::total_cmp).1 };
-        let long = (0..sweeps.len()).filter(|&i| reach_of(&sweeps[i]) > reach).collect();
-        let middle =
-            |sweep: &Sweep| if reach_of(sweep) > reach { DVec3::NAN } else { sweep.leg.from.midpoint(sweep.leg.to) };
-        let mut grid = Grid::default();
-        grid.build(&sweeps.iter().map(middle).collect::<Vec<_>>(), || (2.0 * reach).max(0.1));
-        SweepIndex { grid, reach, long }
-    }
-
-    fn collisions(&self, sweeps: &[Sweep], everyone: bool) -> Vec<Collision> {
+    /// The collisions of a step, in order of time.
+    fn collisions(&self, sweeps: &[Sweep], everyone: bool) -> Result<Vec<Collision>> {
         let travelled: FxHashSet<Id> = sweeps.iter().map(|sweep| sweep.id).collect();
         let leaving_rezzer: FxHashSet<Id> = self.motion.leaving_rezzer.iter().copied().collect();
-        let sweep_index = self.sweep_index(sweeps);
+        let sweep_index = SweepIndex::new(sweeps, |id| self.radius(id));
+        let searches = |id: Id| if everyone { self.motion.colliders.contains(&id) } else { travelled.contains(&id) };
         let standing =
             self.motion.colliders.iter().filter(|id| everyone && !travelled.contains(id)).filter_map(|&id| {
                 let pos = self.pos(id)?;
                 Some(Sweep { id, leg: Leg::whole(self.room_of(id)?, pos, pos) })
             });
-        let moving = sweeps.iter().copied().filter(|sweep| !everyone || self.motion.colliders.contains(&sweep.id));
+        let moving = sweeps.iter().copied().filter(|sweep| searches(sweep.id));
         let mut collisions = Vec::new();
         for Sweep { id, leg } in moving.chain(standing) {
             let radius = self.radius(id);
+            let mut compared = 0;
             let mut try_with = |other: Id, way: &Leg| {
+                compared += 1;
+                // Where both search, each finds the other, and the older notes it.
                 if let Some((time, here, there)) = collision(&leg, way, radius + self.radius(other))
+                    && (self.age(id) < self.age(other) || !searches(other))
                     && self.can_collide(id, other)
                     && !self.ignores_rezzer(Sweep { id, leg }, time, other, &leaving_rezzer)
                     && !self.ignores_rezzer(Sweep { id: other, leg: *way }, time, id, &leaving_rezzer)
@@ -162,23 +148,31 @@ impl World {
                     try_with(other, &Leg::whole(leg.room, pos, pos));
                 }
             });
-            sweep_index.long.iter().for_each(|&i| try_with(sweeps[i].id, &sweeps[i].leg));
-            sweep_index.grid.visit(min - sweep_index.reach - EPSILON, max + sweep_index.reach + EPSILON, |entry| {
-                if !entry.pos.is_nan() {
-                    try_with(sweeps[entry.item as usize].id, &sweeps[entry.item as usize].leg);
-                }
-            });
+            sweep_index.visit(leg.room, min, max, |i| try_with(sweeps[i].id, &sweeps[i].leg));
+            if !self.interrupt.allows(compared) || collisions.len() > MAX_ITEMS {
+                break;
+            }
         }
-        let ages = |collision: &Collision| collision.sides.map(|side| self.age(side.0));
-        collisions.sort_by(|a, b| a.time.total_cmp(&b.time).then_with(|| ages(a).cmp(&ages(b))));
-        collisions
+        self.interrupt.finish()?;
+        if collisions.len() > MAX_ITEMS {
+            return Err(Error::Limit("collisions in one tick"));
+        }
+        // No time is below 0, so their bits sort as they do.
+        collisions.sort_by_cached_key(|collision| {
+            ((collision.time + 0.0).to_bits(), collision.sides.map(|side| self.age(side.0)))
+        });
+        Ok(collisions)
     }
 
     /// Raises `collide` and sends impacts. Returns the share of its step at which each spent projectile stops.
     pub(super) fn collide(&mut self, everyone: bool) -> FxHashMap<Id, f64> {
         let mut sweeps = std::mem::take(&mut self.motion.sweeps);
         let mut stops = FxHashMap::default();
-        for Collision { time, sides: [a, b] } in self.collisions(&sweeps, everyone) {
+        let collisions = self.collisions(&sweeps, everyone).unwrap_or_else(|limit| {
+            self.pass_limit(limit);
+            Vec::new()
+        });
+        for Collision { time, sides: [a, b] } in collisions {
             if stops.contains_key(&a.0) || stops.contains_key(&b.0) {
                 continue;
             }

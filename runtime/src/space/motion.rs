@@ -5,6 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::bodies::MoveMode;
 use super::collide::Sweep;
+use super::meeting::OwedMeetings;
 use super::order::Drive;
 use super::trace::{Surface, Trace, TraceMode, WALL_GAP};
 use crate::error::{invalid, vector};
@@ -36,6 +37,7 @@ pub(crate) struct Motion {
     pub(super) leaving_rezzer: Vec<Id>,
     /// The pairs that touch, older first.
     pub(super) touching: FxHashSet<(Id, Id)>,
+    pub owed_meetings: OwedMeetings,
     /// Whether travel is being noted in `sweeps`.
     pub(super) sweeping: bool,
     pub(super) sweeps: Vec<Sweep>,

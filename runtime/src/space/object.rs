@@ -39,6 +39,8 @@ pub struct Object {
     pub physical: bool,
     /// Whether it is an attachment of the agent that it is a part of.
     pub worn: bool,
+    /// Whether, as a part, it is set down where it is when its parent is destroyed, and lives on.
+    pub drop: bool,
     /// Its own script; see [`World::script`].
     pub script: Script,
     /// A UUID of its own, which cannot be changed; see [`World::uuid`].
@@ -90,6 +92,7 @@ impl Default for Object {
             agent: false,
             physical: false,
             worn: false,
+            drop: false,
             script: Script::None,
             id: None,
             owner: None,
@@ -338,7 +341,12 @@ impl World {
 
     /// The living objects that were not made as parts, oldest first.
     pub fn objects(&self) -> impl Iterator<Item = Id> {
-        self.list(Kind::Object).iter().copied().filter(|&id| self.alive(id) && self.things[id].scope == Id::WORLD)
+        self.list(Kind::Object).iter().copied().filter(|&id| self.is_listed(id))
+    }
+
+    /// Whether an object is among [`objects`](Self::objects).
+    pub(super) fn is_listed(&self, id: Id) -> bool {
+        self.alive(id) && self.things[id].scope == Id::WORLD
     }
 
     pub(super) fn put(&mut self, id: Id, room: Id, pos: DVec3) {

@@ -9,14 +9,22 @@ use super::Grid;
 use crate::{Id, Kind, Object, World};
 
 const CELL: f64 = 4.0;
-/// An object with a greater radius is looked at by every query, so that it does not widen them all.
+/// An object with a greater radius is looked at by every query of its room, so that it does not widen them all.
 const MAX_INDEXED_RADIUS: f64 = 8.0;
 
 #[derive(Clone, Debug, Default)]
+struct RoomIndex {
+    grid: Grid,
+    /// The body of each item of the grid.
+    rows: Vec<u32>,
+    /// The bodies that are too large for it.
+    large: Vec<u32>,
+}
+
+#[derive(Clone, Debug, Default)]
 struct Index {
-    /// For each room, a grid and the body of each of its items.
-    rooms: FxHashMap<Id, (Grid, Vec<u32>)>,
-    /// Bodies that the grids leave out, or have at an old position.
+    rooms: FxHashMap<Id, RoomIndex>,
+    /// Bodies that are new, or that the rooms have at an old position.
     moved: Vec<u32>,
     is_moved: Vec<bool>,
     /// How many more moved bodies queries may look at before a rebuild is cheaper. At 0 it is not built.
@@ -72,21 +80,23 @@ impl Index {
         self.moved.clear();
         self.is_moved.clear();
         self.is_moved.resize(world.bodies.ids.len(), false);
-        self.rooms.retain(|&room, (_, rows)| {
+        self.rooms.retain(|&room, RoomIndex { rows, large, .. }| {
             rows.clear();
+            large.clear();
             world.alive(room)
         });
         self.max_radius = 0.0;
         for &id in world.list(Kind::Object) {
             let node = world.node::<Object>(id);
+            let room = self.rooms.entry(world.bodies.room[node.state.row as usize]).or_default();
             if node.settings.radius > MAX_INDEXED_RADIUS {
-                self.mark_moved(node.state.row);
+                room.large.push(node.state.row);
             } else {
                 self.max_radius = self.max_radius.max(node.settings.radius);
-                self.rooms.entry(world.bodies.room[node.state.row as usize]).or_default().1.push(node.state.row);
+                room.rows.push(node.state.row);
             }
         }
-        for (grid, rows) in self.rooms.values_mut() {
+        for RoomIndex { grid, rows, .. } in self.rooms.values_mut() {
             grid.build(&rows.iter().map(|&row| world.bodies.pos[row as usize]).collect::<Vec<_>>(), || CELL);
         }
         self.rebuild_budget = 8 * self.is_moved.len() + 64;
@@ -118,7 +128,8 @@ impl World {
         index.moved.iter().filter(|&&row| self.bodies.room[row as usize] == room).for_each(|&row| offer(row));
         let margin = if spheres { index.max_radius } else { 0.0 } + 1e-6;
         let (min, max) = (min - margin, max + margin);
-        if let Some((grid, rows)) = index.rooms.get(&room) {
+        if let Some(RoomIndex { grid, rows, large }) = index.rooms.get(&room) {
+            large.iter().filter(|&&row| !index.is_moved[row as usize]).for_each(|&row| offer(row));
             grid.visit(min, max, |entry| {
                 let row = rows[entry.item as usize];
                 let at = entry.pos.truncate();

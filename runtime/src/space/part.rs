@@ -84,10 +84,35 @@ impl World {
             self.join(id, parent);
             self.raise(id, Happening::Attach(parent));
             if !self.alive(parent) {
-                self.end(id, false);
+                self.drop_parts(parent);
+                if self.things[id].holder == parent {
+                    self.end(id, false);
+                }
             }
         } else {
             self.place_family(id, false, &[], false);
+        }
+    }
+
+    /// Sets down, at rest, the parts that are to outlive `parent`. None outlives the room that it is in.
+    pub(crate) fn drop_parts(&mut self, parent: Id) {
+        if self.node::<Object>(parent).state.parts == 0 {
+            return;
+        }
+        let drops = |&part: &Id| {
+            self.try_node::<Object>(part).is_some_and(|node| {
+                node.settings.drop && self.alive(part) && self.alive(self.bodies.room[node.state.row as usize])
+            })
+        };
+        for part in self.held(parent).filter(drops).collect::<SmallVec<[Id; 8]>>() {
+            let node = self.node_mut::<Object>(part);
+            node.settings.parent = None;
+            node.settings.worn = false;
+            node.settings.drop = false;
+            let row = node.state.row as usize;
+            self.bodies.vel[row] = DVec3::ZERO;
+            self.change_parent(part, Some(parent));
+            self.update_move_mode(part);
         }
     }
 

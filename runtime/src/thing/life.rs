@@ -3,8 +3,9 @@
 use rustc_hash::FxHashSet;
 use smallvec::{SmallVec, smallvec};
 
-use super::Life;
+use super::{Life, Thing};
 use crate::error::invalid;
+use crate::space::Lookup;
 use crate::thing::kind::Stored;
 use crate::{Error, Event, EventKind, Happening, Id, Kind, Object, Portal, Result, Task, World};
 
@@ -30,7 +31,8 @@ impl World {
         }
     }
 
-    /// Destroys a thing and all that it holds. They raise `destroy` and go in the next Clean phase.
+    /// Destroys a thing and all that it holds, but for parts with [`drop`](Object::drop). They raise `destroy` and go
+    /// in the next Clean phase.
     pub fn destroy(&mut self, id: Id) -> Result<()> {
         if id == Id::WORLD || id == Id::MAIN {
             return invalid(format!("{} cannot be destroyed", self.describe(id)), "to end the run, call world:finish");
@@ -48,11 +50,15 @@ impl World {
                 continue;
             }
             let thing = &mut self.things[id];
-            thing.life = Life::Dying { by_rule };
+            thing.life = Life::Dying;
+            thing.ended_by_rule = by_rule;
             thing.ended_at = self.clock.tick;
             let kind = thing.kind();
             self.things.living -= 1;
             self.things.dying.push(id);
+            if kind == Kind::Object {
+                self.drop_parts(id);
+            }
             ending.extend(self.things.held(id));
             self.release_path(id);
             self.disconnect(id);
@@ -77,7 +83,12 @@ impl World {
 
     /// Whether an event that was raised for `id` is still to be delivered.
     pub(crate) fn receives_events(&self, id: Id) -> bool {
-        self.things.get(id).is_some_and(|thing| matches!(thing.life, Life::Alive | Life::Dying { by_rule: true }))
+        let receives = |thing: &Thing| thing.life == Life::Alive || (thing.life == Life::Dying && thing.ended_by_rule);
+        self.things.get(id).is_some_and(receives)
+    }
+
+    pub(crate) fn destroyed_by_caller(&self, id: Id) -> bool {
+        self.things.get(id).is_none_or(|thing| thing.life != Life::Alive && !thing.ended_by_rule)
     }
 
     /// Starts the Clean phase, and returns the things that it is to remove.
@@ -95,7 +106,7 @@ impl World {
     }
 
     pub(crate) fn remove(&mut self, mut going: Vec<Id>) {
-        going.retain(|&id| matches!(self.things[id].life, Life::Dying { .. }));
+        going.retain(|&id| self.things[id].life == Life::Dying);
         for &id in &going {
             self.drop_subscriptions(id);
             self.things.unlink(id);
@@ -174,6 +185,7 @@ impl World {
         let slots = &self.things.slots;
         self.things.gone.retain(|id| slots[id.index()].life == Life::Gone);
         self.things.remembered = self.things.gone.len();
+        self.lookup = Lookup::default();
         self.paths.drop_unused_names();
         forgotten
     }

@@ -40,10 +40,8 @@ impl Id {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Life {
     Alive,
-    /// Destroyed, until the next Clean phase. What a rule destroyed still gets its events.
-    Dying {
-        by_rule: bool,
-    },
+    /// Destroyed, until the next Clean phase.
+    Dying,
     Gone,
     /// The slot is free.
     Forgotten,
@@ -66,6 +64,8 @@ pub(crate) struct Thing {
     pub serial: u64,
     pub life: Life,
     pub ended_at: u64,
+    /// Whether a rule destroyed it, and not the caller. It then still gets its events.
+    pub ended_by_rule: bool,
     /// The kinds of event that have a subscription.
     pub subscribed: u64,
     pub signal: Signal,
@@ -96,6 +96,7 @@ impl Thing {
             serial: 0,
             life: Life::Alive,
             ended_at: 0,
+            ended_by_rule: false,
             subscribed: 0,
             signal: Signal::OFF,
             settled: Signal::OFF,

@@ -45,12 +45,21 @@ struct Entry {
     asked: u32,
 }
 
+/// The entries of one scope that have lost their owner. They are kept for their count, so that the next thing of that
+/// name gets another id and random stream, but only until this many other names have gone since.
+const NAMES_REMEMBERED: usize = 50_000;
+
+#[derive(Clone, Debug, Default)]
+struct Vacant {
+    recent: FxHashSet<u64>,
+    older: FxHashSet<u64>,
+}
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Paths {
     /// By a hash of the scope and the last piece of the path.
     entries: FxHashMap<u64, Entry>,
-    /// Entries that are kept for their count until the scope goes.
-    vacant: FxHashMap<Id, FxHashSet<u64>>,
+    vacant: FxHashMap<Id, Vacant>,
     /// Parts that have left the parent whose path they continue, and so may outlive it.
     detached_parts: FxHashMap<String, Id>,
     names: FxHashSet<Arc<str>>,
@@ -67,6 +76,12 @@ impl Paths {
             self.names.insert(name.clone());
             name
         })
+    }
+
+    fn remove_if_vacant(&mut self, key: u64) {
+        if self.entries.get(&key).is_some_and(|entry| entry.owner.is_none()) {
+            self.entries.remove(&key);
+        }
     }
 
     pub fn drop_unused_names(&mut self) {
@@ -123,20 +138,39 @@ impl World {
                 self.paths.detached_parts.remove(&path);
             }
         }
-        for key in self.paths.vacant.remove(&id).into_iter().flatten() {
-            if self.paths.entries.get(&key).is_some_and(|entry| entry.owner.is_none()) {
-                self.paths.entries.remove(&key);
-            }
+        if let Some(Vacant { recent, older }) = self.paths.vacant.remove(&id) {
+            recent.into_iter().chain(older).for_each(|key| self.paths.remove_if_vacant(key));
         }
         let Thing { scope, ref name, suffix, .. } = self.things[id];
         let key = entry_key(self.things[scope].key, name, suffix);
         let Some(entry) = self.paths.entries.get_mut(&key).filter(|entry| entry.owner == Some(id)) else { return };
         if entry.asked > 0 && self.things.alive(scope) {
             entry.owner = None;
-            self.paths.vacant.entry(scope).or_default().insert(key);
+            let recent = &mut self.paths.vacant.entry(scope).or_default().recent;
+            recent.insert(key);
+            if recent.len() >= NAMES_REMEMBERED {
+                self.drop_older_names(scope);
+            }
         } else {
             self.paths.entries.remove(&key);
         }
+    }
+
+    /// A name that a living thing has with a suffix keeps its count, or a number could be given twice.
+    fn drop_older_names(&mut self, scope: Id) {
+        let things = Kind::ALL.iter().flat_map(|&kind| self.list(kind)).map(|&id| &self.things[id]);
+        let suffixed = things.filter(|thing| thing.scope == scope && thing.suffix != Suffix::None);
+        let in_use: FxHashSet<u64> =
+            suffixed.map(|thing| entry_key(self.things[scope].key, &thing.name, Suffix::None)).collect();
+        let Vacant { mut recent, older } = self.paths.vacant.remove(&scope).unwrap_or_default();
+        for key in older {
+            if in_use.contains(&key) {
+                recent.insert(key);
+            } else if !recent.contains(&key) {
+                self.paths.remove_if_vacant(key);
+            }
+        }
+        self.paths.vacant.insert(scope, Vacant { recent: FxHashSet::default(), older: recent });
     }
 
     /// The name that a thing was given.
@@ -196,5 +230,31 @@ impl World {
         child(path).or_else(|| {
             path.match_indices('/').find_map(|(at, _)| self.find_below(child(&path[..at])?, &path[at + 1..]))
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::NAMES_REMEMBERED;
+    use crate::{Id, Switch, World};
+
+    #[test]
+    fn only_the_latest_names_of_what_has_gone_are_kept() {
+        let mut world = World::new(0);
+        let add = |world: &mut World, name: &str| world.add(Id::WORLD, name, Switch::default()).unwrap();
+        let first = add(&mut world, "twin");
+        add(&mut world, "twin");
+        world.destroy(first).unwrap();
+        for number in 0..3 * NAMES_REMEMBERED {
+            let id = add(&mut world, &number.to_string());
+            world.destroy(id).unwrap();
+            if number % 1000 == 0 {
+                world.step();
+            }
+        }
+        assert!(world.paths.entries.len() <= 2 * NAMES_REMEMBERED);
+        assert!(world.paths.names.len() < NAMES_REMEMBERED);
+        let twins = [(); 2].map(|()| add(&mut world, "twin"));
+        assert_eq!(twins.map(|id| world.path(id)), ["twin", "twin@4"]);
     }
 }

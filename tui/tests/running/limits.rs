@@ -176,7 +176,60 @@ fn a_runaway_spawner_is_warned_of_by_its_prefab() {
           for _ = 1, 1100 do world:spawn('bullet') end
         end)";
     let done = capped(&Yard::with(&[("wild.lua", script)]), "--only warn --time-limit 60").exits(0);
-    assert_eq!(done.out.matches("rabbit").count(), 1, "{}", done.out);
+    assert_eq!(done.out.matches("\"rabbit\"").count(), 1, "{}", done.out);
+    done.prints(&["wild.lua:3"]);
+    let emitter =
+        "world:prefab('rabbit')\nfor _ = 1, 500 do\nworld:object():emitter { prefab = 'rabbit', every = 0.01 } end";
+    capped(&Yard::with(&[("wild.lua", emitter)]), "--only warn --time-limit 60").exits(0).prints(&["wild.lua:3"]);
+}
+
+#[test]
+fn a_pile_meets_a_limit_that_names_it() {
+    for (equipment, limit) in [
+        ("unit:tag() unit:sensor():on('enter', function() end)", "events pending"),
+        ("unit:on('collide', function() end)", "collisions"),
+    ] {
+        let script = format!(
+            "for _ = 1, 3000 do local unit = world:object('unit', {{ physical = true, x = 4 }}) {equipment} end"
+        );
+        let done = capped(&Yard::with(&[("wild.lua", &script)]), "--time-limit 200").exits(1);
+        done.complains(&["wild.lua", limit, "3000 objects, all \"unit\", are piled at (4, 0)"]);
+    }
+}
+
+#[test]
+fn a_search_that_passes_the_time_limit_is_dropped_again_in_a_replay() {
+    // Were the search not dropped, the shot would be spent on the post.
+    let script = "world:object('post', { health = 1, pos = { 100, 0 } })
+        world:every(0.01, function() for _ = 1, 500 do world:object('ghost') end end)
+        world:after(0.3, function()
+          for _, ghost in ipairs(world:objects('ghost')) do ghost:on('collide', print) end
+          world:object('shot', { pos = { 100, 0 }, impact = { amount = 1 } })
+        end)";
+    let yard = Yard::with(&[("wild.lua", script)]);
+    let live = capped(&yard, "--time-limit 1 --record run.jsonl").exits(1).complains(&["time limit", "\"ghost\""]);
+    assert!(yard.read("run.jsonl").contains("\"search\":1"));
+    let again = yard.call("replay run.jsonl --time-limit 100").exits(1).complains(&["time limit", "\"ghost\""]);
+    assert_eq!(live.out, again.out);
+}
+
+#[test]
+fn the_combat_log_has_the_entries_that_are_not_reported() {
+    let script = "for _ = 1, 710 do local o = world:object() o:tag() o:sensor() end
+        local post = world:object('post', { health = 100 })
+        world:on('start', function() post:damage(1) post:damage(2) end)";
+    let yard = Yard::with(&[("wild.lua", script)]);
+    capped(&yard, "--time-limit 200 --only enter --combat-log hits.jsonl").exits(0);
+    assert_eq!(yard.read("hits.jsonl").matches("\"target_path\":\"post\"}\n").count(), 2);
+}
+
+#[test]
+fn detaching_from_what_was_destroyed_warns() {
+    let script = "local runner, flag = world:object('runner', { health = 1 }), world:object('flag')
+        flag:attach(runner)
+        runner:on('death', function() flag:detach() end)
+        world:on('start', function() runner:damage(1) end)";
+    capped(&Yard::with(&[("wild.lua", script)]), "--only warn").exits(0).prints(&["wild.lua:3", "\"flag\"", "drop"]);
 }
 
 #[test]

@@ -59,6 +59,22 @@ impl Data {
             _ => None,
         }
     }
+
+    pub(crate) fn of_json_value(value: serde_json::Value) -> Self {
+        use serde_json::Value;
+        match value {
+            Value::Null => Self::Nil,
+            Value::Bool(value) => Self::Bool(value),
+            Value::Number(number) => {
+                number.as_i64().map(Self::Int).or(number.as_f64().map(Self::Float)).unwrap_or_default()
+            }
+            Value::String(text) => Self::Text(text),
+            Value::Array(items) => Self::List(items.into_iter().map(Self::of_json_value).collect()),
+            Value::Object(pairs) => {
+                Self::Map(pairs.into_iter().map(|(key, value)| (Self::Text(key), Self::of_json_value(value))).collect())
+            }
+        }
+    }
 }
 
 /// Reads like a Lua table, with text unquoted.

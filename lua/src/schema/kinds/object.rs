@@ -39,6 +39,7 @@ fn options() -> Vec<Opt<K>> {
         opt!(agent),
         opt!(physical),
         opt!(worn),
+        opt!(drop),
         opt!(script),
         opt!(id).fixed(),
         opt!(owner),

@@ -72,15 +72,44 @@ pub(super) struct ActionLine {
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub(super) enum LineAction {
-    Key { key: String },
-    Click { room: String, x: f64, y: f64 },
-    Lua { line: String },
-    Say { channel: i64, text: String },
-    Reload { load: usize },
-    Replay { load: usize, seed: Option<u64> },
-    Restart { load: usize, seed: Option<u64> },
-    Rewind { to: u64 },
-    Timeout { call: u64 },
-    Hash { hash: String },
-    End { hash: String },
+    Key {
+        key: String,
+    },
+    Click {
+        room: String,
+        x: f64,
+        y: f64,
+    },
+    Lua {
+        line: String,
+    },
+    Say {
+        channel: i64,
+        text: String,
+    },
+    Reload {
+        load: usize,
+    },
+    Replay {
+        load: usize,
+        seed: Option<u64>,
+    },
+    Restart {
+        load: usize,
+        seed: Option<u64>,
+    },
+    Rewind {
+        to: u64,
+    },
+    Timeout {
+        call: u64,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        search: Option<u64>,
+    },
+    Hash {
+        hash: String,
+    },
+    End {
+        hash: String,
+    },
 }

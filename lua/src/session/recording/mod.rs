@@ -6,6 +6,7 @@ mod write;
 
 use std::sync::Arc;
 
+use crate::engine::TimeOut;
 use crate::engine::setup::Setup;
 use crate::formats::files::Files;
 use crate::host::Input;
@@ -68,8 +69,8 @@ pub(crate) struct Entry {
 #[derive(Clone)]
 pub(crate) enum Action {
     Input(Box<Input>),
-    /// The tick ran out of time in this one of its calls into the script.
-    TimeOut(u64),
+    /// The tick ran out of time here.
+    TimeOut(TimeOut),
     Replay(Box<Load>),
     Restart(Box<Load>),
     Rewind(u64),

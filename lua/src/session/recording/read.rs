@@ -9,6 +9,7 @@ use serde_json::Value;
 use super::format::{ActionLine, FORMAT, FileLine, Found, Header, Kind, LineAction, VERSION};
 use super::{Action, Entry, Load, Recording, When};
 use crate::diagnostic::Diagnostic;
+use crate::engine::TimeOut;
 use crate::engine::setup::Setup;
 use crate::formats::files::{Answer, Files, Request, read_named_log};
 use crate::formats::tuning::Overrides;
@@ -137,7 +138,7 @@ fn entry(ActionLine { action: written, tick, after }: ActionLine, loads: &[Files
         LineAction::Restart { load, seed } => Action::Restart(Box::new(Load { files: files(load)?, seed })),
         LineAction::Rewind { to } if to > tick => return Err(format!("a rewind leads forwards, to tick {to}")),
         LineAction::Rewind { to } => Action::Rewind(to),
-        LineAction::Timeout { call } => Action::TimeOut(call),
+        LineAction::Timeout { call, search } => Action::TimeOut(TimeOut { call, search }),
         LineAction::Hash { hash: hex } => Action::Hash(hash(&hex)?),
         LineAction::End { hash: hex } => Action::End(hash(&hex)?),
     };

@@ -94,7 +94,7 @@ impl<W: Write> Writer<W> {
                 Input::Say { channel, text } => LineAction::Say { channel, text },
                 Input::Reload(files) => LineAction::Reload { load: self.number(&files) },
             },
-            Action::TimeOut(call) => LineAction::Timeout { call: *call },
+            Action::TimeOut(at) => LineAction::Timeout { call: at.call, search: at.search },
             Action::Replay(load) => LineAction::Replay { load: self.number(&load.files), seed: load.seed },
             Action::Restart(load) => LineAction::Restart { load: self.number(&load.files), seed: load.seed },
             Action::Rewind(to) => LineAction::Rewind { to: *to },
