@@ -37,6 +37,7 @@ files!(
     carrying,
     combat,
     finding,
+    keys,
     language,
     logic,
     meetings,

@@ -85,7 +85,7 @@ function Object:move_to(target, options) end
 ---@param options? ruleyard.Patrol
 function Object:patrol(points, options) end
 
----Lets the arrow keys drive it. A press lasts 0.2 s.
+---Lets the arrow keys drive it, for as long as they are held.
 ---@param options? ruleyard.Steering
 function Object:steer(options) end
 

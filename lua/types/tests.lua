@@ -10,9 +10,10 @@ function test(name, fn) end
 ---@param ticks? integer
 function step(ticks) end
 
----Presses a key in the next tick.
+---Presses a key in the next tick, and perhaps holds it for `seconds`.
 ---@param key ruleyard.KeyName
-function press(key) end
+---@param seconds? number
+function press(key, seconds) end
 
 ---Clicks the map in the next tick, by default in the room `main`.
 ---@param point ruleyard.Vector

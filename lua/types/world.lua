@@ -135,6 +135,7 @@ world = nil
 
 ---A key. It is on for the tick of a press.
 ---@class ruleyard.Key: ruleyard.KeySettings, ruleyard.Signal
+---@field held boolean Whether the key is down. Read-only.
 local Key = {}
 
 ---Unbinds it.
@@ -143,11 +144,13 @@ function Key:cancel() end
 ---Calls `fn` on each event of this name.
 ---
 --- - `press`: Once for each press, even if several fall in one tick.
+--- - `release`: It ceased to be held.
 --- - `rise`: It came on.
 --- - `fall`: It went off.
 --- - `change`: Its value changed.
 --- - `destroy`: It is about to go.
 ---@overload fun(self: ruleyard.Key, event: "press", fn: fun()): ruleyard.Subscription
+---@overload fun(self: ruleyard.Key, event: "release", fn: fun()): ruleyard.Subscription
 ---@overload fun(self: ruleyard.Key, event: "rise", fn: fun()): ruleyard.Subscription
 ---@overload fun(self: ruleyard.Key, event: "fall", fn: fun()): ruleyard.Subscription
 ---@overload fun(self: ruleyard.Key, event: "change", fn: fun(value: number)): ruleyard.Subscription

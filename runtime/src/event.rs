@@ -40,6 +40,7 @@ named! {
         Combat = "combat",
         Flag = "flag",
         Message = "message",
+        Release = "release",
     }
 }
 
@@ -69,6 +70,8 @@ pub enum Happening {
     Click(DVec3, Id),
     /// A [`Key`](crate::Key) was pressed.
     Press,
+    /// A [`Key`](crate::Key) ceased to be held.
+    Release,
     /// A signal came on.
     Rise,
     /// A signal went off.
@@ -128,6 +131,7 @@ impl Happening {
             Self::Tick(_) => EventKind::Tick,
             Self::Click(..) => EventKind::Click,
             Self::Press => EventKind::Press,
+            Self::Release => EventKind::Release,
             Self::Rise => EventKind::Rise,
             Self::Fall => EventKind::Fall,
             Self::Change(_) => EventKind::Change,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ruleyard_runtime::{C2A_CHANNEL, COMBAT_CHANNEL, COMBAT_LOG_ID, DVec3, Id, Kind, Mask, Operation};
 
 use super::call::argument;
-use super::vector;
+use super::{vector, waiting};
 use crate::engine::{Engine, NewThing};
 use crate::error::{Result, fail};
 use crate::formats::{data, tuning};
@@ -117,7 +117,10 @@ fn press(frame: Frame) -> Result<Outcome> {
     let engine = Engine::of(frame);
     check_testing(engine, "press")?;
     let key = key_name(&argument::<Arc<str>>(engine, &frame.get(0), "press", "key")?)?;
-    engine.world_mut().press(&key);
+    match waiting::seconds(engine, &frame.get(1), "press", "seconds")? {
+        Some(seconds) => engine.world_mut().hold_key_for(&key, seconds),
+        None => engine.world_mut().press(&key),
+    }
     frame.done()
 }
 

@@ -11,7 +11,7 @@ use crate::vm::{Frame, Native, Outcome, Value};
 pub(super) const FUNCTIONS: [(&str, Native); 5] =
     [("sleep", sleep), ("step", step), ("await", await_event), ("deadline", deadline), ("has_passed", has_passed)];
 
-fn seconds(engine: &Engine, value: &Value, name: &str, what: &str) -> Result<Option<f64>> {
+pub(super) fn seconds(engine: &Engine, value: &Value, name: &str, what: &str) -> Result<Option<f64>> {
     match argument(engine, value, name, what)? {
         Some(seconds) if seconds < 0.0 => {
             fail(format!("{name}: `{what}` cannot be {seconds}"), "use 0 or more seconds")

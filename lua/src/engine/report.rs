@@ -189,7 +189,8 @@ pub(crate) fn entry_data(world: &World, entry: &CombatEntry) -> Data {
 pub enum Interest {
     /// `start`, `end`, `log`, `warn`, `error`, `console` and `reload`.
     Essential,
-    /// All but those that come in floods, `tick`, `change`, `enter` and `leave`, and `final_damage`, which `combat` repeats.
+    /// All but those that come in floods, `tick`, `change`, `enter` and `leave`, `final_damage`, which `combat` repeats,
+    /// and `release`, which follows every `press`.
     #[default]
     Default,
     /// The essential ones, and those with these names.
@@ -206,10 +207,10 @@ pub(crate) fn reportable() -> impl Iterator<Item = EventKind> {
 
 impl Interest {
     pub(crate) fn events(&self) -> Vec<EventKind> {
-        use EventKind::{Change, Enter, FinalDamage, Leave, Tick};
+        use EventKind::{Change, Enter, FinalDamage, Leave, Release, Tick};
         let wanted = |event: &EventKind| match self {
             Self::Essential => false,
-            Self::Default => !matches!(event, Tick | Change | Enter | Leave | FinalDamage),
+            Self::Default => !matches!(event, Tick | Change | Enter | Leave | FinalDamage | Release),
             Self::Only(names) => names.iter().any(|name| name == event.name()),
         };
         reportable().filter(wanted).collect()

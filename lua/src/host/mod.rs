@@ -34,8 +34,12 @@ use reload::Baseline;
 #[derive(Clone)]
 #[non_exhaustive]
 pub enum Input {
-    /// A key was pressed: see [`Host::key_name`].
+    /// A key was pressed, and stays down for 0.2 seconds: see [`Host::key_name`].
     Key(String),
+    /// A key was pressed, and stays down until its [`Release`](Self::Release).
+    Hold(String),
+    /// A key that was held has come up.
+    Release(String),
     /// The map was clicked.
     Click {
         /// The path of the room.
@@ -179,6 +183,8 @@ impl Host {
         let world = || self.engine.world_mut();
         match input {
             Input::Key(key) => world().press(&key),
+            Input::Hold(key) => world().hold_key(&key),
+            Input::Release(key) => world().release_key(&key),
             Input::Click { room, x, y } => match self.clicked_room(&room) {
                 Ok(room) => world().click(room, DVec3::new(x, y, 0.0)),
                 Err(problem) => self.engine.report_located(problem),

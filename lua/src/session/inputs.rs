@@ -13,8 +13,8 @@ use crate::formats::duration::parse_duration;
 use crate::formats::files::read_named;
 use crate::host::{Host, Input};
 
-const FIELDS: [&str; 8] = ["at", "key", "lua", "reload", "click", "room", "say", "channel"];
-const EXAMPLE: &str = "an entry is like `- { at: 1.5, key: left }`, with one of key, lua, reload, click or say";
+const FIELDS: [&str; 10] = ["at", "key", "hold", "release", "lua", "reload", "click", "room", "say", "channel"];
+const EXAMPLE: &str = "an entry is like `- { at: 1.5, key: left }`, with one of key, hold, release, lua, reload, click or say";
 
 /// What happens to a run from outside, in order of time.
 #[derive(Clone, Default)]
@@ -162,6 +162,10 @@ impl Fields {
     fn action(&mut self, folder: &Path) -> Result<FeedAction, Diagnostic> {
         let input = if let Some(key) = self.text("key") {
             Input::Key(Host::key_name(&key)?)
+        } else if let Some(key) = self.text("hold") {
+            Input::Hold(Host::key_name(&key)?)
+        } else if let Some(key) = self.text("release") {
+            Input::Release(Host::key_name(&key)?)
         } else if let Some(line) = self.text("lua") {
             Input::Lua(line)
         } else if let Some(text) = self.text("say") {

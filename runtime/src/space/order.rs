@@ -7,7 +7,7 @@ use glam::{DAffine3, DVec3};
 use super::frame::{Heading, wrap};
 use super::trace::{Trace, TraceMode};
 use crate::error::{invalid, magnitude, not_negative, vector};
-use crate::time::{later, reached};
+use crate::time::{PRESS_SECONDS, later, reached};
 use crate::{EPSILON, Happening, Id, Kind, Object, Result, World};
 
 /// What an object goes to, faces or measures.
@@ -54,7 +54,8 @@ impl Facing {
     }
 }
 
-/// The keys that move an object. Terminals send no release, so each press moves it for 0.2 seconds.
+/// The keys that move an object. It moves while any is [held](World::hold_key), and for 0.2 seconds after a
+/// [press](World::press).
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Steering {
@@ -68,7 +69,6 @@ impl Default for Steering {
     }
 }
 
-const PRESS_SECONDS: f64 = 0.2;
 const DIRECTIONS: [DVec3; 4] = [DVec3::NEG_X, DVec3::X, DVec3::Y, DVec3::NEG_Y];
 
 #[derive(Clone, Debug, Default)]
@@ -81,8 +81,18 @@ pub(super) struct OrderState {
     blocked: bool,
     /// Whether the velocity was set by an order, and is to be taken back when that ends.
     driven: bool,
-    /// The key that is held, where it leads, and until when.
+    /// The key that was pressed last, where it leads, and until when.
     pressed: Option<(usize, DVec3, f64)>,
+    /// Where each key that is held leads.
+    held: [Option<DVec3>; 4],
+}
+
+impl OrderState {
+    /// Two keys lead between their ways, at the speed of one.
+    fn held_direction(&self) -> Option<DVec3> {
+        let sum = self.held.into_iter().flatten().reduce(|sum, direction| sum + direction)?;
+        Some(if sum.length() > EPSILON { sum.normalize() } else { DVec3::ZERO })
+    }
 }
 
 /// How an order wants an object to travel in this tick.
@@ -137,6 +147,7 @@ impl World {
         let object = &self.node::<Object>(id).settings;
         let order = object.order.clone();
         let steered = object.steering.is_some();
+        let changes_keys = object.steering.as_ref() != old.and_then(|old| old.steering.as_ref());
         let sets_vel = old.is_some_and(|old| old.vel != object.vel);
         if steered != old.is_some_and(|old| old.steering.is_some()) {
             self.motion.steered.retain(|&other| other != id && self.things.alive(other));
@@ -145,6 +156,9 @@ impl World {
         }
         if sets_vel {
             self.keep_own_vel(id);
+        }
+        if changes_keys {
+            self.take_held_keys(id);
         }
         if order.as_ref() == old.and_then(|old| old.order.as_ref()) {
             return;
@@ -216,10 +230,35 @@ impl World {
         }
     }
 
+    pub(crate) fn steer_by_held_keys(&mut self) {
+        self.motion.steered.retain(|&id| self.things.alive(id));
+        for id in self.motion.steered.clone() {
+            self.take_held_keys(id);
+            self.update_move_mode(id);
+        }
+    }
+
+    fn take_held_keys(&mut self, id: Id) {
+        let node = self.node::<Object>(id);
+        let before = node.state.order_state.as_ref().map(|order_state| order_state.held).unwrap_or_default();
+        let is_held = |way: usize| node.settings.steering.as_ref().is_some_and(|own| self.is_key_held(&own.keys[way]));
+        let held = std::array::from_fn(|way| is_held(way).then(|| before[way].unwrap_or(DIRECTIONS[way])));
+        if held == before {
+            return;
+        }
+        let order_state = self.order_state(id);
+        order_state.held = held;
+        order_state.pressed = None;
+        if order_state.held_direction().is_none() {
+            self.release(id);
+        }
+    }
+
     pub(super) fn is_guided(&self, id: Id) -> bool {
         let node = self.node::<Object>(id);
-        let pressed = node.state.order_state.as_ref().is_some_and(|order_state| order_state.pressed.is_some());
-        node.settings.order.is_some() || node.settings.facing.is_some() || pressed
+        let is_steered = |state: &OrderState| state.pressed.is_some() || state.held.iter().any(Option::is_some);
+        let steered = node.state.order_state.as_deref().is_some_and(is_steered);
+        node.settings.order.is_some() || node.settings.facing.is_some() || steered
     }
 
     /// Sets an object's velocity and yaw for this tick.
@@ -230,6 +269,10 @@ impl World {
         let Object { speed, order, .. } = &self.node::<Object>(id).settings;
         let speed = *speed;
         let order = order.clone();
+        if let Some(direction) = self.order_state(id).held_direction() {
+            self.drive_at(id, direction * speed);
+            return free;
+        }
         if let Some((_, direction, until)) = self.order_state(id).pressed {
             if !reached(now, until) {
                 self.drive_at(id, direction * speed);
@@ -279,7 +322,8 @@ impl World {
             .fold(DAffine3::IDENTITY, |all, next| next * all);
         if let Some(order_state) = &mut self.node_mut::<Object>(id).state.order_state {
             order_state.shift = shift * order_state.shift;
-            if let Some((_, direction, _)) = &mut order_state.pressed {
+            let pressed = order_state.pressed.as_mut().map(|(_, direction, _)| direction);
+            for direction in order_state.held.iter_mut().flatten().chain(pressed) {
                 *direction = trace.turn * *direction;
             }
         }

@@ -7,18 +7,20 @@ mod schedule;
 mod wake_queue;
 
 use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
 pub(crate) use clock::{Clock, later, reached};
 pub use input::Key;
+pub(crate) use input::PRESS_SECONDS;
 pub use readout::Readout;
 pub use schedule::{Schedule, Task};
 pub(crate) use wake_queue::{Repeat, WakeQueue};
 
 use crate::error::{MAX_ITEMS, not_negative};
 use crate::{Error, Event, EventKind, Happening, Id, Kind, Result, Step, World};
-use input::Input;
+use input::{Input, KeyDown};
 
 #[derive(Clone, Copy, Debug)]
 enum Due {
@@ -38,7 +40,9 @@ pub(crate) struct Scheduler {
     due: VecDeque<Due>,
     queued_inputs: VecDeque<Input>,
     inputs: VecDeque<Input>,
-    held_keys: Vec<Id>,
+    /// The signals that are on for this tick.
+    pressed_keys: Vec<Id>,
+    keys_down: BTreeMap<Arc<str>, KeyDown>,
 }
 
 impl World {

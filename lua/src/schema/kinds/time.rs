@@ -17,7 +17,9 @@ pub(super) fn tasks() -> Schema {
 
 pub(super) fn keys() -> Schema {
     type K = Key;
-    Schema::new(vec![opt!(label)]).events(&[EventKind::Press])
+    Schema::new(vec![opt!(label)])
+        .field("held", |world, id| (world.alive(id) && world.is_key_down(world.name(id))).into())
+        .events(&[EventKind::Press, EventKind::Release])
 }
 
 pub(super) fn readouts() -> Schema {

@@ -75,6 +75,12 @@ pub(super) enum LineAction {
     Key {
         key: String,
     },
+    Hold {
+        key: String,
+    },
+    Release {
+        key: String,
+    },
     Click {
         room: String,
         x: f64,

@@ -128,8 +128,11 @@ fn entry(ActionLine { action: written, tick, after }: ActionLine, loads: &[Files
         u64::from_str_radix(hex, 16).ok().filter(|_| hex.len() == 16).ok_or(format!("`{hex}` is not a hash"))
     };
     let input = |input| Action::Input(Box::new(input));
+    let key_name = |key: &str| Host::key_name(key).map_err(|error| error.message);
     let action = match written {
-        LineAction::Key { key } => input(Input::Key(Host::key_name(&key).map_err(|error| error.message)?)),
+        LineAction::Key { key } => input(Input::Key(key_name(&key)?)),
+        LineAction::Hold { key } => input(Input::Hold(key_name(&key)?)),
+        LineAction::Release { key } => input(Input::Release(key_name(&key)?)),
         LineAction::Click { room, x, y } => input(Input::Click { room, x, y }),
         LineAction::Lua { line } => input(Input::Lua(line)),
         LineAction::Say { channel, text } => input(Input::Say { channel, text }),

@@ -89,6 +89,8 @@ impl<W: Write> Writer<W> {
         let action = match &entry.action {
             Action::Input(input) => match (**input).clone() {
                 Input::Key(key) => LineAction::Key { key },
+                Input::Hold(key) => LineAction::Hold { key },
+                Input::Release(key) => LineAction::Release { key },
                 Input::Click { room, x, y } => LineAction::Click { room, x, y },
                 Input::Lua(line) => LineAction::Lua { line },
                 Input::Say { channel, text } => LineAction::Say { channel, text },
