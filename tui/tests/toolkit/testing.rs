@@ -85,6 +85,17 @@ fn a_junit_report_is_sound_xml_whatever_the_tests_say() {
 }
 
 #[test]
+fn a_junit_report_tells_every_test_apart() {
+    let tests = "for _, name in ipairs { 'x', 'x', 'x (2)' } do test(name, function() end) end";
+    let yard = Yard::with(&[("levels/v1.2_test.lua", tests)]);
+    yard.call("test --junit report.xml").exits(0);
+    let text = yard.read("report.xml");
+    let report = roxmltree::Document::parse(&text).unwrap();
+    let cases: Vec<_> = report.descendants().filter_map(|it| it.attribute("classname").zip(it.attribute("name"))).collect();
+    assert_eq!(cases, ["x", "x (2)", "x (2) (2)"].map(|name| ("levels.v1_2_test", name)));
+}
+
+#[test]
 fn a_junit_report_never_replaces_what_the_tests_read() {
     let late = "test('reads', function() data('late.json') end)";
     let yard = Yard::with(&[("a.lua", late), ("b.lua", ""), ("late.json", "[1]")]);

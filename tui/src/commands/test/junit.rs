@@ -1,8 +1,9 @@
 //! The test report that CI systems read.
 
+use std::collections::HashMap;
 use std::fmt::{self, Display, Formatter};
 use std::io::Write;
-use std::path::Path;
+use std::path::{Component, Path};
 
 use ruleyard_lua::{Diagnostic, Files, printable};
 
@@ -34,13 +35,15 @@ impl Display for Report<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         writeln!(f, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
         writeln!(f, "<testsuites {}>", totals(self.0))?;
+        let mut uses = HashMap::new();
         for suite in self.0.chunk_by(|a, b| a.file == b.file) {
             let file = escaped(&suite[0].file);
+            let class = escaped(&class_name(&suite[0].file));
             writeln!(f, r#"  <testsuite name="{file}" {}>"#, totals(suite))?;
             for Outcome { name, took, failure, .. } in suite {
-                let name = escaped(name);
+                let name = unused_name(&class, escaped(name), &mut uses);
                 let time = took.as_secs_f64();
-                write!(f, r#"    <testcase name="{name}" classname="{file}" file="{file}" time="{time:.3}""#)?;
+                write!(f, r#"    <testcase name="{name}" classname="{class}" file="{file}" time="{time:.3}""#)?;
                 let Some(failure) = failure else {
                     writeln!(f, "/>")?;
                     continue;
@@ -52,6 +55,25 @@ impl Display for Report<'_> {
             writeln!(f, "  </testsuite>")?;
         }
         writeln!(f, "</testsuites>")
+    }
+}
+
+/// Jenkins reads what follows the last dot as the class, and the rest as its package.
+fn class_name(file: &str) -> String {
+    let path = Path::new(file).with_extension("");
+    let names = path.components().filter(|part| matches!(part, Component::Normal(_)));
+    names.map(|name| name.as_os_str().to_string_lossy().replace('.', "_")).collect::<Vec<_>>().join(".")
+}
+
+/// A CI system knows a test by its class and its name, so of two that share both, one would hide the other.
+fn unused_name(class: &str, mut name: String, uses: &mut HashMap<(String, String), usize>) -> String {
+    loop {
+        let count = uses.entry((class.to_owned(), name.clone())).or_default();
+        *count += 1;
+        if *count == 1 {
+            return name;
+        }
+        name = format!("{name} ({count})");
     }
 }
 
