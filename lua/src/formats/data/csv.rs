@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::Data;
 use super::cells::{self, DecimalMarks};
+use super::quotes;
 use super::tree::ParseState;
 use crate::diagnostic::Diagnostic;
 
@@ -21,16 +22,22 @@ impl Row {
     fn filled(&self) -> usize {
         self.cells.iter().filter(|cell| !cell.is_empty()).count()
     }
+
+    /// Whether it is the header of one column beside the rows' own labels, and so no title.
+    fn is_corner_and_name(&self) -> bool {
+        self.cells.len() == 2 && self.cells[0].is_empty()
+    }
 }
 
-pub(super) fn parse(text: &str) -> Result<Data, Diagnostic> {
+/// The `delimiter` is found from the text, unless the file's kind fixes it.
+pub(super) fn parse(text: &str, delimiter: Option<u8>) -> Result<Data, Diagnostic> {
     let declared = match text.lines().next().unwrap_or_default().trim_matches('"').as_bytes() {
         [b's' | b'S', b'e' | b'E', b'p' | b'P', b'=', delimiter] => Some(*delimiter),
         _ => None,
     };
-    let delimiter = declared.unwrap_or_else(|| find_delimiter(text));
-    check_quotes(text, delimiter)?;
-    let all = || rows(text, delimiter).skip(usize::from(declared.is_some()));
+    let delimiter = declared.or(delimiter).unwrap_or_else(|| find_delimiter(text));
+    let quoting = quotes::enclose_cells(text, delimiter)?;
+    let all = || rows(text, delimiter, quoting).skip(usize::from(declared.is_some()));
     let titles = count_titles(&all().take(SAMPLE_ROWS).collect::<Vec<_>>());
     let Some(header) = all().nth(titles) else { return Ok(Data::List(Vec::new())) };
     let mut seen = HashSet::new();
@@ -50,7 +57,8 @@ pub(super) fn parse(text: &str) -> Result<Data, Diagnostic> {
 fn record(row: &Row, header: &Row, marks: DecimalMarks, state: &ParseState) -> Result<Data, Diagnostic> {
     let mut pairs = Vec::new();
     for (column, cell) in row.cells.iter().enumerate().filter(|(_, cell)| !cell.is_empty()) {
-        let name = header.cells.get(column).filter(|name| !name.is_empty()).ok_or_else(|| {
+        // pandas, and a chart of one thing against another, leave the corner over the rows' labels empty.
+        let name = header.cells.get(column).filter(|name| !name.is_empty() || column == 0).ok_or_else(|| {
             Diagnostic::new(format!("`{cell}` is in column {}, which has no name on line {}", column + 1, header.line))
                 .help("name the column, or put quotes round a value that holds the separator")
         })?;
@@ -62,9 +70,9 @@ fn record(row: &Row, header: &Row, marks: DecimalMarks, state: &ParseState) -> R
 }
 
 /// The rows that have anything in them.
-fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = Row> {
+fn rows(text: &str, delimiter: u8, quoting: bool) -> impl Iterator<Item = Row> {
     let mut reader = csv::ReaderBuilder::new();
-    reader.delimiter(delimiter).has_headers(false).flexible(true).trim(csv::Trim::All);
+    reader.delimiter(delimiter).quoting(quoting).has_headers(false).flexible(true).trim(csv::Trim::All);
     // Text in memory can fail neither to be read nor to be UTF-8.
     let records = reader.from_reader(text.as_bytes()).into_records().flatten();
     let rows = records.map(|cells| {
@@ -79,9 +87,9 @@ fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = Row> {
 /// The delimiter that splits the most rows, the header among them, to one width.
 fn find_delimiter(text: &str) -> u8 {
     let agreeing = |delimiter: u8| {
-        let sample: Vec<Row> = rows(text, delimiter).take(SAMPLE_ROWS).collect();
+        let sample: Vec<Row> = rows(text, delimiter, true).take(SAMPLE_ROWS).collect();
         let table = &sample[count_titles(&sample)..];
-        let width = table.first().filter(|header| header.filled() > 1).map(|header| header.cells.len());
+        let width = table.first().filter(|header| header.filled() > 1 || header.is_corner_and_name()).map(|header| header.cells.len());
         table.iter().filter(|row| Some(row.cells.len()) == width).count()
     };
     let best = DELIMITERS.into_iter().rev().map(|delimiter| (agreeing(delimiter), delimiter)).max_by_key(|pair| pair.0);
@@ -91,29 +99,12 @@ fn find_delimiter(text: &str) -> u8 {
 /// How many rows are above the header: comments, and lone cells over a table whose header is all words.
 fn count_titles(sample: &[Row]) -> usize {
     let comment = |row: &Row| row.cells.get(0).is_some_and(|first| first.starts_with("# "));
-    let titles = sample.iter().take_while(|row| row.filled() == 1 || comment(row)).count();
+    let has_labels = sample.iter().any(|row| row.filled() > 1 && !row.cells[0].is_empty());
+    let is_title = |row: &Row| row.filled() == 1 && !(has_labels && row.is_corner_and_name());
+    let titles = sample.iter().take_while(|row| is_title(row) || comment(row)).count();
     let words = |row: &Row| row.cells.iter().all(|cell| !cell.starts_with(|c: char| c.is_ascii_digit()));
     match &sample[titles..] {
         [header, first, ..] if words(header) && first.filled() > 1 => titles,
         _ => sample.iter().take_while(|row| comment(row)).count(),
     }
-}
-
-/// The reader would take everything after an unclosed quote as one cell, and silently lose those rows.
-fn check_quotes(text: &str, delimiter: u8) -> Result<(), Diagnostic> {
-    let mut line = 1;
-    let mut opened_on = None;
-    let mut may_open = true;
-    for byte in text.bytes() {
-        if byte == b'"' && (may_open || opened_on.is_some()) {
-            // Straight after a closing quote, another one reopens: that is how a quote is escaped.
-            opened_on = opened_on.xor(Some(line));
-            may_open = true;
-        } else {
-            may_open = byte == delimiter || byte == b'\n';
-            line += u32::from(byte == b'\n');
-        }
-    }
-    let unclosed = || Diagnostic::new("this quote is never closed").help("write a quote inside a value as `\"\"`");
-    opened_on.map_or(Ok(()), |line| Err(unclosed().at_line(line, text)))
 }

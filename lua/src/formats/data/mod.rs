@@ -2,6 +2,7 @@
 
 mod cells;
 mod csv;
+mod quotes;
 pub(crate) mod tree;
 pub(crate) mod yaml;
 
@@ -135,7 +136,8 @@ pub(crate) fn read(files: &Files, name: &str) -> Result<Data, Diagnostic> {
     let parsed = match extension.as_str() {
         "yaml" | "yml" => yaml::parse(&text),
         "json" => parse_json(&text),
-        "csv" | "tsv" => csv::parse(&text),
+        "csv" => csv::parse(&text, None),
+        "tsv" => csv::parse(&text, Some(b'\t')),
         _ => {
             return Err(Diagnostic::new(format!("cannot tell what kind of data `{name}` holds"))
                 .help("end its name in .yaml, .yml, .json, .csv or .tsv"));

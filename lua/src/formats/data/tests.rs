@@ -61,6 +61,40 @@ fn a_csv_file_that_cannot_be_read_for_sure_names_the_line_and_the_cause() {
     refused("a.csv", "a,b\n1,2\n1,2,3", 3, "no name");
     refused("a.csv", "a,b,a\n1,2,3", 1, "two columns");
     refused("a.csv", "a,b\n\"x,1\ny,2", 2, "never closed");
+    refused("a.csv", "a,b\nx,y\nz,\"Run\" or \"hide\"", 3, "after its closing quote");
+}
+
+#[test]
+fn a_tsv_file_is_split_on_tabs_only() {
+    assert_eq!(json("a.tsv", "line, text\nHalt, you\nWho; me"), r#"[{"line, text":"Halt, you"},{"line, text":"Who; me"}]"#);
+}
+
+#[test]
+fn quotes_in_a_tsv_file_enclose_cells_only_if_its_writer_quotes() {
+    let lines = |text: &str| -> Vec<String> {
+        let Data::List(rows) = parsed("a.tsv", text).unwrap() else { panic!("a sheet is a list") };
+        rows.iter().map(|row| row.get("line").unwrap().to_string()).collect()
+    };
+    let sheet = |cells: [&str; 2]| format!("who\tline\nguard\t{}\nthief\t{}\n", cells[0], cells[1]);
+    for cells in [
+        [r#""Run" or "hide""#, r#""Halt, you""#],
+        [r#""Halt!""#, "no"],
+        [r#""Halt, you""#, "no, you"],
+        [r#""It begins"#, r#"and ends""#],
+        [r#""never closed"#, "no"],
+    ] {
+        assert_eq!(lines(&sheet(cells)), cells);
+    }
+    assert_eq!(lines(&sheet([r#""""Run"" now""#, "\"two\nlines\""])), ["\"Run\" now", "two\nlines"]);
+    assert_eq!(lines(&sheet([r#""Halt, you""#, "no"])), ["Halt, you", "no"]);
+    assert_eq!(lines("\"who\"\t\"line\"\n7\t\"Halt\"\n"), ["Halt"]);
+}
+
+#[test]
+fn an_empty_corner_keys_the_labels_of_the_rows() {
+    assert_eq!(json("a.csv", ",fire,ice\nfire,1,2"), r#"[{"":"fire","fire":1,"ice":2}]"#);
+    assert_eq!(json("a.csv", ";kind\na;orc\nb;imp"), r#"[{"":"a","kind":"orc"},{"":"b","kind":"imp"}]"#);
+    assert_eq!(json("a.csv", ",Units\n,name,hp\n,orc,5"), r#"[{"name":"orc","hp":5}]"#);
 }
 
 #[test]
@@ -132,7 +166,7 @@ proptest! {
 
     #[test]
     fn any_text_is_read_or_refused_by_name(text in r##"([-a1e0.,;:'"#&*!|<=\[\]{}é\t\n ]|sep=|<<: ){0,40}"##) {
-        for name in ["a.csv", "a.yaml", "a.json"] {
+        for name in ["a.csv", "a.tsv", "a.yaml", "a.json"] {
             if let Err(error) = parsed(name, &text) {
                 prop_assert_eq!(error.file.as_deref(), Some(name));
             }
