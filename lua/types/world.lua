@@ -80,9 +80,9 @@ function World:finish(results) end
 ---@param side "north"|"south"|"east"|"west"
 function World:adjoin(a, b, side) end
 
----Makes rooms from a Tiled map or world. `walls` names the solid layers.
+---Makes rooms from a Tiled map or world. It takes `walls`, `project` and `shapes`.
 ---@param path string
----@param options? { walls: string[]? }
+---@param options? { walls: string[]?, project: string?, shapes: boolean? }
 ---@return ruleyard.Room[]
 function World:tiled(path, options) end
 

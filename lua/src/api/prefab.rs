@@ -32,6 +32,9 @@ pub(super) fn define(call: Call) -> Result<Value> {
         .build::<Object>(&call.world(), &trial)
         .and_then(|object| Ok(call.world().check(Id::WORLD, &object)?));
     checked.map_err(|error| error.about(|| format!("prefab \"{name}\"")))?;
+    if call.engine.is_loading() {
+        call.engine.note_if_late(&name);
+    }
     if !call.engine.is_dry_run() {
         call.engine.define_prefab(name, options, data.as_ref(), build.as_ref());
     }

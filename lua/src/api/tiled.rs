@@ -18,10 +18,15 @@ use crate::vm::{Table, Value};
 pub(super) fn load(call: Call) -> Result<Value> {
     let engine = call.engine;
     let path = call.get::<Arc<str>>(0, "path")?;
-    let walls = call.fields(1, &["walls"], |fields| fields.get::<Arc<[Arc<str>]>>("walls"))?;
-    let walls: Option<Vec<String>> = walls.map(|walls| walls.iter().map(ToString::to_string).collect());
+    let options = call.fields(1, &["walls", "project", "shapes"], |fields| {
+        Ok(tiled::Options {
+            walls: fields.get::<Arc<[Arc<str>]>>("walls")?.map(|walls| walls.iter().map(ToString::to_string).collect()),
+            project: fields.get::<Arc<str>>("project")?.map(|project| project.to_string()),
+            shapes: fields.get("shapes")?.unwrap_or(false),
+        })
+    })?;
     let files = engine.program().files().clone();
-    let levels = tiled::load(&files, &path, walls.as_deref(), &|class| engine.program().prefabs().contains_key(class))?;
+    let levels = tiled::load(&files, &path, &options, &|class| engine.is_prefab_for_map(class, &path))?;
     let in_file = |level: &Level, error: Error| {
         if error.file.is_some() { error } else { error.into_diagnostic().in_file(&level.file).into() }
     };
@@ -136,7 +141,7 @@ fn make_object(call: Call, level: &Level, room: Id, drawn: &MapObject) -> Result
         new = new.with("yaw", drawn.yaw);
     }
     let name = Some(drawn.name.as_str()).filter(|name| !name.is_empty());
-    if call.engine.program().prefabs().contains_key(&*drawn.class) {
+    if call.engine.is_prefab_for_map(&drawn.class, &level.file) {
         let identity = Some((name.unwrap_or(&drawn.class).into(), Some(line)));
         call.engine.spawn(
             SpawnRequest { identity, ..SpawnRequest::new(drawn.class.as_str().into(), new.options) },

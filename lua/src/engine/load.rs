@@ -122,6 +122,7 @@ impl Engine {
         let mut program = self.program_mut();
         let old = std::mem::replace(&mut program.files, new.files.clone());
         program.sources = new.sources.clone();
+        program.late_prefabs = new.late_prefabs.clone();
         for (module, file) in std::mem::take(&mut program.played_modules) {
             match (old.read(&file), new.files.read(&file)) {
                 (Ok(before), Ok(Some(text))) if before.as_ref() == Some(&text) => {

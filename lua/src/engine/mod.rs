@@ -10,6 +10,7 @@ mod dispatch;
 mod errors;
 mod forget;
 mod growth;
+mod late_prefabs;
 mod library;
 mod load;
 mod log;

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use ruleyard_runtime::{Id, Random};
 
 use super::aliases::Aliases;
+use super::late_prefabs::LatePrefabs;
 use super::sources::{SourceLine, Sources};
 use crate::formats::data::Data;
 use crate::formats::files::Files;
@@ -18,6 +19,7 @@ pub(crate) struct Program {
     pub(super) sources: Sources,
     pub(super) prefabs: BTreeMap<Arc<str>, Rc<Options>>,
     pub(super) aliases: Aliases,
+    pub(super) late_prefabs: LatePrefabs,
     /// Where each thing was made, by its index.
     origins: Vec<Option<SourceLine>>,
     /// The stream of `math.random` during play.
@@ -37,6 +39,7 @@ impl Program {
             sources: Sources::default(),
             prefabs: BTreeMap::new(),
             aliases: Aliases::default(),
+            late_prefabs: LatePrefabs::default(),
             origins: Vec::new(),
             random: Random::new(seed).keyed("play"),
             played_modules: Vec::new(),

@@ -137,6 +137,7 @@ impl Host {
         for what in logs {
             engine.publish(what);
         }
+        engine.report_late_prefabs();
         Ok(())
     }
 
@@ -245,6 +246,7 @@ impl Host {
         let reloaded = result.is_ok();
         self.engine.report(None, What::Reload(result));
         if reloaded {
+            self.engine.report_late_prefabs();
             self.engine.accept_population();
             self.announce(EventKind::Reload);
         }

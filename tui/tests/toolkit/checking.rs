@@ -3,6 +3,17 @@ use crate::yard::Yard;
 const SLIP: &str = "world:object('key'):tag { label = 'gold' }\nworld:object('door'):sensor { label = 'Gold' }";
 
 #[test]
+fn a_prefab_that_comes_after_its_map_is_warned_of() {
+    let map = "<map width='2' height='2' tilewidth='8' tileheight='8'><objectgroup><object type='orc'/></objectgroup></map>";
+    let late = "world:tiled('cave.tmx')\nworld:prefab('orc')\nworld:prefab('imp')";
+    let early = "world:prefab('orc')\nworld:tiled('cave.tmx')";
+    let yard = Yard::with(&[("cave.tmx", map), ("late.lua", late), ("early.lua", early)]);
+    yard.call("check --strict late.lua").exits(1).complains(&["late.lua:2", "cave.tmx"]).prints(&["1 warning"]);
+    yard.call("run late.lua --headless --ticks 1").exits(0).prints(&["late.lua:2", "cave.tmx"]);
+    yard.call("check --strict early.lua").exits(0);
+}
+
+#[test]
 fn check_runs_nothing() {
     let yard = Yard::with(&[("a.lua", "world:on('start', function() error('ran') end)")]);
     assert_eq!(yard.call("check a.lua").exits(0).out, "a.lua: ok\n");

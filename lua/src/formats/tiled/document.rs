@@ -14,6 +14,7 @@ pub(super) enum Kind {
     Tileset,
     Template,
     World,
+    Project,
 }
 
 impl Kind {
@@ -23,6 +24,7 @@ impl Kind {
             Self::Tileset => "tileset",
             Self::Template => "template",
             Self::World => "world",
+            Self::Project => "project",
         }
     }
 }
@@ -64,6 +66,8 @@ impl<'a> Document<'a> {
             ("patterns", Kind::World),
             ("object", Kind::Template),
             ("tilewidth", Kind::Tileset),
+            ("propertyTypes", Kind::Project),
+            ("folders", Kind::Project),
         ];
         let declared = if let Some(Data::Text(name)) = json.get("type") { named(name) } else { None };
         declared.or_else(|| typical_keys.into_iter().find_map(|(key, kind)| json.get(key).and(Some(kind))))

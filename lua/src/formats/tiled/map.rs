@@ -6,7 +6,7 @@ use super::document::{Body, Node, quoted};
 use super::object::{self, Transform};
 use super::reader::{Reader, folder_of};
 use super::tileset::{ID_BITS, Tilesets};
-use super::{Level, Result, properties, tile_data};
+use super::{Level, Point, Result, properties, tile_data, tile_shapes};
 use crate::diagnostic::Diagnostic;
 
 const WALL_WORDS: [&str; 3] = ["wall", "collision", "block"];
@@ -58,11 +58,13 @@ pub(super) fn read(reader: &mut Reader, map: Node, walls: &mut Walls) -> Result<
     let tile = (positive("tilewidth")?.into(), positive("tileheight")?.into());
     let file = map.file();
     let name = &file[folder_of(file).len()..];
+    let mut properties = properties::read(reader, map)?;
+    reader.add_defaults(map, map.text("class")?, "map", &mut properties)?;
     let level = Level {
         name: name.rsplit_once('.').map_or(name, |(stem, _)| stem).to_owned(),
         file: file.to_owned(),
         size: size.map(|(width, height)| (width.into(), height.into())),
-        properties: properties::to_data(properties::read(map)?),
+        properties: properties::to_data(properties),
         solid: Vec::new(),
         shapes: Vec::new(),
         objects: Vec::new(),
@@ -110,29 +112,48 @@ impl Layers<'_, '_, '_> {
 
     fn tiles(&mut self, layer: Node, transform: Transform, is_walls: bool) -> Result<()> {
         let by_property = self.walls.listed.is_none();
-        let is_solid =
-            |gid: u32| gid & ID_BITS != 0 && (is_walls || (by_property && self.tilesets.tile(gid).is_solid()));
         // Solid cells lie on the room's grid, so an offset moves them by whole tiles.
         let shift = ((transform.offset.0 / transform.tile.0).round(), (transform.offset.1 / transform.tile.1).round());
         for block in tile_data::blocks(self.reader, layer, self.size)? {
-            for (index, _) in block.gids.iter().enumerate().filter(|&(_, &gid)| is_solid(gid)) {
-                let x = shift.0 + f64::from(block.left) + (index % block.width) as f64;
-                let y = transform.rows - 1.0 - (shift.1 + f64::from(block.top) + (index / block.width) as f64);
-                if x.abs().max(y.abs()) > MAX_CELL_COORDINATE {
-                    return Err(layer.error("has a solid tile over a billion tiles from the origin"));
+            for (index, &gid) in block.gids.iter().enumerate().filter(|&(_, gid)| gid & ID_BITS != 0) {
+                let tile = self.tilesets.tile(gid);
+                if !(is_walls || (by_property && tile.is_solid())) {
+                    continue;
                 }
-                self.level.solid.push((x as i32, y as i32));
+                let column = f64::from(block.left) + (index % block.width) as f64;
+                let row = f64::from(block.top) + (index / block.width) as f64;
+                let Some(shapes) = &tile.shapes else {
+                    self.add_cell(layer, (shift.0 + column, transform.rows - 1.0 - (shift.1 + row)))?;
+                    continue;
+                };
+                self.reader.count(layer, shapes.weight())?;
+                let place = |(x, y): Point| transform.metres((column * transform.tile.0 + x, row * transform.tile.1 + y));
+                for shape in shapes.of_cell(gid, transform.tile, place) {
+                    match tile_shapes::filled_cell(&shape) {
+                        Some(corner) => self.add_cell(layer, corner)?,
+                        None => self.level.shapes.push(shape),
+                    }
+                }
             }
         }
         Ok(())
     }
 
+    fn add_cell(&mut self, layer: Node, (x, y): Point) -> Result<()> {
+        if x.abs().max(y.abs()) > MAX_CELL_COORDINATE {
+            return Err(layer.error("has a solid tile over a billion tiles from the origin"));
+        }
+        self.level.solid.push((x as i32, y as i32));
+        Ok(())
+    }
+
     fn objects(&mut self, layer: Node, transform: Transform, is_walls: bool) -> Result<()> {
         for node in layer.children(&["object"], "objects")? {
-            let (object, shape) = object::read(self.reader, node, &self.tilesets, transform)?;
-            match shape.filter(|_| is_walls && !object.is_portal() && !(self.walls.is_prefab)(&object.class)) {
-                Some(shape) => self.level.shapes.push(shape),
-                None => self.level.objects.push(object),
+            let (object, shapes) = object::read(self.reader, node, &self.tilesets, transform)?;
+            if is_walls && !shapes.is_empty() && !object.is_portal() && !(self.walls.is_prefab)(&object.class) {
+                self.level.shapes.extend(shapes);
+            } else {
+                self.level.objects.push(object);
             }
         }
         Ok(())

@@ -3,6 +3,7 @@
 //! Every kind of file comes as XML or as JSON, mixed freely. [`document`] hides the difference, so that the rest
 //! reads each thing once.
 
+mod classes;
 mod document;
 mod map;
 mod object;
@@ -12,6 +13,7 @@ mod reader;
 #[cfg(test)]
 mod tests;
 mod tile_data;
+mod tile_shapes;
 mod tileset;
 mod world;
 mod xml;
@@ -42,7 +44,7 @@ pub(crate) struct Level {
 }
 
 /// The outline of a wall. A closed one is solid inside.
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Shape {
     pub points: Vec<Point>,
     pub closed: bool,
@@ -68,18 +70,26 @@ impl MapObject {
     }
 }
 
+#[derive(Default)]
+pub(crate) struct Options {
+    /// The solid layers, in place of the default.
+    pub walls: Option<Vec<String>>,
+    /// The project file that has the defaults of classes.
+    pub project: Option<String>,
+    /// Whether a tile's own collision shapes are its walls.
+    pub shapes: bool,
+}
+
 /// Reads a map, or the maps of a world.
 ///
-/// `walls` names the solid layers, in place of the default. On those, portals and objects whose class `is_prefab`
-/// stay objects.
-pub(crate) fn load(
-    files: &Files,
-    path: &str,
-    walls: Option<&[String]>,
-    is_prefab: &dyn Fn(&str) -> bool,
-) -> Result<Vec<Level>> {
-    let mut reader = Reader::new(files);
-    let mut walls = Walls::new(walls, is_prefab);
+/// On solid layers, portals and objects whose class `is_prefab` stay objects.
+pub(crate) fn load(files: &Files, path: &str, options: &Options, is_prefab: &dyn Fn(&str) -> bool) -> Result<Vec<Level>> {
+    let mut reader = Reader::new(files, options.shapes);
+    if let Some(project) = &options.project {
+        let text = files.read(project)?.ok_or_else(|| reader::missing(Kind::Project, project))?;
+        classes::read(&mut reader, Document::parse(project, &text)?.root(Kind::Project)?)?;
+    }
+    let mut walls = Walls::new(options.walls.as_deref(), is_prefab);
     let text = files.read(path)?.ok_or_else(|| reader::missing(Kind::Map, path))?;
     let document = Document::parse(path, &text)?;
     let levels = if document.kind() == Some(Kind::World) {

@@ -4,17 +4,27 @@ use std::collections::BTreeMap;
 
 use super::Result;
 use super::document::{Body, Node, quoted};
+use super::reader::Reader;
 use crate::formats::data::Data;
 
 pub(super) type Properties = BTreeMap<String, Data>;
 
-pub(super) fn read(owner: Node) -> Result<Properties> {
+pub(super) fn read(reader: &mut Reader, owner: Node) -> Result<Properties> {
+    read_each(owner, |property| value(reader, property))
+}
+
+fn read_each(owner: Node, mut value: impl FnMut(Node) -> Result<Data>) -> Result<Properties> {
     if let Some(before_1_2 @ Data::Map(_)) = owner.value("properties") {
         return Ok(from_map(before_1_2));
     }
     let holder = owner.elements(&["properties"]).next().unwrap_or(owner);
     let named = |property: Node| Ok((property.required("name", Node::text)?.to_owned(), value(property)?));
     holder.children(&["property"], "properties")?.into_iter().map(named).collect()
+}
+
+/// The class or the enum that a property is of. A project spells the key otherwise than a map.
+pub(super) fn class_of(property: Node<'_>) -> Result<Option<&str>> {
+    Ok(property.text("propertytype")?.or(property.text("propertyType")?))
 }
 
 /// Properties as JSON had them before Tiled 1.2: a plain map.
@@ -48,16 +58,22 @@ pub(super) fn weight(value: &Data) -> usize {
 }
 
 /// The value of a property, or of an item in a list.
-fn value(property: Node) -> Result<Data> {
+pub(super) fn value(reader: &mut Reader, property: Node) -> Result<Data> {
+    let own = own_value(reader, property)?;
+    reader.with_defaults(property, own)
+}
+
+/// As it is written. Only the outermost class fills the gaps, since it may give an inner one defaults of its own.
+fn own_value(reader: &mut Reader, property: Node) -> Result<Data> {
     let kind = property.text("type")?.unwrap_or_default();
     if let Body::Json(json) = property.body {
-        return Ok(typed(kind, json.get("value").unwrap_or(&Data::Nil)));
+        return typed(reader, property, kind, json.get("value").unwrap_or(&Data::Nil));
     }
     // Text of several lines is the element's content.
     let text = property.text("value")?.map_or_else(|| property.content(), str::to_owned);
     let parsed = match (kind, text.trim()) {
-        ("class", _) => Some(to_data(read(property)?)),
-        ("list", _) => Some(Data::List(property.elements(&["item"]).map(value).collect::<Result<_>>()?)),
+        ("class", _) => Some(to_data(read_each(property, |member| own_value(reader, member))?)),
+        ("list", _) => Some(Data::List(property.elements(&["item"]).map(|item| value(reader, item)).collect::<Result<_>>()?)),
         ("int" | "object", number) => number.parse().ok().map(Data::Int),
         ("float", number) => number.parse().ok().filter(|float: &f64| float.is_finite()).map(Data::Float),
         ("bool", "true" | "1") => Some(Data::Bool(true)),
@@ -69,15 +85,20 @@ fn value(property: Node) -> Result<Data> {
 }
 
 /// A JSON value as the same value in XML reads: floats stay floats, and each item of a list loses its `type` wrapper.
-fn typed(kind: &str, value: &Data) -> Data {
-    let item = |item: &Data| match (item.get("type"), item.get("value")) {
-        (Some(Data::Text(kind)), Some(value)) => typed(kind, value),
-        _ => typed("", item),
-    };
-    match value {
+fn typed(reader: &mut Reader, property: Node, kind: &str, json: &Data) -> Result<Data> {
+    Ok(match json {
         Data::Int(whole) if kind == "float" => Data::Float(*whole as f64),
-        Data::List(items) => Data::List(items.iter().map(item).collect()),
-        Data::Map(_) => to_data(entries(value).map(|(name, member)| (name.to_owned(), typed("", member))).collect()),
-        _ => value.clone(),
-    }
+        Data::List(items) => {
+            let item = |item: &Data| match (item.get("type"), item.get("value")) {
+                (Some(Data::Text(_)), Some(_)) => value(reader, property.json("item", item)),
+                _ => typed(reader, property, "", item),
+            };
+            Data::List(items.iter().map(item).collect::<Result<_>>()?)
+        }
+        Data::Map(_) => {
+            let member = |(name, member): (&str, &Data)| Ok((name.to_owned(), typed(reader, property, "", member)?));
+            to_data(entries(json).map(member).collect::<Result<_>>()?)
+        }
+        _ => json.clone(),
+    })
 }

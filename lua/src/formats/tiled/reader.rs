@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::Result;
+use super::classes::Class;
 use super::document::{Document, Kind, Node};
 use super::object::Object;
 use super::tileset::Tileset;
@@ -17,11 +18,14 @@ pub(super) struct Reader<'a> {
     expanded: usize,
     pub tilesets: BTreeMap<String, Rc<Tileset>>,
     pub templates: BTreeMap<String, Rc<Object>>,
+    /// The project's classes by name. Two may share one, for different uses.
+    pub classes: BTreeMap<String, Vec<Rc<Class>>>,
+    pub reads_shapes: bool,
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(files: &'a Files) -> Self {
-        Self { files, expanded: 0, tilesets: BTreeMap::new(), templates: BTreeMap::new() }
+    pub fn new(files: &'a Files, reads_shapes: bool) -> Self {
+        Self { files, expanded: 0, tilesets: BTreeMap::new(), templates: BTreeMap::new(), classes: BTreeMap::new(), reads_shapes }
     }
 
     /// Reads `file`, which `referrer` says is of that `kind`.

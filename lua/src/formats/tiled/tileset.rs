@@ -1,4 +1,4 @@
-//! Tilesets, as far as rules use them: each tile's class, properties, size and anchor.
+//! Tilesets, as far as rules use them: each tile's class, properties, size, anchor and collision shapes.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -6,6 +6,7 @@ use std::rc::Rc;
 use super::document::{Kind, Node};
 use super::properties::{self, Properties};
 use super::reader::{Reader, resolve};
+use super::tile_shapes::TileShapes;
 use super::{Point, Result};
 use crate::formats::data::Data;
 
@@ -23,15 +24,19 @@ pub(super) struct Tileset {
 pub(super) struct Tile {
     pub class: Option<String>,
     pub properties: Properties,
+    /// Those of its class.
+    pub defaults: Properties,
     /// In pixels.
     pub size: Point,
     /// Where an object's position lies within it, as fractions from the top left.
     pub anchor: Point,
+    /// `None` if it has none, or they were not asked for.
+    pub shapes: Option<TileShapes>,
 }
 
 impl Default for Tile {
     fn default() -> Self {
-        Self { class: None, properties: Properties::new(), size: (0.0, 0.0), anchor: (0.0, 1.0) }
+        Self { class: None, properties: Properties::new(), defaults: Properties::new(), size: (0.0, 0.0), anchor: (0.0, 1.0), shapes: None }
     }
 }
 
@@ -39,11 +44,12 @@ impl Tile {
     pub fn is_solid(&self) -> bool {
         // A property added without choosing its type is text.
         let is_true = |value: &Data| matches!(value, Data::Bool(true)) || matches!(value, Data::Text(t) if t == "true");
-        ["solid", "collides"].iter().any(|name| self.properties.get(*name).is_some_and(is_true))
+        self.shapes.is_some() || ["solid", "collides"].iter().any(|name| self.properties.get(*name).or(self.defaults.get(*name)).is_some_and(is_true))
     }
 }
 
 /// The tilesets of a map or a template, by the first global id of each.
+#[derive(Default)]
 pub(super) struct Tilesets {
     by_first_id: BTreeMap<u32, Rc<Tileset>>,
     unknown: Rc<Tile>,
@@ -54,7 +60,7 @@ impl Tilesets {
         let mut by_first_id = BTreeMap::new();
         for node in references {
             let tileset = match node.text("source")? {
-                None => Rc::new(read(node)?),
+                None => Rc::new(read(reader, node)?),
                 // The markers for automapping are built into Tiled.
                 Some(source) if source.starts_with(":/") || source.starts_with("qrc:") => Rc::default(),
                 Some(source) => external(reader, node, resolve(node.file(), source))?,
@@ -75,12 +81,12 @@ fn external(reader: &mut Reader, referrer: Node, file: String) -> Result<Rc<Tile
     if let Some(known) = reader.tilesets.get(&file) {
         return Ok(known.clone());
     }
-    let tileset = Rc::new(reader.open(referrer, &file, Kind::Tileset, |_, root| read(root))?);
+    let tileset = Rc::new(reader.open(referrer, &file, Kind::Tileset, |reader, root| read(reader, root))?);
     reader.tilesets.insert(file, tileset.clone());
     Ok(tileset)
 }
 
-fn read(node: Node) -> Result<Tileset> {
+fn read(reader: &mut Reader, node: Node) -> Result<Tileset> {
     let size = (node.number("tilewidth")?.unwrap_or(0.0), node.number("tileheight")?.unwrap_or(0.0));
     let plain = Tile { size, anchor: anchor(node)?, ..Tile::default() };
     let mut tiles = BTreeMap::new();
@@ -88,11 +94,11 @@ fn read(node: Node) -> Result<Tileset> {
     let old_id = |id: &str| id.parse::<u32>().map_err(|_| node.error("has a tile whose id is no whole number"));
     if let Some(by_id @ Data::Map(_)) = node.value("tiles") {
         for (id, json) in properties::entries(by_id) {
-            tiles.insert(old_id(id)?, tile(node.json("tile", json), &plain)?);
+            tiles.insert(old_id(id)?, tile(reader, node, node.json("tile", json), &plain)?);
         }
     } else {
         for child in node.children(&["tile"], "tiles")? {
-            tiles.insert(child.required("id", Node::integer)?, tile(child, &plain)?);
+            tiles.insert(child.required("id", Node::integer)?, tile(reader, node, child, &plain)?);
         }
     }
     for (id, json) in node.value("tileproperties").into_iter().flat_map(properties::entries) {
@@ -101,13 +107,18 @@ fn read(node: Node) -> Result<Tileset> {
     Ok(Tileset { plain: Rc::new(plain), tiles: tiles.into_iter().map(|(id, tile)| (id, Rc::new(tile))).collect() })
 }
 
-fn tile(node: Node, plain: &Tile) -> Result<Tile> {
+fn tile(reader: &mut Reader, tileset: Node, node: Node, plain: &Tile) -> Result<Tile> {
     let image = node.elements(&["image"]).next();
     let extent = |key: &str, in_json: &str| -> Result<Option<f64>> {
         Ok(node.number(key)?.or(image.map_or_else(|| node.number(in_json), |image| image.number(key))?))
     };
     let size = extent("width", "imagewidth")?.zip(extent("height", "imageheight")?).unwrap_or(plain.size);
-    Ok(Tile { class: node.class()?.map(str::to_owned), properties: properties::read(node)?, size, ..*plain })
+    let class = node.class()?;
+    let properties = properties::read(reader, node)?;
+    let mut defaults = Properties::new();
+    reader.add_defaults(node, class, "tile", &mut defaults)?;
+    let shapes = TileShapes::read(reader, tileset, node, size)?;
+    Ok(Tile { class: class.map(str::to_owned), properties, defaults, size, anchor: plain.anchor, shapes })
 }
 
 fn anchor(tileset: Node) -> Result<Point> {

@@ -54,7 +54,7 @@ impl Host {
             Some(Place { file, line }) => self.engine.at_line(warning, &SourceLine { file: file.into(), number: line }),
             None => warning,
         };
-        unique.into_iter().map(placed).collect()
+        unique.into_iter().map(placed).chain(self.engine.late_prefab_warnings()).collect()
     }
 }
 

@@ -1,9 +1,11 @@
+mod classes;
 mod damaged;
 mod objects;
+mod shapes;
 mod tiles;
 mod worlds;
 
-use super::{Level, Result, load};
+use super::{Level, Options, Result, load};
 use crate::formats::data::{Data, from_json};
 use crate::formats::files::Files;
 
@@ -19,9 +21,13 @@ const SAMPLES: [(&str, &str); 6] = [
 
 /// Loads `path` from among the samples and `more`. The one prefab is `crate`.
 fn load_with(path: &str, more: &[(&str, &str)], walls: Option<&[&str]>) -> Result<Vec<Level>> {
+    let walls = walls.map(|names| names.iter().map(ToString::to_string).collect());
+    load_by(path, more, &Options { walls, ..Options::default() })
+}
+
+fn load_by(path: &str, more: &[(&str, &str)], options: &Options) -> Result<Vec<Level>> {
     let files = SAMPLES.iter().chain(more).map(|&(name, text)| (name.into(), text.into()));
-    let walls: Option<Vec<_>> = walls.map(|names| names.iter().map(ToString::to_string).collect());
-    load(&Files::in_memory("main.lua", files), path, walls.as_deref(), &|class| class == "crate")
+    load(&Files::in_memory("main.lua", files), path, options, &|class| class == "crate")
 }
 
 fn load_text(text: &str) -> Result<Level> {

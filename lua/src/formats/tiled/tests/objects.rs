@@ -134,3 +134,14 @@ fn json_from_tiled_1_0_keeps_its_classes_and_properties() {
     assert_eq!((level.solid, &*level.objects[0].class), (vec![(2, 1)], "trap"));
     assert_eq!(level.objects[0].properties, data(r#"{"armed": true, "bite": 2}"#));
 }
+
+#[test]
+fn an_empty_name_and_a_size_without_area_leave_what_is_inherited() {
+    let map = xml("<tileset firstgid='1' tilewidth='20' tileheight='30'/><objectgroup>
+        <object template='box.tx' name='' width='90'/><object template='box.tx' name='big' width='90' height='50'/>
+        <object gid='1' width='0' height='0'/><object gid='1' width='10' height='0'/></objectgroup>");
+    let template = "<template><object name='box' width='10' height='20'/></template>";
+    let level = super::load_with("map", &[("map", &map), ("box.tx", template)], None).unwrap().remove(0);
+    let found: Vec<_> = level.objects.iter().map(|object| (&*object.name, object.size)).collect();
+    assert_eq!(found, [("box", (1.0, 2.0)), ("big", (9.0, 5.0)), ("", (2.0, 3.0)), ("", (1.0, 3.0))]);
+}
