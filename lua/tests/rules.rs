@@ -32,4 +32,4 @@ macro_rules! files {
     };
 }
 
-files!(armor_rules, combat, language, logic, objects, params, portals, scans, sensors, time);
+files!(armor_rules, combat, language, libraries, logic, objects, params, portals, scans, sensors, tables, time, vectors);

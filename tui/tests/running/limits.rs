@@ -44,6 +44,11 @@ fn no_loop_outlasts_the_time_limit() {
         "table.sort({ 1, 2 }, function() while true do end end)",
         "log(setmetatable({}, { __tostring = function() while true do end end }))",
         "local function f() return f() end f()",
+        "string.gsub(('a'):rep(40), ('a-'):rep(40) .. 'b', '')",
+        "string.find(('('):rep(1e6), '%b()')",
+        "for _ in ('a'):rep(1e6):gmatch('.*b') do end",
+        "table.insert(setmetatable({}, { __len = function() return 1e15 // 1 end }), 1, 0)",
+        "table.remove(setmetatable({}, { __len = function() return 1e15 // 1 end }), 1)",
     ] {
         stopped(body, TIGHT, "time limit");
     }
@@ -51,16 +56,15 @@ fn no_loop_outlasts_the_time_limit() {
 }
 
 #[test]
-fn a_stuck_library_call_ends_the_process_with_its_outputs_flushed() {
+fn a_pattern_that_backtracks_is_stopped_as_a_loop_is_and_its_recording_replays() {
     let script = r#"
-        world:after(0.1, function() log("before") end)
-        world:key("a", function() string.find(("a"):rep(40), ("a*"):rep(40) .. "b") end)"#;
+        world:key("a", function() log("before") string.find(("a"):rep(40), ("a*"):rep(40) .. "b") log("after") end)
+        world:on("finish", function() log("finished") end)"#;
     let yard = Yard::with(&[("wild.lua", script), ("in.yaml", "- { at: 0.2, key: a }")]);
-    capped(&yard, &format!("{TIGHT} --inputs in.yaml --record run.jsonl"))
-        .exits(1)
-        .prints(&["before", "6  error"])
-        .complains(&["wild.lua", "time"]);
-    assert!(yard.read("run.jsonl").ends_with("{\"kind\":\"key\",\"key\":\"a\",\"tick\":6}\n"));
+    let live = capped(&yard, &format!("{TIGHT} --inputs in.yaml --record run.jsonl --format json")).exits(1);
+    let again = yard.call("replay run.jsonl --format json").exits(1);
+    assert_eq!((again.logs(), again.hash()), (vec!["before".into(), "finished".into()], live.hash()));
+    live.complains(&["wild.lua:2", "time limit"]);
 }
 
 #[test]
@@ -92,7 +96,7 @@ fn a_library_call_cannot_be_made_to_take_all_time_or_memory() {
         "while true do string.rep('', 1e15) end",
         "table.move({}, 1, 1e15, 2)",
         "table.concat(setmetatable({}, { __index = function() return 'x' end }), '', 1, 1e15)",
-        "table.insert(setmetatable({}, { __len = function() return 1e15 // 1 end }), 1, 0)",
+        "table.sort(setmetatable({}, { __len = function() return 1e15 // 1 end }))",
         "table.unpack({}, 1, 1e9)",
         "local t = { ('x'):rep(1e6) } for _ = 1, 60 do t = { t, t } end json.encode(t)",
         "local t = {} t[1] = t json.encode(t)",
@@ -191,17 +195,18 @@ fn the_sandbox_has_no_way_out() {
     let script = r#"
         world:on("start", function()
           local ways = {
-            io = function() return io.open end,
+            io = function() return io.open "../secret.yaml" or io.open("own.yaml", "w") end,
             execute = function() return os.execute end,
-            getenv = function() return os.getenv end,
+            getenv = function() return os.getenv "PATH" end,
             debug = function() return debug.getinfo end,
-            required_debug = function() return require "debug" end,
+            required_debug = function() return require("debug").getinfo end,
             loadlib = function() return package.loadlib end,
             dofile = function() return dofile "../secret.lua" end,
             loadfile = function() return loadfile "../secret.lua" end,
             dump = function() return load(string.dump(function() end)) end,
             gc = function() return setmetatable({}, { __gc = print }) end,
-            weak = function() return setmetatable({}, { __mode = "k" }) end,
+            path = function() package.path = "../?.lua;./?.lua" return require "secret" end,
+            search = function() return package.searchpath("secret", "../?.lua") end,
             up = function() return data "../secret.yaml" end,
             link = function() return data "link.yaml" end,
             module = function() return require "../secret" end,

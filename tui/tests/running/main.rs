@@ -4,6 +4,8 @@ mod events;
 #[cfg(unix)]
 mod limits;
 mod outputs;
+mod programs;
+mod released;
 mod repeating;
 #[cfg(unix)]
 mod watching;

@@ -6,6 +6,8 @@ mod math;
 mod os;
 mod pattern;
 mod sort;
+#[cfg(test)]
+mod tests;
 mod text;
 
 use crate::engine::Engine;

@@ -1,5 +1,8 @@
 //! Going back to an earlier moment of a run.
 
+#[cfg(test)]
+mod tests;
+
 use std::fmt;
 
 use ruleyard_runtime::World;
