@@ -1,6 +1,7 @@
 stds.ruleyard = {
   read_globals = {
     assert = { fields = { "equal", "same", "near", "is_true", "is_false", "is_nil", "has_error" } },
+    math = { fields = { "cosh", "frexp", "ldexp", "log10", "pow", "sinh", "tanh" } },
     json = { fields = { "encode", "decode" } },
     "world", "vec", "tuning", "data", "log", "warn",
     "wait", "wait_for", "wait_until",
@@ -16,4 +17,5 @@ exclude_files = { "target" }
 
 -- Definitions declare the globals, and their functions have no bodies.
 files["lua/types"] = { std = { globals = stds.ruleyard.read_globals }, unused = false }
+files["lua/types/system.lua"] = { globals = { "debug", "io", "os", "package", "require" } }
 files["lua/lib/native.lua"] = { unused_args = false }

@@ -24,10 +24,10 @@ end
 ---The globals that come before a local of their name, as in the first release. A local comes before any other of ours.
 local FIRST_GLOBALS = {}
 for name in text.gmatch([[
-  _G _VERSION ACTIVE AGENT AND C2A_CHANNEL COMBAT_CHANNEL COMBAT_LOG_ID DAMAGEABLE NOT OR PASSIVE SCRIPTED XOR assert click
-  collectgarbage coroutine data error getmetatable ipairs json load log math next os pairs pcall press print rawequal
-  rawget rawlen rawset require select setmetatable step string table test tonumber tostring tuning type utf8 vec wait
-  wait_for wait_until warn world xpcall]], "%S+") do
+  _G _VERSION ACTIVE AGENT AND C2A_CHANNEL COMBAT_CHANNEL COMBAT_LOG_ID DAMAGEABLE NOT OR PASSIVE SCRIPTED XOR assert
+  click collectgarbage coroutine data error getmetatable ipairs json load log math next os pairs pcall press print
+  rawequal rawget rawlen rawset require select setmetatable step string table test tonumber tostring tuning type utf8
+  vec wait wait_for wait_until warn world xpcall]], "%S+") do
   FIRST_GLOBALS[name] = true
 end
 

@@ -11,6 +11,57 @@ native.globals = {}
 ---@type table<string, function>
 native.math = {}
 
+-- These take the place of Lua's own functions of the same names.
+native.pairs, native.next, native.tostring, native.setmetatable = pairs, next, tostring, setmetatable
+native.format, native.rep, native.move = string.format, string.rep, table.move
+native.patterns = { find = string.find, match = string.match, gmatch = string.gmatch }
+
+---`os`, on simulated time.
+---@type table<string, function>
+native.os = {}
+
+---Makes `string.gsub`. `index` reads a table of replacements, which may have a metatable.
+---@param index fun(t: table, key: any): any
+---@return function
+function native.substituter(index) end
+
+---Makes `table.sort`. It hands a list that has metamethods to `through_metamethods`.
+---@param less fun(a: any, b: any): boolean
+---@param through_metamethods fun(list: table, before?: function)
+---@return function
+function native.sorter(less, through_metamethods) end
+
+---Sorts the first `count` items of a plain list, by `before` or else by `less`.
+---@param list any[]
+---@param before? function
+---@param less function
+---@param count? integer
+function native.merge_sort(list, before, less, count) end
+
+---A table's keys, in the order of `pairs`.
+---@param t table
+---@return any[]
+function native.keys(t) end
+
+---What orders a key in place of its age.
+---@type table<any, integer>
+native.ranks = {}
+
+---What `tostring` shows in place of each value's address.
+---@type table<any, integer>
+native.numbers = {}
+
+---The coroutines on which the host runs handlers.
+---@type table<thread, boolean>
+native.workers = {}
+
+---Reads an argument of the standard function `name` as a string, or raises the error that Lua would.
+---@param number integer
+---@param name string
+---@param value any
+---@return string
+function native.string_argument(number, name, value) end
+
 ---A number that is greater for a table, closure, coroutine, userdata or upvalue made later; 0 for anything else.
 ---@param value any
 ---@return integer
@@ -71,14 +122,37 @@ function native.tick() end
 function native.time() end
 
 ---@param text string
----@param warning? boolean
-function native.log(text, warning) end
+function native.log(text) end
 
----Compiles a module, and returns it with its argument.
+---@param text string
+function native.warn(text) end
+
+---Logs each line as it is ended.
+---@param ... string|number
+function native.write(...) end
+
+---The first of these files that the scenario has.
+---@param files string[]
+---@return string?
+function native.first_file(files) end
+
+---Compiles a module's file.
 ---@param name string
+---@param file string
 ---@param env table
----@return function, any
-function native.module(name, env) end
+---@return function
+function native.module(name, file, env) end
+
+---Raises the error for a module that is in none of these files.
+---@param name string
+---@param files string[]
+---@return any ...
+function native.no_module(name, files) end
+
+---The loader of `ruleyard.c2a`, and what it is to be given.
+---@param env table
+---@return function, table
+function native.c2a(env) end
 
 ---The name that a function's first line gives it, and a hash of its text.
 ---@param source string

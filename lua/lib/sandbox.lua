@@ -44,17 +44,30 @@ local globals = {
   rawequal = rawequal, rawget = rawget, rawlen = rawlen, rawset = rawset, _VERSION = _VERSION,
 }
 
+local IS_TEXT = { string = true, number = true }
+
+---Lua's compiler heeds the time limit only while it asks for more text.
+---@param whole string
+---@return fun(): string
+local function in_pieces(whole)
+  local PIECE, stop = 1 << 14, 0
+  return function()
+    stop = stop + PIECE
+    return string.sub(whole, stop - PIECE + 1, stop)
+  end
+end
+
 ---Takes text only, since a binary chunk can corrupt the interpreter.
----@param chunk string|function
----@param name? string
----@param _ any
----@param ... any The chunk's `_ENV`, which may be nil.
+---@param ... any The chunk, its name, a mode that is ignored, and its `_ENV`, which may be nil.
 ---@return function?, string?
-function globals.load(chunk, name, _, ...)
-  if type(chunk) ~= "function" then chunk = native.string_argument(1, "load", chunk) end
-  local label = name and "=" .. text.gsub(native.string_argument(2, "load", name), "^[=@]", "") .. " (loaded)"
-  local env = ...
-  if select("#", ...) == 0 then env = current.env end
+function globals.load(...)
+  local chunk, name, _, env = ...
+  if not (IS_TEXT[type(chunk)] or type(chunk) == "function") or not (name == nil or IS_TEXT[type(name)]) then
+    load(...) -- Raises Lua's own error.
+  end
+  local label = name and "=" .. text.gsub(name, "^[=@]", "") .. " (loaded)"
+  if select("#", ...) < 4 then env = current.env end
+  if type(chunk) == "string" then chunk, label = in_pieces(chunk), label or chunk end
   local loaded, problem = load(chunk, label, "t", env)
   if loaded then return loaded end
   if native.halted(problem) then error(problem, 0) end
@@ -82,7 +95,8 @@ local STANDARD = { "_G", "coroutine", "debug", "io", "math", "os", "package", "s
 
 ---These rank as keys by their names, as do Lua's own functions, though they are written here.
 local RANKED_BY_NAME = {
-  find = true, gmatch = true, gsub = true, match = true, cosh = true, log10 = true, pow = true, sinh = true, tanh = true,
+  find = true, gmatch = true, gsub = true, match = true,
+  cosh = true, log10 = true, pow = true, sinh = true, tanh = true,
 }
 
 local by_name = { ["~ipairs"] = ipairs {}, ["~codes"] = utf8.codes "", ["~lax codes"] = utf8.codes("", true) }

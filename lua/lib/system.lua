@@ -64,7 +64,8 @@ function system.traceback(...)
     local info = debug.getinfo(thread, at, "Sln")
     if not info then break end
     if info.what ~= "C" and info.source ~= "=ruleyard" then
-      lines[#lines + 1] = #lines > MAX_CALLS and "..." or info.short_src .. ":" .. info.currentline .. ": in " .. describe(info)
+      local call = info.short_src .. ":" .. info.currentline .. ": in " .. describe(info)
+      lines[#lines + 1] = #lines > MAX_CALLS and "..." or call
       if #lines > MAX_CALLS + 1 then break end
     end
   end

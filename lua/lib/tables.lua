@@ -16,7 +16,8 @@ function FROZEN.__len(view) return #contents[view] end
 function FROZEN.__pairs(view) return native.pairs(contents[view]) end
 
 function FROZEN.__newindex(_, key)
-  error("writing `" .. native.tostring(key) .. "` of this copy would change nothing; assign the whole option instead", 2)
+  local name = native.tostring(key)
+  error("writing `" .. name .. "` of this copy would change nothing; assign the whole option instead", 2)
 end
 
 ---A view of `t` that refuses writes.

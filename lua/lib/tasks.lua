@@ -27,17 +27,18 @@ end
 ---@return boolean, any ...
 function tasks.pcall(fn, ...) return unless_halted(raw_xpcall(fn, as_text, ...)) end
 
----@param fn function
----@param handler function
----@param ... any
+-- A wrong argument is passed to Lua's own function of the same name, to have its error.
+
+---@param ... any A function, a message handler and the arguments.
 ---@return boolean, any ...
-function tasks.xpcall(fn, handler, ...)
-  if type(handler) ~= "function" then error("bad argument #2 to 'xpcall' (function expected)", 2) end
+function tasks.xpcall(...)
+  local fn, handler = ...
+  if type(handler) ~= "function" then xpcall(...) end
   return unless_halted(raw_xpcall(fn, function(problem)
     problem = as_text(problem)
     if halted(problem) then return problem end
     return handler(problem)
-  end, ...))
+  end, select(3, ...)))
 end
 
 ---@param thread thread
@@ -51,20 +52,17 @@ local function resumed(thread, ok, ...)
 end
 
 ---@param thread thread
----@param name string
-local function check_own(thread, name)
-  if type(thread) ~= "thread" then
-    error("bad argument #1 to '" .. name .. "' (coroutine expected, got " .. type(thread) .. ")", 3)
-  end
+local function check_own(thread)
   if workers[thread] then error("that is a handler's own coroutine; use wait, or make one with coroutine.create", 3) end
 end
 
----@param thread thread
----@param ... any
+---@param ... any A coroutine, and what it is to be given.
 ---@return boolean, any ...
-local function resume(thread, ...)
-  check_own(thread, "resume")
-  return resumed(thread, switching(raw_resume, thread, ...))
+local function resume(...)
+  local thread = ...
+  if type(thread) ~= "thread" then coroutine.resume(...) end
+  check_own(thread)
+  return resumed(thread, switching(raw_resume, ...))
 end
 
 tasks.coroutine = {
@@ -97,25 +95,27 @@ local function unwrapped(thread, ok, ...)
   error((...), 0)
 end
 
----@param fn function
+---@param ... function
 ---@return function
-function tasks.coroutine.wrap(fn)
-  if type(fn) ~= "function" then error("bad argument #1 to 'wrap' (function expected, got " .. type(fn) .. ")", 2) end
-  local thread = coroutine.create(fn)
+function tasks.coroutine.wrap(...)
+  if type((...)) ~= "function" then coroutine.wrap(...) end
+  local thread = coroutine.create(...)
   return function(...) return unwrapped(thread, resume(thread, ...)) end
 end
 
 ---@param ... any
 ---@return any ...
 function tasks.coroutine.yield(...)
-  check_own(coroutine.running(), "yield")
+  check_own((coroutine.running()))
   return raw_yield(...)
 end
 
----@param thread thread
+---@param ... thread
 ---@return boolean, any
-function tasks.coroutine.close(thread)
-  check_own(thread, "close")
+function tasks.coroutine.close(...)
+  local thread = ...
+  if type(thread) ~= "thread" then coroutine.close(...) end
+  check_own(thread)
   local status = coroutine.status(thread)
   if status == "running" or status == "normal" then error("cannot close a " .. status .. " coroutine", 2) end
   return close(thread)

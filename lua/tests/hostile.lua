@@ -10,7 +10,8 @@ local gone, held_hit = room:object("gone"), nil
 local eye, level = body:sensor("eye"), body:param("level")
 local things = {
   world, room, body, eye, level, gone, room:wall { from = { 3, 0 }, to = { 3, 4 } }, room:portal { pos = { 9, 4 } },
-  body:chip(), room:object { pos = { 2, 1 } }:tag(), body:scanner { every = 1 }, NOT(eye), body:switch(), body:counter(),
+  body:chip(), room:object { pos = { 2, 1 } }:tag(), body:scanner { every = 1 }, NOT(eye), body:switch(),
+  body:counter(),
   body:timer(), body:delay(), body:selector(), body:randomizer(), body:emitter { prefab = "thing" }, body:destroyer(),
   level:within(0, 1), world:key("k"), body:every(1, function() end), body:task(function() wait(99) end),
   world:show("shown", function() return 1 end), body:armor {}, body:listen(1, function() end),
@@ -29,7 +30,8 @@ function values()
   local ring, large = {}, {}
   ring[1], ring.x = ring, ring
   for i = 1, 40 do large["k" .. i] = i end
-  local liar = { __index = fail, __newindex = fail, __len = fail, __lt = fail, __call = fail, __pairs = fail, __tostring = fail }
+  local liar = {}
+  for name in ("index newindex len lt call pairs tostring"):gmatch("%a+") do liar["__" .. name] = fail end
   return {
     false, true, 0, 1, 3, -1, math.maxinteger, math.mininteger, 0.5, -0.0, 1e300, math.huge, 0 / 0,
     "", "x", "pos", "1", "thing", "%", "%p%s", "\0\255", ("long"):rep(20),
@@ -53,7 +55,8 @@ end
 local v = vec(3, 4)
 HOT = {
   function(a, b) return a + b end, function(a, b) return a - b end, function(a, b) return a * b end,
-  function(a, b) return a / b end, function(a, b) return 2 * a, b * 0.5, a + 1, 1 / b end, function(a, b) return -a, a == b end,
+  function(a, b) return a / b end, function(a, b) return 2 * a, b * 0.5, a + 1, 1 / b end,
+  function(a, b) return -a, a == b end,
   function(a, b) return a < b end, function(a, b) return a .. b end, function(a, b) return a[b] end,
   function(a, b) return a.x, b.pos end, function(a, b) a[b] = a end, function(a, b) body[a] = b end,
   function(a, b) a.vel = b end, function(a, b) a.pos = b end, function(a, b) a.x = b end,
@@ -148,5 +151,7 @@ function squeeze(path, room_left)
   for _ = 1, capacity - room_left do chain = { chain } end
   squeezed = true
   local answer = ALLOCATING[path]()
-  return chain and answer
+  -- The collector may have found room that it did not find for `fill`. A path that needs little meets the limit here.
+  for _ = 1, 40 do chain = { chain, ALLOCATING[path]() } end
+  return answer
 end

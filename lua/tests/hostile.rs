@@ -72,9 +72,9 @@ fn memory_may_run_out_at_any_point_of_a_hot_path() {
         for room in (0..).map(|step: usize| step + step * step / 8) {
             match ask(&mut host, &format!("squeeze({path}, {room})")) {
                 Ok(answer) => {
- assert_eq!(answer, expected[path - 1]);
- break;
- }
+                    assert_eq!(answer, expected[path - 1]);
+                    break;
+                }
                 Err(problem) => assert_eq!(problem.fault, Fault::Limit, "{path}: {problem}"),
             }
             refusals += number(&mut host, "squeezed and 1 or 0");

@@ -39,7 +39,9 @@ fn no_layer_imports_one_above_it() {
         if !["lib", "fuzzing"].contains(&parts[0]) {
             assert!(LAYERS.contains(&parts[0]), "{} is in no layer", file.display());
             let text = fs::read_to_string(&file).unwrap().replace('\r', "");
-            found.extend(breaches(parts[0], parts.len(), &text).iter().map(|line| format!("{}: {line}", file.display())));
+            found.extend(
+                breaches(parts[0], parts.len(), &text).iter().map(|line| format!("{}: {line}", file.display())),
+            );
         }
     }
     assert!(found.is_empty(), "\n{}", found.join("\n"));

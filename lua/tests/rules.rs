@@ -32,4 +32,18 @@ macro_rules! files {
     };
 }
 
-files!(armor_rules, combat, language, libraries, logic, objects, params, portals, scans, sensors, tables, time, vectors);
+files!(
+    armor_rules,
+    combat,
+    language,
+    libraries,
+    logic,
+    objects,
+    params,
+    portals,
+    scans,
+    sensors,
+    tables,
+    time,
+    vectors
+);

@@ -136,13 +136,15 @@ fn a_closed_terminal_ends_the_process_even_without_a_signal() {
 }
 
 #[test]
-fn a_library_call_that_cannot_be_stopped_restores_the_terminal() {
-    let stuck = r#"world:key("left", function() string.find(("a"):rep(40), ("a*"):rep(40) .. "b") end)"#;
-    let (_folder, mut pty) = open(stuck, &["--time-limit", "1"], (80, 24));
+fn a_pattern_that_backtracks_pauses_the_run_as_any_endless_loop_does() {
+    let slow = r#"world:key("left", function() string.find(("a"):rep(40), ("a*"):rep(40) .. "b") end)"#;
+    let (_folder, mut pty) = open(slow, &["--time-limit", "0.2"], (80, 24));
     pty.see("Events");
     pty.press(LEFT);
+    pty.see("Paused by an error");
+    pty.see("time limit");
+    pty.press("\x03");
     assert_eq!(ends_restored(&mut pty), 1);
-    pty.see("yard.lua");
 }
 
 #[test]

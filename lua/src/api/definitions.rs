@@ -16,6 +16,7 @@ pub const DEFINITIONS: &[(&str, &str)] = embed![
     "rooms.lua",
     "scans.lua",
     "sensors.lua",
+    "system.lua",
     "tests.lua",
     "time.lua",
     "vec.lua",

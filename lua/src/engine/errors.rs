@@ -133,10 +133,14 @@ impl Engine {
             text.as_bytes().strip_prefix(LIBRARY_CHUNK.as_bytes()).is_some_and(|rest| rest.starts_with(b":"))
         };
         let is_ours = self.lua.own_error(&problem).is_some() || problem.as_string().is_some_and(is_from_library);
-        if !is_ours && !self.lua.budget().is_spent() {
+        let is_ours = is_ours || self.lua.budget().is_spent();
+        if !is_ours && !problem.as_string().is_some_and(|text| absent::is_called(&text.to_string_lossy())) {
             return problem;
         }
         let diagnostic = self.diagnose(&problem);
+        if !is_ours && absent::advice(&diagnostic.message, diagnostic.source.as_deref()).is_none() {
+            return problem;
+        }
         let position = diagnostic.place().map(|position| position + ": ").unwrap_or_default();
         self.lua.value(position + &diagnostic.summary())
     }

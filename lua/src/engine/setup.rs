@@ -63,8 +63,8 @@ pub struct Setup {
     pub reloadable: bool,
     /// A file of tests, to load after the script.
     pub test_file: Option<String>,
-    /// Called on another thread when a script has outlasted the time limit in a call that cannot be stopped, such as
-    /// a pattern that backtracks. All that it can do is tidy up and end the process.
+    /// Called on another thread as a last resort, if work is still going a minute past the time limit. All that it
+    /// can do is tidy up and end the process. Without it, the work is waited for.
     pub on_stuck: Option<Arc<dyn Fn(Diagnostic) + Send + Sync>>,
 }
 

@@ -7,8 +7,9 @@ use std::thread::Thread;
 use std::time::Duration;
 
 const POLL: Duration = Duration::from_millis(25);
-/// How long past its limit a script may run before it counts as one that cannot be stopped.
-const GRACE: Duration = Duration::from_secs(2);
+/// How long past its limit a script may run before it counts as one that cannot be stopped. It is long enough for any
+/// of Lua's own functions to get through a string that fills the memory.
+const GRACE: Duration = Duration::from_secs(60);
 
 /// Has a host's thread call [`Budget::account`].
 pub(super) type Interrupt = Box<dyn Fn(&Budget) + Send>;
@@ -132,5 +133,28 @@ fn run() {
         } else {
             std::thread::park();
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn work_is_spent_at_its_limit_and_stuck_only_past_the_grace() {
+        let limit = Duration::from_secs(5);
+        let budget = Budget::new(limit, None);
+        budget.begin();
+        let at = |used: Duration| {
+            budget.account(Duration::from_secs(100) + used);
+            (budget.is_spent(), budget.stuck.load(Relaxed))
+        };
+        assert_eq!(at(Duration::ZERO), (false, false));
+        assert_eq!(at(limit / 2), (false, false));
+        assert_eq!(at(limit), (true, false));
+        assert_eq!(at(limit + GRACE), (true, false));
+        assert_eq!(at(limit + GRACE * 2), (true, true));
+        budget.end();
+        assert!(!budget.is_spent());
     }
 }

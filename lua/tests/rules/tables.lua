@@ -3,7 +3,8 @@
 -- Keys of every type, in their order.
 local KEYS = { math.mininteger, -2.5 }
 for i = -1, 40 do KEYS[#KEYS + 1] = i end
-for _, key in ipairs { 40.5, 2 ^ 53 // 1 | 0, math.maxinteger, 2.0 ^ 63, math.huge, false, true, "", "\0", "10", "9", "Z" } do
+for _, key in ipairs { 40.5, 2 ^ 53 // 1 | 0, math.maxinteger, 2.0 ^ 63, math.huge,
+                      false, true, "", "\0", "10", "9", "Z" } do
   KEYS[#KEYS + 1] = key
 end
 for i = 10, 30 do KEYS[#KEYS + 1] = "a" .. i end

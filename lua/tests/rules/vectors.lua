@@ -10,7 +10,9 @@ local function bits(...)
   return table.concat(parts, " ")
 end
 
-local function assert_same_bits(slow, fast) assert.equal(bits(slow[1], slow[2], slow[3]), bits(fast.x, fast.y, fast.z)) end
+local function assert_same_bits(slow, fast)
+  assert.equal(bits(slow[1], slow[2], slow[3]), bits(fast.x, fast.y, fast.z))
+end
 
 test("both ways give the same bits", function()
   for _ = 1, 2000 do

@@ -68,7 +68,8 @@ fn program(seed: u64) -> String {
     let mut text = format!("local _ = ('x'):rep(tuning {{ ballast = 0 }}.ballast){PRELUDE}");
     for _ in 0..60 {
         let statement = expand(STATEMENTS[random.up_to(STATEMENTS.len() as u64 - 1) as usize], &mut random);
-        writeln!(text, "world:every(0.1, function() try(function() {statement} end) log(#t[1], #t[2], #t[3]) end)").unwrap();
+        writeln!(text, "world:every(0.1, function() try(function() {statement} end) log(#t[1], #t[2], #t[3]) end)")
+            .unwrap();
     }
     text
 }
@@ -79,7 +80,8 @@ fn a_random_program_runs_alike_in_two_processes() {
     for seed in 0..cases {
         let yard = Yard::with(&[("a.lua", &program(seed))]);
         let [one, other] = [("C", 0), ("de_DE.UTF-8", 777_777)].map(|(locale, ballast)| {
-            let call = format!("run a.lua --for 2 --seed {seed} --set ballast={ballast} --format json --time-limit 600");
+            let call =
+                format!("run a.lua --for 2 --seed {seed} --set ballast={ballast} --format json --time-limit 600");
             Done::of(&call, yard.command(&call).env("LC_ALL", locale).env("TZ", &locale[..1])).exits(0)
         });
         let difference = one.logs().into_iter().zip(other.logs()).find(|(one, other)| one != other);

@@ -124,13 +124,14 @@ fn the_reference_lists_what_each_class_adds() {
 
 #[test]
 fn every_global_is_defined_and_in_the_reference() {
-    const LUAS_OWN: &str = "_G _VERSION collectgarbage coroutine error getmetatable ipairs load math next os pairs \
-        pcall print rawequal rawget rawlen rawset require select setmetatable \
+    const LUAS_OWN: &str = "_G _VERSION collectgarbage coroutine error getmetatable ipairs load math next pairs \
+        pcall print rawequal rawget rawlen rawset select setmetatable \
         string table tonumber tostring type utf8 warn xpcall";
     const LIST: &str = "local names = {}
         for name in pairs(_G) do names[#names + 1] = name end
-        for name in pairs(assert) do names[#names + 1] = 'assert.' .. name end
-        for name in pairs(json) do names[#names + 1] = 'json.' .. name end
+        for _, library in ipairs { 'assert', 'debug', 'io', 'json', 'os', 'package' } do
+          for name in pairs(_G[library]) do names[#names + 1] = library .. '.' .. name end
+        end
         for name in pairs(require 'ruleyard.c2a') do names[#names + 1] = 'c2a.' .. name end
         world:on('start', function() world:finish { names = table.concat(names, ' ') } end)";
     let run = Yard::with(&[("list.lua", LIST)]).call("run list.lua --headless --quiet --format json").exits(0);

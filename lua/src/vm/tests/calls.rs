@@ -58,7 +58,7 @@ fn no_error_skips_a_destructor() {
         },
         |frame| {
             let _counted = Counted::new();
-            frame.call(frame.get(0), &[], 0, |frame| frame.done())
+            frame.call(frame.get(0), &[], 0, |frame| frame.give(true))
         },
         |frame| {
             let _counted = Counted::new();
@@ -79,7 +79,7 @@ fn what_rust_holds_outlives_any_collection() {
     let lua = state();
     let held: Vec<_> = (0..1000).map(|index| lua.list([format!("{index:050}")])).collect();
     let churn = "for _ = 1, 3 do collectgarbage() for i = 1, 2000 do local _ = { ('%050d'):format(-i) } end end";
-    run(&lua, churn, |frame| frame.done()).unwrap();
+    run(&lua, churn, |frame| frame.give(true)).unwrap();
     for (index, list) in held.iter().enumerate() {
         assert_eq!(list.get_index(1).as_name(), format!("{index:050}"));
     }
