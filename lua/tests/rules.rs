@@ -39,6 +39,7 @@ files!(
     finding,
     keys,
     language,
+    libraries,
     logic,
     meetings,
     objects,
@@ -46,5 +47,7 @@ files!(
     portals,
     scans,
     sensors,
-    time
+    tables,
+    time,
+    vectors
 );
