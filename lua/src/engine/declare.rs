@@ -107,12 +107,10 @@ impl Engine {
         self.resolve_later(id, unresolved);
         if self.setup.reloadable {
             self.remember(id, new, recorded);
-        } else if kind == Kind::Emitter {
-            // What it spawns has no line of its own to be warned of at.
-            let origin = self.caller();
-            self.program_mut().set_origin(id, origin);
+        } else {
+            self.sample_origin(id, kind);
         }
-        self.warn_of_growth(id);
+        self.warn_of_growth();
         Ok((id, handle))
     }
 

@@ -28,6 +28,7 @@ impl Engine {
         let mut program = self.program_mut();
         for &id in &forgotten {
             program.aliases.remove(id);
+            program.sampled_origins.remove(&id);
         }
         Ok(())
     }

@@ -14,12 +14,10 @@ pub(super) struct Growth {
     threshold: usize,
     /// What is no older than this was declared at the start.
     declared_until: u64,
-    /// Once the threshold is passed, one of the commonest things. The warning waits for the line that makes another.
-    commonest: Option<Id>,
 }
 
-/// How far past the threshold it waits for that.
-const MAX_WAIT: usize = 1000;
+/// Finding a line is slow, so a host that cannot reload notes it for only one thing in about so many.
+const SAMPLE_PERIOD: u64 = 32;
 
 fn living(world: &World) -> impl Iterator<Item = Id> {
     Kind::ALL.iter().flat_map(|&kind| world.list(kind)).copied().filter(|&id| world.alive(id))
@@ -31,7 +29,7 @@ impl Engine {
         let world = self.world();
         let mut growth = self.growth.get().unwrap_or_else(|| {
             let newest = Kind::ALL.iter().filter_map(|&kind| world.list(kind).last()).map(|&id| world.age(id)).max();
-            Growth { threshold: 10_000, declared_until: newest.unwrap_or(0), commonest: None }
+            Growth { threshold: 10_000, declared_until: newest.unwrap_or(0) }
         });
         while growth.threshold < world.population() {
             growth.threshold *= 10;
@@ -39,40 +37,46 @@ impl Engine {
         self.growth.set(Some(growth));
     }
 
-    /// Warns at each tenfold growth during play. `made` is the newest thing.
-    pub(super) fn warn_of_growth(&self, made: Id) {
-        let Some(growth @ Growth { threshold, declared_until, commonest }) = self.growth.get() else { return };
+    /// Notes the line that makes `id`, if it is among the samples. An emitter always is, since its spawns have no line.
+    pub(super) fn sample_origin(&self, id: Id, kind: Kind) {
+        // Scrambled, so that no loop can keep step with it.
+        let scrambled = self.world().age(id).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        let is_sample = kind == Kind::Emitter || scrambled < u64::MAX / SAMPLE_PERIOD;
+        if let Some(line) = is_sample.then(|| self.caller()).flatten() {
+            self.program_mut().sampled_origins.insert(id, line);
+        }
+    }
+
+    /// Points a diagnostic at the line that makes `things`, which are many and of one `name`.
+    pub(super) fn at_maker(&self, diagnostic: Diagnostic, name: &str, things: &[Id]) -> Diagnostic {
+        let world = self.world();
+        let program = self.program();
+        let emits = |&&id: &&Id| world.get::<Emitter>(id).is_some_and(|emitter| *emitter.prefab == *name);
+        let mut makers = things.iter().rev().chain(world.list(Kind::Emitter).iter().filter(emits));
+        match makers.find_map(|&id| program.origin(id).or(program.sampled_origins.get(&id))) {
+            Some(line) => self.at_line(diagnostic, line),
+            None => diagnostic.in_file(program.files.script()),
+        }
+    }
+
+    /// Warns at each tenfold growth during play.
+    pub(super) fn warn_of_growth(&self) {
+        let Some(Growth { threshold, declared_until }) = self.growth.get() else { return };
         let world = self.world();
         if world.population() <= threshold || self.is_loading() || self.is_dry_run() {
             return;
         }
+        self.growth.set(Some(Growth { threshold: threshold * 10, declared_until }));
         let is_new = |&id: &Id| world.age(id) > declared_until;
         let program = self.program();
-        let name_of = |id: Id| {
+        let mut by_name = BTreeMap::<&str, Vec<Id>>::new();
+        for id in living(&world).filter(is_new) {
             let maker = world.object_of(id).and_then(|object| world.root(object)).filter(is_new).unwrap_or(id);
-            program.alias(maker).map_or(world.name(maker), |prefab| prefab)
-        };
-        let commonest = commonest.filter(|&id| world.kind(id).is_some()).unwrap_or_else(|| {
-            let mut counts = BTreeMap::<&str, (usize, Id)>::new();
-            for id in living(&world).filter(is_new) {
-                counts.entry(name_of(id)).or_insert((0, id)).0 += 1;
-            }
-            counts.into_values().max_by_key(|(count, _)| *count).map_or(made, |(_, id)| id)
-        });
-        let name = name_of(commonest);
-        let is_another = name_of(made) == name && self.declaring_instance().is_none();
-        if !is_another && world.population() <= threshold + MAX_WAIT {
-            return self.growth.set(Some(Growth { commonest: Some(commonest), ..growth }));
+            by_name.entry(program.alias(maker).map_or(world.name(maker), |prefab| prefab)).or_default().push(maker);
         }
-        self.growth.set(Some(Growth { threshold: threshold * 10, declared_until, commonest: None }));
-        let emits = |&&id: &&Id| world.get::<Emitter>(id).is_some_and(|emitter| *emitter.prefab == *name);
-        let emitter = || program.origin(*world.list(Kind::Emitter).iter().find(emits)?).cloned();
+        let (name, makers) = by_name.into_iter().max_by_key(|(_, makers)| makers.len()).unwrap_or_default();
         let warning = Diagnostic::new(format!("more than {threshold} things are alive; the commonest is \"{name}\""))
             .help("give it a `lifetime`, or destroy it when it is done");
-        let warning = match self.caller().or_else(emitter) {
-            Some(line) => self.at_line(warning, &line),
-            None => warning.in_file(program.files.script()),
-        };
-        self.report(None, What::Warn(warning));
+        self.report(None, What::Warn(self.at_maker(warning, name, &makers)));
     }
 }

@@ -27,7 +27,8 @@ impl Engine {
     /// Call it as the top level declares a prefab.
     pub fn note_if_late(&self, prefab: &str) {
         let Some(map) = self.program_mut().late_prefabs.maps.remove(prefab) else { return };
-        let warning = format!("prefab \"{prefab}\" is declared after {map} was loaded, so its objects there are not spawns");
+        let warning =
+            format!("prefab \"{prefab}\" is declared after {map} was loaded, so its objects there are not spawns");
         let warning = self.at_caller(Diagnostic::new(warning).help("move the prefab above `world:tiled`"));
         self.program_mut().late_prefabs.warnings.push(warning);
     }

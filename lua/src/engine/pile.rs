@@ -67,9 +67,6 @@ impl Engine {
             world.describe(world.room_of(named[0]).unwrap_or(Id::MAIN)),
         );
         let limit = Diagnostic { message, ..limit }.help("spread them out: give each its own `pos`");
-        match program.origin(named[0]).filter(|_| self.setup.reloadable) {
-            Some(line) => self.at_line(limit, line),
-            None => limit,
-        }
+        self.at_maker(limit, name, named)
     }
 }

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use ruleyard_runtime::{Id, Random};
+use rustc_hash::FxHashMap;
 
 use super::aliases::Aliases;
 use super::late_prefabs::LatePrefabs;
@@ -22,6 +23,8 @@ pub(crate) struct Program {
     pub(super) late_prefabs: LatePrefabs,
     /// Where each thing was made, by its index.
     origins: Vec<Option<SourceLine>>,
+    /// The same for a few things, where the setup is not reloadable.
+    pub(super) sampled_origins: FxHashMap<Id, SourceLine>,
     /// The stream of `math.random` during play.
     pub(super) random: Random,
     /// The modules first required during play, each with its file.
@@ -41,6 +44,7 @@ impl Program {
             aliases: Aliases::default(),
             late_prefabs: LatePrefabs::default(),
             origins: Vec::new(),
+            sampled_origins: FxHashMap::default(),
             random: Random::new(seed).keyed("play"),
             played_modules: Vec::new(),
             tuned: false,

@@ -43,9 +43,15 @@ mod tests {
 
     #[test]
     fn a_time_is_seconds_unless_it_has_a_unit() {
-        for (text, seconds) in
-            [("30", 30.0), ("1e1", 10.0), (".5S", 0.5), ("250ms", 0.25), ("2 min", 120.0), ("1h 30m", 5400.0), ("2d1h", 176_400.0)]
-        {
+        for (text, seconds) in [
+            ("30", 30.0),
+            ("1e1", 10.0),
+            (".5S", 0.5),
+            ("250ms", 0.25),
+            ("2 min", 120.0),
+            ("1h 30m", 5400.0),
+            ("2d1h", 176_400.0),
+        ] {
             assert_eq!(parse_duration(text), Ok(seconds), "{text}");
         }
     }

@@ -14,7 +14,8 @@ use crate::formats::files::read_named;
 use crate::host::{Host, Input};
 
 const FIELDS: [&str; 10] = ["at", "key", "hold", "release", "lua", "reload", "click", "room", "say", "channel"];
-const EXAMPLE: &str = "an entry is like `- { at: 1.5, key: left }`, with one of key, hold, release, lua, reload, click or say";
+const EXAMPLE: &str =
+    "an entry is like `- { at: 1.5, key: left }`, with one of key, hold, release, lua, reload, click or say";
 
 /// What happens to a run from outside, in order of time.
 #[derive(Clone, Default)]

@@ -267,7 +267,8 @@ impl Session {
     }
 
     fn accepts(&self, input: &Input) -> bool {
-        self.playback.is_none() || !matches!(input, Input::Key(_) | Input::Hold(_) | Input::Release(_) | Input::Click { .. })
+        self.playback.is_none()
+            || !matches!(input, Input::Key(_) | Input::Hold(_) | Input::Release(_) | Input::Click { .. })
     }
 
     fn second(&self) -> f64 {

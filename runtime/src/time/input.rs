@@ -112,9 +112,11 @@ impl World {
         std::mem::swap(&mut self.scheduler.inputs, &mut self.scheduler.queued_inputs);
         let now = self.time();
         let is_pressed_again = |key| {
-            !self.is_key_held(key) && self.scheduler.inputs.iter().any(|it| matches!(it, Input::Press(it) if &**it == key))
+            !self.is_key_held(key)
+                && self.scheduler.inputs.iter().any(|it| matches!(it, Input::Press(it) if &**it == key))
         };
-        let lapsed = self.scheduler.keys_down.iter().filter(|&(key, down)| reached(now, down.until) && !is_pressed_again(key));
+        let lapsed =
+            self.scheduler.keys_down.iter().filter(|&(key, down)| reached(now, down.until) && !is_pressed_again(key));
         for key in lapsed.map(|(key, _)| key.clone()).collect::<Vec<_>>() {
             self.key_up(&key);
         }

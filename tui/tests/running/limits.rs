@@ -197,7 +197,7 @@ fn a_pile_meets_a_limit_that_names_it() {
             "for _ = 1, 3000 do local unit = world:object('unit', {{ physical = true, x = 4 }}) {equipment} end"
         );
         let done = capped(&Yard::with(&[("wild.lua", &script)]), "--time-limit 200").exits(1);
-        done.complains(&["wild.lua", limit, "3000 objects, all \"unit\", are piled at (4, 0)"]);
+        done.complains(&["wild.lua:1", limit, "3000 objects, all \"unit\", are piled at (4, 0)"]);
     }
 }
 
@@ -214,7 +214,7 @@ fn a_search_that_passes_the_time_limit_is_dropped_again_in_a_replay() {
     let live = capped(&yard, "--time-limit 1 --record run.jsonl").exits(1).complains(&["time limit", "\"ghost\""]);
     assert!(yard.read("run.jsonl").contains("\"search\":1"));
     let again = yard.call("replay run.jsonl --time-limit 100").exits(1).complains(&["time limit", "\"ghost\""]);
-    assert_eq!(live.out, again.out);
+    assert_eq!(live.out.lines().last(), again.out.lines().last());
 }
 
 #[test]

@@ -4,7 +4,8 @@ const SLIP: &str = "world:object('key'):tag { label = 'gold' }\nworld:object('do
 
 #[test]
 fn a_prefab_that_comes_after_its_map_is_warned_of() {
-    let map = "<map width='2' height='2' tilewidth='8' tileheight='8'><objectgroup><object type='orc'/></objectgroup></map>";
+    let map =
+        "<map width='2' height='2' tilewidth='8' tileheight='8'><objectgroup><object type='orc'/></objectgroup></map>";
     let late = "world:tiled('cave.tmx')\nworld:prefab('orc')\nworld:prefab('imp')";
     let early = "world:prefab('orc')\nworld:tiled('cave.tmx')";
     let yard = Yard::with(&[("cave.tmx", map), ("late.lua", late), ("early.lua", early)]);

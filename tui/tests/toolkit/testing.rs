@@ -91,7 +91,8 @@ fn a_junit_report_tells_every_test_apart() {
     yard.call("test --junit report.xml").exits(0);
     let text = yard.read("report.xml");
     let report = roxmltree::Document::parse(&text).unwrap();
-    let cases: Vec<_> = report.descendants().filter_map(|it| it.attribute("classname").zip(it.attribute("name"))).collect();
+    let cases: Vec<_> =
+        report.descendants().filter_map(|it| it.attribute("classname").zip(it.attribute("name"))).collect();
     assert_eq!(cases, ["x", "x (2)", "x (2) (2)"].map(|name| ("levels.v1_2_test", name)));
 }
 

@@ -89,7 +89,10 @@ fn find_delimiter(text: &str) -> u8 {
     let agreeing = |delimiter: u8| {
         let sample: Vec<Row> = rows(text, delimiter, true).take(SAMPLE_ROWS).collect();
         let table = &sample[count_titles(&sample)..];
-        let width = table.first().filter(|header| header.filled() > 1 || header.is_corner_and_name()).map(|header| header.cells.len());
+        let width = table
+            .first()
+            .filter(|header| header.filled() > 1 || header.is_corner_and_name())
+            .map(|header| header.cells.len());
         table.iter().filter(|row| Some(row.cells.len()) == width).count()
     };
     let best = DELIMITERS.into_iter().rev().map(|delimiter| (agreeing(delimiter), delimiter)).max_by_key(|pair| pair.0);

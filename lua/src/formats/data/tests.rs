@@ -66,7 +66,10 @@ fn a_csv_file_that_cannot_be_read_for_sure_names_the_line_and_the_cause() {
 
 #[test]
 fn a_tsv_file_is_split_on_tabs_only() {
-    assert_eq!(json("a.tsv", "line, text\nHalt, you\nWho; me"), r#"[{"line, text":"Halt, you"},{"line, text":"Who; me"}]"#);
+    assert_eq!(
+        json("a.tsv", "line, text\nHalt, you\nWho; me"),
+        r#"[{"line, text":"Halt, you"},{"line, text":"Who; me"}]"#
+    );
 }
 
 #[test]

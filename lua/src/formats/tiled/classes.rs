@@ -62,7 +62,8 @@ fn read_named<'a>(reader: &mut Reader, name: &'a str, unread: &mut Unread<'a>, d
             Some(Data::List(uses)) => Some(uses.iter().map(ToString::to_string).collect()),
             _ => None,
         };
-        let weight = members.iter().map(|(name, value)| properties::text_weight(name) + properties::weight(value)).sum();
+        let weight =
+            members.iter().map(|(name, value)| properties::text_weight(name) + properties::weight(value)).sum();
         reader.classes.entry(name.to_owned()).or_default().push(Rc::new(Class { uses, members, weight }));
     }
     Ok(())
@@ -80,7 +81,9 @@ impl Reader<'_> {
     /// A copy, for `node`, of the defaults of `class` as the class of a `usage`.
     fn defaults(&mut self, node: Node, class: Option<&str>, usage: &str) -> Result<Option<Properties>> {
         let named = class.and_then(|class| self.classes.get(class));
-        let Some(class) = named.into_iter().flatten().find(|class| class.is_for(usage)).cloned() else { return Ok(None) };
+        let Some(class) = named.into_iter().flatten().find(|class| class.is_for(usage)).cloned() else {
+            return Ok(None);
+        };
         self.count(node, class.weight)?;
         Ok(Some(class.members.clone()))
     }

@@ -127,7 +127,8 @@ impl Layers<'_, '_, '_> {
                     continue;
                 };
                 self.reader.count(layer, shapes.weight())?;
-                let place = |(x, y): Point| transform.metres((column * transform.tile.0 + x, row * transform.tile.1 + y));
+                let place =
+                    |(x, y): Point| transform.metres((column * transform.tile.0 + x, row * transform.tile.1 + y));
                 for shape in shapes.of_cell(gid, transform.tile, place) {
                     match tile_shapes::filled_cell(&shape) {
                         Some(corner) => self.add_cell(layer, corner)?,

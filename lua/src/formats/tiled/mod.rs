@@ -83,7 +83,12 @@ pub(crate) struct Options {
 /// Reads a map, or the maps of a world.
 ///
 /// On solid layers, portals and objects whose class `is_prefab` stay objects.
-pub(crate) fn load(files: &Files, path: &str, options: &Options, is_prefab: &dyn Fn(&str) -> bool) -> Result<Vec<Level>> {
+pub(crate) fn load(
+    files: &Files,
+    path: &str,
+    options: &Options,
+    is_prefab: &dyn Fn(&str) -> bool,
+) -> Result<Vec<Level>> {
     let mut reader = Reader::new(files, options.shapes);
     if let Some(project) = &options.project {
         let text = files.read(project)?.ok_or_else(|| reader::missing(Kind::Project, project))?;

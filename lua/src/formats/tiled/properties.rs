@@ -73,7 +73,9 @@ fn own_value(reader: &mut Reader, property: Node) -> Result<Data> {
     let text = property.text("value")?.map_or_else(|| property.content(), str::to_owned);
     let parsed = match (kind, text.trim()) {
         ("class", _) => Some(to_data(read_each(property, |member| own_value(reader, member))?)),
-        ("list", _) => Some(Data::List(property.elements(&["item"]).map(|item| value(reader, item)).collect::<Result<_>>()?)),
+        ("list", _) => {
+            Some(Data::List(property.elements(&["item"]).map(|item| value(reader, item)).collect::<Result<_>>()?))
+        }
         ("int" | "object", number) => number.parse().ok().map(Data::Int),
         ("float", number) => number.parse().ok().filter(|float: &f64| float.is_finite()).map(Data::Float),
         ("bool", "true" | "1") => Some(Data::Bool(true)),

@@ -25,7 +25,14 @@ pub(super) struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     pub fn new(files: &'a Files, reads_shapes: bool) -> Self {
-        Self { files, expanded: 0, tilesets: BTreeMap::new(), templates: BTreeMap::new(), classes: BTreeMap::new(), reads_shapes }
+        Self {
+            files,
+            expanded: 0,
+            tilesets: BTreeMap::new(),
+            templates: BTreeMap::new(),
+            classes: BTreeMap::new(),
+            reads_shapes,
+        }
     }
 
     /// Reads `file`, which `referrer` says is of that `kind`.

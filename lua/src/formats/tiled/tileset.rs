@@ -36,7 +36,14 @@ pub(super) struct Tile {
 
 impl Default for Tile {
     fn default() -> Self {
-        Self { class: None, properties: Properties::new(), defaults: Properties::new(), size: (0.0, 0.0), anchor: (0.0, 1.0), shapes: None }
+        Self {
+            class: None,
+            properties: Properties::new(),
+            defaults: Properties::new(),
+            size: (0.0, 0.0),
+            anchor: (0.0, 1.0),
+            shapes: None,
+        }
     }
 }
 
@@ -44,7 +51,10 @@ impl Tile {
     pub fn is_solid(&self) -> bool {
         // A property added without choosing its type is text.
         let is_true = |value: &Data| matches!(value, Data::Bool(true)) || matches!(value, Data::Text(t) if t == "true");
-        self.shapes.is_some() || ["solid", "collides"].iter().any(|name| self.properties.get(*name).or(self.defaults.get(*name)).is_some_and(is_true))
+        self.shapes.is_some()
+            || ["solid", "collides"]
+                .iter()
+                .any(|name| self.properties.get(*name).or(self.defaults.get(*name)).is_some_and(is_true))
     }
 }
 

@@ -25,7 +25,8 @@ fn a_class_gives_what_the_object_and_its_tile_leave_out() {
         <properties><property name='hp' type='int' value='50'/></properties></tile></tileset>
         <objectgroup><object type='guard'/><object gid='1'/><object gid='1' type='weapon'/></objectgroup>");
     let found: Vec<_> = in_project(PROJECT, &map).unwrap().objects.into_iter().map(|it| it.properties).collect();
-    let guard = |hp| data(&format!(r#"{{"gun": {{"shot": {{"mass": 2, "speed": 9.0}}}}, "hp": {hp}, "mood": "calm"}}"#));
+    let guard =
+        |hp| data(&format!(r#"{{"gun": {{"shot": {{"mass": 2, "speed": 9.0}}}}, "hp": {hp}, "mood": "calm"}}"#));
     assert_eq!(found, [guard(40), guard(50), data(r#"{"hp": 50}"#)]);
 }
 
@@ -39,7 +40,10 @@ fn a_property_of_a_class_has_all_its_members_in_both_formats() {
         "properties": [{"name": "gun", "type": "class", "propertytype": "weapon", "value": {"shot": {"speed": 5}}}]"#,
     );
     for map in [in_xml, in_json] {
-        assert_eq!(in_project(PROJECT, &map).unwrap().properties, data(r#"{"gun": {"shot": {"mass": 2, "speed": 5.0}}}"#));
+        assert_eq!(
+            in_project(PROJECT, &map).unwrap().properties,
+            data(r#"{"gun": {"shot": {"mass": 2, "speed": 5.0}}}"#)
+        );
     }
 }
 

@@ -23,9 +23,12 @@ fn class_and_properties_fall_back_from_object_to_template_to_tile() {
 
 #[test]
 fn an_object_overrides_any_part_of_its_template() {
-    let level = on_layer("things", "<object template='hoard.tx' name='' class='mimic' width='10' rotation='90'/>");
+    let level = on_layer(
+        "things",
+        "<object template='hoard.tx' name='trap' class='mimic' width='10' height='16' rotation='90'/>",
+    );
     let object = &level.objects[0];
-    assert_eq!((&*object.name, &*object.class, object.size), ("", "mimic", (1.0, 1.6)));
+    assert_eq!((&*object.name, &*object.class, object.size), ("trap", "mimic", (1.0, 1.6)));
     assert_eq!((object.pos, object.yaw), ((0.8, 1.5), -FRAC_PI_2));
 }
 

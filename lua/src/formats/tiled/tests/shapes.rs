@@ -51,6 +51,7 @@ fn a_tall_tile_stands_on_its_cell() {
 
 #[test]
 fn a_tile_objects_shapes_are_scaled_and_turned_with_it() {
-    let object = "<objectgroup name='walls'><object gid='1' x='10' width='20' height='20' rotation='90'/></objectgroup>";
+    let object =
+        "<objectgroup name='walls'><object gid='1' x='10' width='20' height='20' rotation='90'/></objectgroup>";
     assert_eq!(only_shape(object), [(1.0, 2.0), (1.0, 0.0), (2.0, 0.0)]);
 }
