@@ -27,7 +27,7 @@ pub use host::{Checkpoint, Field, Host, Input};
 pub use session::inputs::Inputs;
 pub use session::recording::Recording;
 pub use session::watch::Watcher;
-pub use session::{Event, Length, Plan, Progress, ReloadMode, Session};
+pub use session::{Event, Length, Mark, Plan, Progress, ReloadMode, Session};
 // For the binary alone.
 #[doc(hidden)]
 pub use {
@@ -36,4 +36,5 @@ pub use {
     formats::data::push_json_line,
     formats::duration::parse_duration,
     formats::files::{LARGEST_FILE, same_place},
+    session::{CheckpointCosts, Follower},
 };

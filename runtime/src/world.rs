@@ -89,6 +89,12 @@ impl World {
         }
     }
 
+    /// About how much memory a clone of it takes.
+    #[doc(hidden)]
+    pub fn estimated_bytes(&self) -> usize {
+        size_of::<Self>() + self.things.estimated_bytes()
+    }
+
     /// Makes a thing. An empty name is the name of its kind.
     ///
     /// ```

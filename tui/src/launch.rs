@@ -43,6 +43,9 @@ pub(crate) struct ShowArgs {
     /// Write each hit and death as a line of JSON
     #[arg(long, value_name = "FILE")]
     combat_log: Option<PathBuf>,
+    /// Memory for going back in the dashboard. With less, a jump takes longer [default: 256M]
+    #[arg(long, value_name = "SIZE", value_parser = values::size, help_heading = "Limits")]
+    checkpoint_memory: Option<usize>,
     /// Replace output files that exist
     #[arg(long)]
     force: bool,
@@ -68,12 +71,15 @@ impl ShowArgs {
         let filter = Filter::new(self.quiet, self.only.clone())?;
         let on_dashboard = self.wants_dashboard();
         let unattended = !on_dashboard && !self.watch;
-        let capped = unattended && plan.length.is_none() && plan.playback.is_none();
+        let capped = unattended && plan.length.is_none() && !plan.is_replay();
         if capped {
             plan.length = Some(DEFAULT_LENGTH);
         }
+        plan.checkpoint_memory = self.checkpoint_memory.unwrap_or(plan.checkpoint_memory);
         if unattended {
             plan = plan.unattended();
+        } else if !on_dashboard {
+            plan = plan.forwards_only();
         }
         let headless = Headless {
             format: self.format.unwrap_or(Format::Text),
@@ -81,11 +87,11 @@ impl ShowArgs {
             speed: self.watch.then_some(self.speed.unwrap_or(1.0)),
             capped,
             unshown_seed: (self.quiet && plan.setup.seed.is_none()).then_some(plan.setup.fallback_seed),
-            cut_short: plan.playback.as_ref().is_some_and(ruleyard_lua::Recording::cut_short),
+            cut_short: plan.is_replay() && plan.playback.as_ref().is_some_and(ruleyard_lua::Recording::cut_short),
         };
         let Self { speed, paused, record, combat_log, force, .. } = self;
         let replaced = Replaced::keep(record.iter().chain(&combat_log), force);
-        let files = plan.setup.files.clone();
+        let files = plan.live_files().clone();
         let launch = Launch { title, speed: speed.unwrap_or(1.0), paused, plan, record, combat_log, force, also_read };
         if paused && !on_dashboard {
             stderr::note("--paused is for the dashboard; a headless run starts at once");
@@ -111,11 +117,12 @@ impl ShowArgs {
 impl Launch {
     /// Loads the scenario and opens its outputs. No output is touched unless all of that can be done.
     pub(crate) fn open(self) -> Result<Session, Diagnostic> {
+        let files = self.plan.live_files().clone();
         let mut session = Session::open(self.plan)?;
         tracing::info!(title = self.title, seed = session.host().seed(), "loaded");
         let also_read: Vec<&Path> = self.also_read.iter().map(PathBuf::as_path).collect();
         for path in self.record.iter().chain(&self.combat_log) {
-            output::check(path, self.force, &session.host().files(), &also_read)?;
+            output::check(path, self.force, &files, &also_read)?;
         }
         if let (Some(record), Some(log)) = (&self.record, &self.combat_log)
             && same_place(record, log)

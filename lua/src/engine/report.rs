@@ -25,6 +25,11 @@ pub struct Report {
 }
 
 impl Report {
+    /// One that concerns no thing.
+    pub(crate) fn new(tick: u64, time: f64, what: What) -> Self {
+        Self { tick, time, subject: None, path: None, what }
+    }
+
     /// The name of the event, such as `log` or `rise`.
     pub fn name(&self) -> &str {
         match &self.what {

@@ -10,9 +10,14 @@ use super::report::Report;
 use super::{Engine, Instance, Program};
 use crate::vm::Image;
 
+/// About what is kept of how an object was spawned, for a prefab that declares a few things.
+const INSTANCE_BYTES: usize = 1024;
+
 pub(crate) struct Snapshot {
     heap: Rc<Image>,
     world: World,
+    /// An estimate of all that it holds but the heap.
+    own_bytes: usize,
     program: Program,
     instances: Vec<Instance>,
     calls: Calls,
@@ -23,6 +28,10 @@ pub(crate) struct Snapshot {
 impl Snapshot {
     pub fn world(&self) -> &World {
         &self.world
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.heap_bytes() + self.own_bytes
     }
 
     /// The size of its copy of Lua's heap. What several snapshots share counts for each in equal parts.
@@ -52,6 +61,7 @@ impl Engine {
         Snapshot {
             heap: lua.image(),
             world: world.borrow().clone(),
+            own_bytes: world.borrow().estimated_bytes() + instances.borrow().len() * INSTANCE_BYTES,
             program: program.borrow().clone(),
             instances: instances.borrow().clone(),
             calls: calls.borrow().clone(),
@@ -67,7 +77,7 @@ impl Engine {
 
     /// Goes back to a snapshot that it [owns](Self::owns). No script may be running, and no Lua value may be held.
     pub fn restore(&self, snapshot: &Snapshot) {
-        let Snapshot { heap, world, program, instances, calls, reports, growth } = snapshot;
+        let Snapshot { heap, world, program, instances, calls, reports, growth, own_bytes: _ } = snapshot;
         self.lua.restore(heap);
         self.world.replace(world.clone());
         self.program.replace(program.clone());

@@ -281,6 +281,11 @@ impl Host {
         self.engine.program().results().is_some()
     }
 
+    /// Whether [`finish`](Self::finish) has been called.
+    pub(crate) fn has_ended(&self) -> bool {
+        self.state.ended
+    }
+
     /// The limit that the last tick passed, if it passed one.
     pub fn halted(&self) -> Option<&Diagnostic> {
         self.state.halted.as_ref()

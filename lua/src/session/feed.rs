@@ -6,6 +6,7 @@ use crate::host::Host;
 use crate::session::inputs::{FeedAction, FeedEntry, Inputs};
 use crate::session::recording::{Load, When};
 
+#[derive(Default)]
 pub(super) struct Feed {
     inputs: Inputs,
     next: usize,
@@ -23,6 +24,12 @@ impl Feed {
     pub(super) fn seek(&mut self, host: &Host) {
         self.next = self.inputs.entries.partition_point(|entry| tick_of(entry, host) <= host.tick());
     }
+
+    /// Leaves out for good the saves that `host` has passed, and goes on from there.
+    pub(super) fn skip_past(&mut self, host: &Host) {
+        self.seek(host);
+        self.reached = self.next;
+    }
 }
 
 fn tick_of(entry: &FeedEntry, host: &Host) -> u64 {
@@ -37,7 +44,7 @@ impl Session {
             .inputs
             .entries
             .get(self.feed.next)
-            .is_some_and(|entry| tick_of(entry, &self.host) <= self.host.tick() + 1)
+            .is_some_and(|entry| tick_of(entry, self.host()) <= self.host().tick() + 1)
             && !self.waiting()
         {
             let entries = self.feed.inputs.entries.clone();
@@ -45,12 +52,12 @@ impl Session {
             let again = index < self.feed.reached;
             self.feed.next += 1;
             self.feed.reached = self.feed.reached.max(self.feed.next);
-            let when = When::In(self.host.tick() + 1);
+            let when = When::In(self.host().tick() + 1);
             match &entries[index].action {
                 FeedAction::Send(input) => self.deliver(when, input.clone()),
                 FeedAction::Save { .. } if again => {}
                 FeedAction::Save { text, .. } => {
-                    let files = self.host.files();
+                    let files = self.host().files();
                     let files = files.fresh().with_text(files.script(), text.clone());
                     self.load(self.mode, Load { files, seed: None }, Requester::Script(when));
                 }

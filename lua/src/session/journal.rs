@@ -5,8 +5,7 @@ use std::io::{self, Write};
 use super::cannot_write;
 use crate::diagnostic::Diagnostic;
 use crate::engine::setup::Setup;
-use crate::host::Input;
-use crate::session::recording::{Action, Entry, Writer};
+use crate::session::recording::{Entry, Writer};
 
 pub(super) struct Journal {
     /// The first world's.
@@ -42,6 +41,14 @@ impl Journal {
         }
     }
 
+    /// Notes that a save which it holds has failed.
+    pub(super) fn mark_failed(&mut self, save: Entry) {
+        let is_it = |entry: &&mut Entry| entry.saved_files().zip(save.saved_files()).is_some_and(|(a, b)| a.is(b));
+        if let Some(entry) = self.entries.iter_mut().rfind(is_it) {
+            entry.failed = save.failed;
+        }
+    }
+
     /// Writes what is new. A failure is told once, and ends the recording.
     pub(super) fn write(&mut self) -> Option<Diagnostic> {
         let recorder = self.recorder.as_mut().filter(|recorder| recorder.written < self.entries.len())?;
@@ -56,8 +63,7 @@ impl Journal {
 
     /// Writes the coming tick's inputs, unless one is a reload, whose files are not known until it has run.
     pub(super) fn write_ahead(&mut self) -> Option<Diagnostic> {
-        let reloads =
-            |entry: &Entry| matches!(&entry.action, Action::Input(input) if matches!(**input, Input::Reload(_)));
+        let reloads = |entry: &Entry| entry.saved_files().is_some();
         if self.entries[self.recorder.as_ref()?.written..].iter().any(reloads) { None } else { self.write() }
     }
 

@@ -1,86 +1,55 @@
 //! A run from its start to its end: a host, what is fed to it, and the ways of going back.
 
+mod checkpoints;
 mod combat_log;
+mod continuing;
+mod event;
 mod feed;
+mod follower;
+mod going_back;
 mod input_log;
 pub(crate) mod inputs;
 mod journal;
+mod marks;
 mod plan;
 mod playback;
 mod rebuild;
 pub(crate) mod recording;
-mod rewind;
+mod reloading;
+mod stopwatch;
+mod timeline;
 pub(crate) mod watch;
+mod work;
 
 use std::io::{self, Write};
 
 use crossbeam_channel::Receiver;
 
-use crate::diagnostic::{Diagnostic, Fault};
-use crate::engine::report::{Interest, Report, What};
+use crate::diagnostic::Diagnostic;
+use crate::engine::report::{Interest, What};
 use crate::formats::files::Files;
 use crate::host::{Host, Input};
 use crate::session::recording::{Action, Entry, When};
 use crate::session::watch::Watcher;
 use combat_log::CombatLog;
+use continuing::Continuing;
+pub use event::Event;
 use feed::Feed;
-use input_log::InputLog;
+pub use follower::Follower;
+use going_back::Jump;
+use input_log::Logged;
 use journal::Journal;
+pub use marks::Mark;
 pub use plan::{Length, Plan, ReloadMode};
 use playback::Playback;
 pub use rebuild::Progress;
-use rebuild::Rebuild;
-
-/// What a session tells its driver.
-#[derive(Debug)]
-#[non_exhaustive]
-#[expect(clippy::large_enum_variant, reason = "nearly every event is a report, which a box would only slow")]
-pub enum Event {
-    /// Something happened in the world.
-    Report(Report),
-    /// The world is now as it was at an earlier tick.
-    #[non_exhaustive]
-    Rewound {
-        /// The tick that was left.
-        from: u64,
-        /// That tick's time.
-        time: f64,
-        /// The tick that it is now.
-        to: u64,
-    },
-    /// The world is now what the same inputs give under the new text.
-    #[non_exhaustive]
-    Replayed {
-        /// The tick of the reload.
-        tick: u64,
-        /// That tick's time, in the world that was left.
-        time: f64,
-        /// The first tick that came out otherwise.
-        differs_at: Option<u64>,
-    },
-    /// The world has started over. Its `start` report follows.
-    #[non_exhaustive]
-    Restarted {
-        /// The tick of the reload.
-        from: u64,
-        /// That tick's time.
-        time: f64,
-    },
-    /// A playback has left what was recorded. It plays on.
-    #[non_exhaustive]
-    Differs {
-        /// The first tick known to differ.
-        tick: u64,
-        /// That tick and what else is known, in words.
-        message: String,
-    },
-    /// The recording or the combat log could not be written, and has stopped.
-    WriteFailed(Diagnostic),
-}
+use rebuild::{Rebuild, Requester};
+pub use timeline::CheckpointCosts;
+use timeline::Timeline;
 
 /// Drives one scenario: feeds it its inputs, records it, reloads it and winds it back.
 ///
-/// A rewind, a replay or a restart swaps the world for another, in which the old world's ids mean nothing.
+/// After going back, a replay or a restart, the ids of the world that was left mean nothing.
 ///
 /// ```
 /// use ruleyard_lua::{Files, Length, Plan, Session, Setup};
@@ -98,15 +67,17 @@ pub enum Event {
 /// # Ok::<(), ruleyard_lua::Diagnostic>(())
 /// ```
 pub struct Session {
-    host: Host,
-    /// How to make this world again.
-    input_log: InputLog,
+    timeline: Timeline,
     /// Everything that has been done, in this world and those before it.
     journal: Journal,
     feed: Feed,
     playback: Option<Playback>,
+    continuing: Option<Continuing>,
     rebuild: Option<Rebuild>,
+    jump: Option<Jump>,
     length: Option<Length>,
+    /// The tick and the time from which the length counts.
+    began: (u64, f64),
     mode: ReloadMode,
     interest: Interest,
     /// The last load from disk, good or not.
@@ -114,22 +85,33 @@ pub struct Session {
     watcher: Option<Watcher>,
     combat_log: Option<CombatLog>,
     events: Vec<Event>,
+    /// Whether the `finish` handlers have run, at the last tick.
     ended: bool,
 }
 
 impl Session {
     /// Loads the scenario. Nothing runs before [`start`](Self::start).
     pub fn open(plan: Plan) -> Result<Self, Diagnostic> {
-        let host = Host::load(plan.setup.clone())?;
+        let timeline = Timeline::load(plan.setup.clone(), plan.memory_for_checkpoints())?;
+        let mut feed = Feed::new(plan.inputs);
+        let mut length = plan.length;
+        let continuing = plan.continues_with.map(|files| Continuing {
+            files,
+            feed: std::mem::take(&mut feed),
+            length: length.take(),
+            started: false,
+        });
         Ok(Self {
             playback: plan.playback.map(|recording| Playback::new(recording, &plan.setup)),
-            journal: Journal::new(plan.setup.clone(), host.seed()),
-            attempt: plan.setup.files.clone(),
-            input_log: InputLog::new(plan.setup),
-            host,
-            feed: Feed::new(plan.inputs),
+            journal: Journal::new(plan.setup.clone(), timeline.host.seed()),
+            attempt: plan.setup.files,
+            timeline,
+            feed,
+            continuing,
             rebuild: None,
-            length: plan.length,
+            jump: None,
+            length,
+            began: (0, 0.0),
             mode: plan.reload,
             interest: Interest::Default,
             watcher: None,
@@ -145,6 +127,20 @@ impl Session {
         self.pass_on_interest();
     }
 
+    /// Has `follower` hear the run. Call it before [`start`](Self::start).
+    #[doc(hidden)]
+    pub fn set_follower(&mut self, follower: Box<dyn Follower>) {
+        self.timeline.follower = Some(follower);
+        self.pass_on_interest();
+    }
+
+    /// The running scenario, and what has followed it up to the tick at which it stands.
+    #[doc(hidden)]
+    pub fn followed<T: Follower>(&mut self) -> Option<(&Host, &mut T)> {
+        let follower: &mut dyn std::any::Any = self.timeline.follower.as_deref_mut()?;
+        Some((&self.timeline.host, follower.downcast_mut()?))
+    }
+
     /// Records the run to `out` as it goes. Call it before [`start`](Self::start). `name` is for error messages.
     pub fn record(&mut self, name: &str, out: impl Write + 'static) {
         self.journal.record(name, Box::new(out));
@@ -158,7 +154,8 @@ impl Session {
 
     /// Writes a recording of all that has been played so far. The setup must be reloadable.
     pub fn save_recording(&self, out: impl Write) -> io::Result<()> {
-        let now = Entry { when: When::After(self.host.tick()), action: Action::Hash(self.host.hash()) };
+        let hash = self.timeline.present().map_or_else(|| self.host().hash(), |present| present.hash);
+        let now = Entry::new(When::After(self.latest_tick()), Action::Hash(hash));
         self.journal.save(out, (!self.ended).then_some(now).as_slice())
     }
 
@@ -171,68 +168,103 @@ impl Session {
 
     /// Runs the `start` handlers.
     pub fn start(&mut self) {
-        self.host.start();
+        self.pass_on_interest();
+        self.timeline.start();
         self.record_hash();
         self.after_change();
     }
 
-    /// Runs one tick, with whatever the inputs or the recording have due in it.
+    /// Runs one tick, with whatever the inputs or the recording have due in it; in the past, with what it had then.
     ///
-    /// If they ask for a replay or a rewind, calls go to building that until it is done.
+    /// While the world is on its way to another tick, or waits for a replay, calls go to that [work](Self::work).
     pub fn step(&mut self) {
-        if self.waiting() {
-            return self.work(rebuild::SLICE);
+        if self.waiting() || self.is_catching_up() {
+            self.work(rebuild::SLICE);
+        } else if self.is_in_past() {
+            self.step_in_past();
+        } else if !self.over() {
+            self.advance();
         }
-        if self.over() {
-            return;
-        }
+    }
+
+    fn step_in_past(&mut self) {
+        self.collect();
+        self.timeline.step(None);
+        self.timeline.rejoin_present();
+        // These hits are in the combat log already.
+        let combat_log = self.combat_log.take();
+        let combat_wanted = combat_log::is_in(&self.interest);
+        self.timeline.reports.retain(|report| combat_wanted || !matches!(report.what, What::Combat(_)));
+        self.collect();
+        self.combat_log = combat_log;
+        self.play_due();
+    }
+
+    /// Runs a tick that has not been played before.
+    fn advance(&mut self) {
         self.feed_inputs();
         if self.waiting() {
             return;
         }
         // Inputs go out ahead of their tick, so that a recording of a run that hangs has what made it hang.
         self.events.extend(self.journal.write_ahead().map(Event::WriteFailed));
-        let second = self.second();
-        self.host.step();
-        let tick = self.host.tick();
-        if self.host.halted().is_some_and(|why| why.fault == Fault::TimeLimit) {
-            self.log_action(When::In(tick), Action::TimeOut(self.host.time_out()));
+        let second = self.timeline.second();
+        self.timeline.step(None);
+        if let Some(entry) = self.timeline.timed_out() {
+            self.journal.add(entry);
         }
-        if self.second() != second {
+        if self.timeline.second() != second {
             self.record_hash();
         }
         if let Some(playback) = &mut self.playback {
-            playback.step_original();
+            self.events.extend(playback.step_original());
         }
         self.after_change();
     }
 
     /// Whether the run has come to its end: by `world:finish`, by its length, or with its recording.
     pub fn over(&self) -> bool {
-        let tick = self.host.tick();
-        let played = self.playback.as_ref().is_some_and(|playback| playback.is_over(tick));
-        let timed = self.length.is_some_and(|length| tick >= length.last_tick(&self.host));
-        self.ended || (!self.waiting() && (self.host.finished() || played || timed))
+        let stands_at_last_tick = !self.is_in_past() && self.jump.is_none();
+        stands_at_last_tick && (self.ended || (!self.is_catching_up() && self.has_run_out()))
     }
 
-    /// Runs the `finish` handlers and reports the end, once for each world.
+    fn has_run_out(&self) -> bool {
+        let tick = self.host().tick();
+        let played = self.playback.as_ref().is_some_and(|playback| playback.is_over(tick));
+        let timed = self.length.is_some_and(|length| tick >= length.last_tick(self.host(), self.began));
+        !self.waiting() && (self.host().finished() || played || timed)
+    }
+
+    /// Runs the `finish` handlers and reports the end, once for each world. From the past, it first goes to the last
+    /// tick. A run that is still [catching up](Self::is_catching_up) just stops.
     pub fn finish(&mut self) {
+        if self.is_catching_up() {
+            return;
+        }
+        self.cancel_jump();
+        self.finish_work();
+        self.timeline.return_to_present();
         if self.ended {
             return;
         }
-        self.host.finish();
-        let hash = self.host.hash();
-        self.log_action(When::After(self.host.tick()), Action::End(hash));
+        self.timeline.host.finish();
+        let tick = self.host().tick();
+        let hash = self.host().hash();
+        self.journal.add(Entry::new(When::After(tick), Action::End(hash)));
         self.ended = true;
         // Ahead of the end, which is always the last event.
-        self.events.extend(self.playback.as_mut().and_then(|playback| playback.check_end(self.host.tick(), hash)));
+        self.events.extend(self.playback.as_mut().and_then(|playback| playback.check_end(tick, hash)));
         self.collect();
     }
 
-    /// Queues an input for the next tick. A playback takes no keys or clicks but its own.
+    /// Queues an input for the next tick. In the past, that drops the future. A playback takes no keys or clicks but
+    /// its own.
     pub fn send(&mut self, input: Input) {
-        if self.accepts(&input) && !self.ended {
-            self.deliver(When::In(self.host.tick() + 1), input);
+        if self.accepts(&input) {
+            self.branch_for_input();
+            if !self.ended {
+                self.deliver(When::In(self.host().tick() + 1), input);
+            }
         }
     }
 
@@ -241,8 +273,16 @@ impl Session {
         if !matches!(input, Input::Lua(_) | Input::Reload(_)) {
             return self.send(input);
         }
-        self.deliver(When::After(self.host.tick()), input);
+        self.branch_for_input();
+        self.deliver(When::After(self.host().tick()), input);
         self.collect();
+    }
+
+    fn branch_for_input(&mut self) {
+        while self.jump.is_some() || self.is_catching_up() {
+            self.work(std::time::Duration::MAX);
+        }
+        self.branch(Requester::User);
     }
 
     /// Takes what has happened since the last call.
@@ -252,7 +292,7 @@ impl Session {
 
     /// The running scenario, to read from.
     pub fn host(&self) -> &Host {
-        &self.host
+        &self.timeline.host
     }
 
     /// Whether a recording is being played.
@@ -262,7 +302,7 @@ impl Session {
 
     /// The tick at which the run will end, if that is known.
     pub fn last_tick(&self) -> Option<u64> {
-        let timed = self.length.map(|length| length.last_tick(&self.host));
+        let timed = self.length.map(|length| length.last_tick(self.host(), self.began));
         timed.into_iter().chain(self.playback.as_ref().map(Playback::last_tick)).min()
     }
 
@@ -271,27 +311,26 @@ impl Session {
             || !matches!(input, Input::Key(_) | Input::Hold(_) | Input::Release(_) | Input::Click { .. })
     }
 
-    fn second(&self) -> f64 {
-        (self.host.time() + ruleyard_runtime::EPSILON).floor()
-    }
-
     fn deliver(&mut self, when: When, input: Input) {
-        // A world that has ended can only be swapped, so nothing done to it can matter later.
-        if !self.ended {
-            self.log_action(when, Action::Input(Box::new(input.clone())));
-        }
-        input_log::deliver(&mut self.host, when, input);
+        self.enter(Logged { entry: Entry::new(when, Action::Input(Box::new(input))), recorded: false });
     }
 
-    fn log_action(&mut self, when: When, action: Action) {
-        let entry = Entry { when, action };
-        self.input_log.add(&entry);
-        self.journal.add(entry);
+    fn enter(&mut self, logged: Logged) {
+        match logged.entry.action {
+            // A world that has ended can only be left, so nothing done to it can matter later.
+            Action::Input(input) if self.ended => self.timeline.host.apply(*input),
+            _ => {
+                self.journal.add(logged.entry.clone());
+                self.timeline.add(logged);
+            }
+        }
     }
 
     fn record_hash(&mut self) {
         if self.journal.is_wanted() {
-            self.log_action(When::After(self.host.tick()), Action::Hash(self.host.hash()));
+            let tick = self.host().tick();
+            let hash = self.timeline.log.hash_after(tick).unwrap_or_else(|| self.host().hash());
+            self.journal.add(Entry::new(When::After(tick), Action::Hash(hash)));
         }
     }
 
@@ -302,26 +341,29 @@ impl Session {
     }
 
     fn collect(&mut self) {
+        self.timeline.collect();
         let combat_wanted = combat_log::is_in(&self.interest);
         let mut reloaded = false;
-        for report in self.host.reports() {
-            match (&report.what, &mut self.combat_log) {
-                (What::Reload(outcome), _) => {
-                    self.input_log.reloaded(outcome.is_ok());
-                    reloaded = true;
+        for report in self.timeline.reports.drain(..) {
+            if self.continuing.as_mut().is_some_and(|continuing| !continuing.passes(&report)) {
+                continue;
+            }
+            reloaded |= matches!(report.what, What::Reload(_));
+            if let (What::Combat(combat), Some(log)) = (&report.what, &mut self.combat_log) {
+                log.add(&report, combat);
+                if !combat_wanted {
+                    continue;
                 }
-                (What::Combat(combat), Some(log)) => {
-                    log.add(&report, combat);
-                    if !combat_wanted {
-                        continue;
-                    }
-                }
-                _ => {}
             }
             self.events.push(Event::Report(report));
         }
+        let unreported = self.timeline.host.take_unreported_combat();
         if let Some(log) = &mut self.combat_log {
-            log.add_lines(&self.host.take_unreported_combat());
+            log.add_lines(&unreported);
+        }
+        self.events.extend(self.timeline.divergence.take().map(|(tick, message)| Event::Diverged { tick, message }));
+        for save in self.timeline.failed_saves.drain(..) {
+            self.journal.mark_failed(save);
         }
         if reloaded {
             self.follow_files();
@@ -334,14 +376,23 @@ impl Session {
     }
 
     fn pass_on_interest(&mut self) {
-        let interest = self.interest.clone();
-        self.host.keep_unreported_combat(self.combat_log.is_some());
-        self.host.set_interest(if self.combat_log.is_some() { combat_log::added_to(interest) } else { interest });
+        let interest = match self.combat_log {
+            _ if self.is_catching_up() => self.silent_interest(),
+            Some(_) => combat_log::added_to(self.interest.clone()),
+            None => self.interest.clone(),
+        };
+        self.timeline.host.keep_unreported_combat(self.combat_log.is_some() && self.continuing.is_none());
+        self.timeline.host.set_interest(interest);
+    }
+
+    /// What is reported of ticks that only the follower hears.
+    fn silent_interest(&self) -> Interest {
+        if self.timeline.follower.is_some() { self.interest.clone() } else { Interest::Essential }
     }
 
     fn follow_files(&self) {
         if let Some(watcher) = &self.watcher {
-            watcher.follow(&[self.host.files(), self.attempt.clone()]);
+            watcher.follow(&[self.latest_files(), self.attempt.clone()]);
         }
     }
 }

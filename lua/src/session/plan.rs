@@ -6,9 +6,9 @@ use std::str::FromStr;
 use crate::diagnostic::Diagnostic;
 use crate::engine::setup::Setup;
 use crate::formats::files::Files;
-use crate::host::{Host, Input};
+use crate::host::Host;
 use crate::session::inputs::Inputs;
-use crate::session::recording::{Action, Recording};
+use crate::session::recording::{Action, Entry, Recording};
 
 /// What a save does to a running world.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -54,11 +54,12 @@ pub enum Length {
 }
 
 impl Length {
-    pub(super) fn last_tick(self, host: &Host) -> u64 {
+    /// `began` is the tick and the time from which it counts.
+    pub(super) fn last_tick(self, host: &Host, began: (u64, f64)) -> u64 {
         match self {
-            Self::Ticks(ticks) => ticks,
-            Self::Seconds(0.0) => 0,
-            Self::Seconds(seconds) => host.tick_at(seconds),
+            Self::Ticks(ticks) => began.0.saturating_add(ticks),
+            Self::Seconds(0.0) => began.0,
+            Self::Seconds(seconds) => host.tick_at(began.1 + seconds),
         }
     }
 }
@@ -77,12 +78,25 @@ pub struct Plan {
     pub reload: ReloadMode,
     /// A recording to play and to check against.
     pub playback: Option<Recording>,
+    /// How many bytes the checkpoints for going back may hold: 256 MiB unless it is set. With less, a jump plays more
+    /// ticks again. The first and the last tick are kept whatever they hold, but with 0 the run cannot go back.
+    pub checkpoint_memory: usize,
+    /// The files with which the playback goes on live.
+    pub(super) continues_with: Option<Files>,
 }
 
 impl Plan {
     /// A run with no inputs and no end.
     pub fn new(setup: Setup) -> Self {
-        Self { setup, inputs: Inputs::default(), length: None, reload: ReloadMode::Keep, playback: None }
+        Self {
+            setup,
+            inputs: Inputs::default(),
+            length: None,
+            reload: ReloadMode::Keep,
+            playback: None,
+            checkpoint_memory: 256 << 20,
+            continues_with: None,
+        }
     }
 
     /// A playback of `recording`: as it was, or `with` another script, which gets its seed, overrides and inputs
@@ -99,14 +113,61 @@ impl Plan {
         Self { playback: Some(recording), ..Self::new(setup) }
     }
 
+    /// A run that plays `recording` in silence, without its `finish` handlers, and goes on live from its last tick.
+    /// `files` are applied as a save there if they differ from the recorded ones. The length counts from there.
+    pub fn continuing(recording: Recording, mut files: Files) -> Result<Self, Diagnostic> {
+        let recorded = &recording.setup.files;
+        if files.script() != recorded.script() {
+            let problem = format!("this recording is of `{}`, not of `{}`", recorded.script(), files.script());
+            return Err(Diagnostic::usage(problem).help("continue it with a script of that name"));
+        }
+        // A recording from someone else must not widen what may be read, so a tuning file out of reach stays as it was.
+        if let Some(name) = &recording.setup.overrides.file
+            && !matches!(files.read(name), Ok(Some(_)))
+            && let Ok(Some(text)) = recorded.read(name)
+        {
+            files = files.with_kept_text(name, &text);
+        }
+        files.read(files.script())?;
+        // This also makes them known as files that the run reads, which no output may replace.
+        recorded.stores_what_is_in(&files);
+        Ok(Self { continues_with: Some(files), ..Self::replay(recording, None) })
+    }
+
+    /// The files that a save reads afresh.
+    #[doc(hidden)]
+    pub fn live_files(&self) -> &Files {
+        self.continues_with.as_ref().unwrap_or(&self.setup.files)
+    }
+
+    /// Whether the run ends with its recording.
+    #[doc(hidden)]
+    pub fn is_replay(&self) -> bool {
+        self.playback.is_some() && self.continues_with.is_none()
+    }
+
+    pub(super) fn memory_for_checkpoints(&self) -> usize {
+        self.checkpoint_memory.max(self.has_recorded(|entry| matches!(entry.action, Action::Rewind(_))).into())
+    }
+
+    fn has_recorded(&self, wanted: impl Fn(&Entry) -> bool) -> bool {
+        self.playback.iter().flat_map(|recording| recording.entries.iter()).any(wanted)
+    }
+
+    /// For a run that nobody will wind back: keeps checkpoints only if its recording does so.
+    pub fn forwards_only(mut self) -> Self {
+        if !self.has_recorded(|entry| matches!(entry.action, Action::Rewind(_))) {
+            self.checkpoint_memory = 0;
+        }
+        self
+    }
+
     /// For a run that nobody will edit or wind back: keeps only the history that its own inputs need, which is faster.
     pub fn unattended(mut self) -> Self {
-        let goes_back = |action: &Action| match action {
-            Action::Input(input) => matches!(**input, Input::Reload(_)),
-            other => matches!(other, Action::Replay(_) | Action::Rewind(_)),
+        let goes_back = |entry: &Entry| {
+            entry.saved_files().is_some() || matches!(entry.action, Action::Replay(_) | Action::Rewind(_))
         };
-        let mut recorded = self.playback.iter().flat_map(|recording| recording.entries.iter());
-        self.setup.reloadable = self.inputs.reloads() || recorded.any(|entry| goes_back(&entry.action));
-        self
+        self.setup.reloadable = self.inputs.reloads() || self.continues_with.is_some() || self.has_recorded(goes_back);
+        self.forwards_only()
     }
 }

@@ -1,26 +1,29 @@
 //! Plays a recording to a session, and notices when the run leaves it.
 
-use super::rebuild::{Goal, Requester};
+use std::collections::VecDeque;
+
+use super::input_log::Logged;
+use super::rebuild::Requester;
 use super::{Event, Plan, ReloadMode, Session};
 use crate::engine::report::Interest;
 use crate::engine::setup::Setup;
 use crate::formats::files::Files;
-use crate::host::Input;
 use crate::session::recording::{Action, Entry, Load, Recording, When};
 
 pub(super) struct Playback {
     recording: Recording,
-    next: usize,
+    /// What is still to play.
+    rest: VecDeque<Entry>,
     /// The other script that the inputs are played against.
     with: Option<Files>,
     /// With another script, the recorded one runs beside it until they differ, which gives the exact tick.
     original: Option<Box<Session>>,
-    /// The entry and the tick that follow the last recorded swap. The user cannot wind back past them.
-    since_swap: (usize, u64),
     /// The first tick at which the two had other settings, which may never come to matter.
     settings_differ_at: Option<u64>,
     agreed_at: Option<u64>,
     timed_out_at: Option<u64>,
+    /// The tick of the first save that has been played.
+    saved_at: Option<u64>,
     differs: bool,
 }
 
@@ -34,18 +37,18 @@ impl Playback {
             let mut original = Box::new(Session::open(plan).ok()?);
             original.set_interest(Interest::Essential);
             original.start();
-            original.complete();
+            original.finish_work();
             Some(original)
         });
         Self {
+            rest: recording.entries.iter().cloned().collect(),
             recording,
-            next: 0,
             with,
             original,
-            since_swap: (0, 0),
             settings_differ_at: None,
             agreed_at: None,
             timed_out_at: None,
+            saved_at: None,
             differs: false,
         }
     }
@@ -59,58 +62,55 @@ impl Playback {
     }
 
     pub(super) fn is_over(&self, tick: u64) -> bool {
-        matches!(&self.recording.entries[self.next..], [] | [Entry { action: Action::End(_), .. }])
-            && tick >= self.last_tick()
+        (self.rest.is_empty() || self.last_end().is_some()) && tick >= self.last_tick()
     }
 
-    pub(super) fn earliest_tick(&self) -> u64 {
-        self.since_swap.1
-    }
-
-    pub(super) fn swapped(&mut self, tick: u64) {
-        self.since_swap = (self.next, tick + 1);
-        self.agreed_at = None;
-    }
-
-    /// Follows a rewind by the user.
-    pub(super) fn seek(&mut self, tick: u64) {
-        let played = &self.recording.entries[self.since_swap.0..self.next];
-        self.next = self.since_swap.0 + played.iter().take_while(|entry| entry.when.due() < tick).count();
-        self.original = None;
-        self.agreed_at = None;
-    }
-
-    pub(super) fn start_over(&mut self) {
-        self.since_swap = (0, 0);
-        self.differs = false;
-        self.timed_out_at = None;
-        self.seek(0);
-    }
-
-    pub(super) fn step_original(&mut self) {
-        if let Some(original) = &mut self.original {
-            original.step();
-            original.complete();
-        }
-    }
-
-    pub(super) fn check_end(&mut self, tick: u64, hash: u64) -> Option<Event> {
-        match self.recording.entries[self.next..] {
-            [Entry { when, action: Action::End(recorded) }] if when.tick() == tick => {
-                self.check(tick, hash == recorded)
-            }
+    /// The tick and the hash of the end, if that is all that is left.
+    fn last_end(&self) -> Option<(u64, u64)> {
+        match self.rest.front()? {
+            Entry { when, action: Action::End(hash), .. } if self.rest.len() == 1 => Some((when.tick(), *hash)),
             _ => None,
         }
     }
 
+    /// Follows a change to another world, or to an earlier tick.
+    pub(super) fn forget_agreement(&mut self) {
+        self.agreed_at = None;
+    }
+
+    /// Takes back entries that were played, and that the user has dropped with the future.
+    pub(super) fn play_again(&mut self, entries: impl DoubleEndedIterator<Item = Entry>) {
+        entries.rev().for_each(|entry| self.rest.push_front(entry));
+        self.original = None;
+    }
+
+    pub(super) fn start_over(&mut self) {
+        self.rest = self.recording.entries.iter().cloned().collect();
+        self.original = None;
+        self.differs = false;
+        self.timed_out_at = None;
+        self.saved_at = None;
+    }
+
+    /// Keeps the recorded script in step. That checks the recorded hashes itself, and this tells if one differs.
+    pub(super) fn step_original(&mut self) -> Option<Event> {
+        let original = self.original.as_mut()?;
+        original.step();
+        original.finish_work();
+        let difference = original.events().find(|event| matches!(event, Event::Differs { .. }))?;
+        self.original = None;
+        (!std::mem::replace(&mut self.differs, true)).then_some(difference)
+    }
+
+    pub(super) fn check_end(&mut self, tick: u64, hash: u64) -> Option<Event> {
+        let (_, recorded) = self.last_end().filter(|end| end.0 == tick)?;
+        self.check(tick, hash == recorded)
+    }
+
     /// Takes the next entry, if the world has reached it. The last end is left for `check_end`.
     fn due(&mut self, tick: u64) -> Option<Entry> {
-        let entry = match &self.recording.entries[self.next..] {
-            [Entry { action: Action::End(_), .. }] => return None,
-            rest => rest.first().filter(|entry| entry.when.due() <= tick)?.clone(),
-        };
-        self.next += 1;
-        Some(entry)
+        let due = self.rest.front()?.when.due() <= tick && self.last_end().is_none();
+        due.then(|| self.rest.pop_front()).flatten()
     }
 
     fn check(&mut self, tick: u64, same: bool) -> Option<Event> {
@@ -131,7 +131,13 @@ impl Playback {
 
     fn differ(&mut self, tick: u64, detail: &str) -> Option<Event> {
         self.original = None;
-        let message = format!("the replay differs from the recording at tick {tick}{detail}");
+        let older = match self.saved_at.filter(|_| self.recording.merged_otherwise) {
+            Some(at) => format!(
+                "; an earlier version of Ruleyard made it, and may have merged the saves from tick {at} on otherwise"
+            ),
+            None => String::new(),
+        };
+        let message = format!("the replay differs from the recording at tick {tick}{detail}{older}");
         (!std::mem::replace(&mut self.differs, true)).then_some(Event::Differs { tick, message })
     }
 }
@@ -139,27 +145,34 @@ impl Playback {
 impl Session {
     /// Does what the recording has at this tick, up to anything that has to be built.
     pub(super) fn play_due(&mut self) {
-        while !self.waiting() && !self.ended {
+        while !self.waiting() && !self.ended && !self.is_in_past() {
             let Some(playback) = &mut self.playback else { return };
-            let Some(entry) = playback.due(self.host.tick()) else { return self.check_playback() };
+            let Some(entry) = playback.due(self.timeline.host.tick()) else { return self.check_playback() };
             self.play(entry);
             self.collect();
         }
     }
 
-    fn play(&mut self, Entry { when, action }: Entry) {
+    fn play(&mut self, mut entry: Entry) {
         let Some(playback) = &mut self.playback else { return };
-        let tick = self.host.tick();
+        let tick = self.timeline.host.tick();
         let with = playback.with.clone();
         // Should the run have left the recording, its entries still have to land on the world's own clock.
-        let when = if let When::In(_) = when { When::In(tick + 1) } else { When::After(tick) };
+        let when = if let When::In(_) = entry.when { When::In(tick + 1) } else { When::After(tick) };
+        entry.when = when;
         let requester = Requester::Script(when);
-        match (action, with) {
-            (Action::Input(input), Some(_)) if matches!(*input, Input::Reload(_)) => {}
-            (Action::Input(input), _) => self.deliver(when, *input),
+        if entry.saved_files().is_some() || entry.failed.is_some() {
+            if with.is_none() {
+                playback.saved_at.get_or_insert(when.tick());
+                self.enter(Logged { entry, recorded: true });
+            }
+            return;
+        }
+        match (entry.action, with) {
+            (action @ Action::Input(_), _) => self.enter(Logged { entry: Entry::new(when, action), recorded: true }),
             (Action::TimeOut(call), None) => {
                 playback.timed_out_at.get_or_insert(when.tick());
-                self.host.time_out_next_tick(call);
+                self.timeline.host.time_out_next_tick(call);
             }
             (Action::Replay(load), None) => self.load(ReloadMode::Replay, *load, requester),
             (Action::Restart(load), None) => self.load(ReloadMode::Restart, *load, requester),
@@ -167,39 +180,32 @@ impl Session {
                 self.load(ReloadMode::Restart, Load { files, seed: load.seed }, requester);
             }
             (Action::TimeOut(_) | Action::Replay(_) | Action::Restart(_), Some(_)) | (Action::End(_), _) => {}
-            (Action::Rewind(to), _) => self.begin(Goal::Rewind(to.min(tick)), requester),
+            (Action::Rewind(to), _) => self.begin_jump(to.min(tick), Some(requester)),
+            (Action::Hash(_), _) if playback.original.is_some() => {}
             (Action::Hash(recorded), _) => {
-                // While the two scripts play alike, the recorded script's hash is the one to compare.
-                let host = playback.original.as_ref().map_or(&self.host, |original| original.host());
-                let same = recorded == host.hash();
-                self.events.extend(playback.check(tick, same));
+                let hash = self.timeline.log.hash_after(tick).unwrap_or_else(|| self.timeline.host.hash());
+                self.events.extend(playback.check(tick, hash == recorded));
             }
         }
     }
 
     fn check_playback(&mut self) {
         let Some(playback) = &mut self.playback else { return };
-        let tick = self.host.tick();
+        let tick = self.timeline.host.tick();
         if let Some(original) = playback.original.as_ref().map(|original| original.host()) {
-            if playback.settings_differ_at.is_none() && original.hash() != self.host.hash() {
+            if playback.settings_differ_at.is_none() && original.hash() != self.timeline.host.hash() {
                 playback.settings_differ_at = Some(tick);
             }
             let same = playback.settings_differ_at.is_none()
-                || original.world().outcome_hash() == self.host.world().outcome_hash();
+                || original.world().outcome_hash() == self.timeline.host.world().outcome_hash();
             self.events.extend(playback.check(tick, same));
         }
         if let Some(since) = playback.settings_differ_at.filter(|_| playback.is_over(tick)) {
             self.events
                 .extend(playback.differ(since, ", but only in settings or deadlines: nothing happens differently"));
         }
-        if self.host.finished() && !playback.is_over(tick) {
+        if self.timeline.host.finished() && !playback.is_over(tick) {
             self.events.extend(playback.differ(tick, ", where it finishes and the recorded run went on"));
         }
-    }
-
-    /// Builds whatever the world is waiting for, and drops the events.
-    fn complete(&mut self) {
-        self.finish_rebuild();
-        self.events.clear();
     }
 }

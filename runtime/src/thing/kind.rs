@@ -118,6 +118,10 @@ macro_rules! kinds {
         }
 
         impl Kind {
+            pub(crate) fn node_size(self) -> usize {
+                match self { $(Self::$kind => size_of::<Node<crate::$settings>>(),)* }
+            }
+
             pub(crate) fn hooks(self) -> Hooks {
                 match self {
                     $(Self::$kind => Hooks {

@@ -157,6 +157,14 @@ impl Things {
         id
     }
 
+    /// About how much memory a copy of them takes, with their entries in the world's other tables.
+    pub fn estimated_bytes(&self) -> usize {
+        const ENTRIES_OF_ONE: usize = 256;
+        let listed = Kind::ALL.iter().map(|&kind| self.list(kind).len() * (kind.node_size() + ENTRIES_OF_ONE));
+        let unlisted = self.slots.len().saturating_sub(self.living) * Kind::Object.node_size();
+        self.slots.len() * size_of::<Thing>() + listed.sum::<usize>() + unlisted
+    }
+
     fn id_at(&self, slot: u32) -> Id {
         Id { slot, generation: self.slots[slot as usize].generation }
     }

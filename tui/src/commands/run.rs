@@ -4,7 +4,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use ruleyard_lua::{Diagnostic, Files, Plan, ReloadMode, Setup};
+use ruleyard_lua::{Diagnostic, Files, Plan, Recording, ReloadMode, Setup};
 
 use crate::args::values::{self, StartPose};
 use crate::args::{LoadArgs, PlayArgs, TuningArgs};
@@ -15,7 +15,8 @@ Examples:
   ruleyard run door.lua                              Watch it, and edit it while it runs
   ruleyard run door.lua --set reach=5 --seed 7       Try a value, repeatably
   ruleyard run door.lua --for 2m --format json       Print two minutes of events at once
-  ruleyard run door.lua --record bug.jsonl           Keep the run, to replay or to send";
+  ruleyard run door.lua --record bug.jsonl           Keep the run, to replay or to send
+  ruleyard run door.lua --continue bug.jsonl         Play on from where that run stopped";
 
 /// Run a scenario, reloading it on save
 #[derive(clap::Args)]
@@ -43,6 +44,9 @@ pub(crate) struct RunArgs {
     /// Where the first agent starts
     #[arg(long, value_name = "X,Y[,YAW]", value_parser = values::start_pose, allow_hyphen_values = true)]
     at: Option<StartPose>,
+    /// Play this recording in silence, and go on from its last tick, with its seed and settings
+    #[arg(long = "continue", value_name = "FILE", conflicts_with_all = ["seed", "room", "at", "sets", "tuning"])]
+    continued: Option<PathBuf>,
     #[command(flatten)]
     play: PlayArgs,
     #[command(flatten)]
@@ -61,18 +65,26 @@ pub(crate) fn run(args: Args) -> Result<ExitCode, Diagnostic> {
 impl RunArgs {
     pub(crate) fn run(self, files: Files) -> Result<ExitCode, Diagnostic> {
         let title = files.script().to_owned();
-        let mut setup = self.tuning.apply(self.load.limit(Setup::new(files)))?;
-        setup.seed = self.seed;
-        setup.fallback_seed = new_seed();
-        setup.start_room = self.room;
-        setup.start_at = self.at;
-        let mut plan = Plan::new(setup);
+        let mut plan = match &self.continued {
+            Some(recording) => Plan::continuing(Recording::read(recording)?, files)?,
+            None => self.new_plan(files)?,
+        };
+        plan.setup = self.load.limit(plan.setup);
         plan.inputs = self.play.inputs()?;
         plan.length = self.play.length();
         plan.reload = self.reload;
-        let named = self.play.inputs.into_iter().chain(self.tuning.tuning);
+        let named = self.play.inputs.into_iter().chain(self.tuning.tuning).chain(self.continued);
         let also_read = named.chain(plan.inputs.scripts().map(Path::to_owned)).collect();
         self.show.show(title, plan, also_read)
+    }
+
+    fn new_plan(&self, files: Files) -> Result<Plan, Diagnostic> {
+        let mut setup = self.tuning.apply(Setup::new(files))?;
+        setup.seed = self.seed;
+        setup.fallback_seed = new_seed();
+        setup.start_room.clone_from(&self.room);
+        setup.start_at = self.at;
+        Ok(Plan::new(setup))
     }
 }
 

@@ -12,7 +12,7 @@ impl Filter {
     pub(crate) fn new(quiet: bool, only: Vec<String>) -> Result<Self, Diagnostic> {
         let only: Vec<String> = only.into_iter().map(|name| name.trim().to_lowercase()).collect();
         let mut known = Host::event_names();
-        known.push("rewind");
+        known.extend(["rewind", "continue"]);
         if let Some(name) = only.iter().find(|name| !known.contains(&name.as_str())) {
             return Err(Diagnostic::usage(format!("--only names `{name}`, which is no event")).suggest(name, known));
         }

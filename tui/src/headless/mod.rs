@@ -7,9 +7,10 @@ mod printer;
 
 use std::io::ErrorKind;
 use std::process::ExitCode;
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
+use indicatif::{ProgressBar, ProgressStyle};
 use ruleyard_lua::{Diagnostic, Session};
 
 use crate::events::clock;
@@ -39,6 +40,7 @@ pub(crate) fn run(mut session: Session, how: &Headless) -> Result<ExitCode, Diag
     let mut pace = how.speed.map(|speed| Pace::new(speed, session.watch()));
     session.set_interest(how.filter.interest());
     session.start();
+    catch_up(&mut session, &interrupted);
     let mut first_tick_ended = None;
     loop {
         printer.print(&mut session);
@@ -75,13 +77,23 @@ pub(crate) fn run(mut session: Session, how: &Headless) -> Result<ExitCode, Diag
     Ok(ExitCode::from(u8::from(printer.failed)))
 }
 
+/// Plays the recording that the run continues. The bar is drawn on standard error, and only if that is a terminal.
+fn catch_up(session: &mut Session, interrupted: &AtomicBool) {
+    let Some(progress) = session.progress().filter(|_| session.is_catching_up()) else { return };
+    let style = ProgressStyle::with_template("{bar:30} {pos}/{len} ticks of the recording, {eta} left");
+    let bar = ProgressBar::new(progress.total).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+    while session.is_catching_up() && !interrupted.load(Ordering::Relaxed) {
+        session.step();
+        bar.set_position(session.latest_tick());
+    }
+    bar.finish_and_clear();
+}
+
 fn explain_end(session: &Session, how: &Headless, differs: bool) {
     let tick = session.host().tick();
     let time = session.host().time();
     if how.capped && !session.host().finished() {
-        stderr::note(&format!(
-            "stopped after {time:.0} simulated seconds; set the length with --for, or call world:finish"
-        ));
+        stderr::note("stopped after 60 simulated seconds; set the length with --for, or call world:finish");
     }
     if session.inputs_left() > 0 {
         stderr::note(&format!("the run ended at {} before {} of its inputs", clock(time), session.inputs_left()));

@@ -121,6 +121,13 @@ impl<'a> Printer<'a> {
                 let fields = [reload("replay"), vec![("differs_at", differs_at.map_or(Data::Nil, count))]].concat();
                 line("reload", tick, time, format!("replayed; {outcome}"), fields)
             }
+            Event::Continued { tick, time, .. } => {
+                line("continue", tick, time, "from the end of the recording".into(), Vec::new())
+            }
+            Event::Diverged { message, .. } => {
+                self.flush();
+                return stderr::warning(&Diagnostic::new(message));
+            }
             Event::Differs { message, .. } => {
                 self.differs = true;
                 return self.fail(&Diagnostic::new(message));

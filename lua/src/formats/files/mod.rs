@@ -64,6 +64,8 @@ struct Log {
     reads: Vec<Read>,
     index: BTreeMap<Request, usize>,
     bytes: usize,
+    /// What answers in place of the disk, for files that came from a recording.
+    fallback: Option<Files>,
 }
 
 impl Files {
@@ -91,6 +93,9 @@ impl Files {
 
     /// The same source with nothing read yet, for a reload. Files on disk are read from there again.
     pub fn fresh(&self) -> Self {
+        if let Some(fallback) = &self.log().fallback {
+            return fallback.fresh();
+        }
         let stored = if self.disk.is_some() { Arc::default() } else { self.stored.clone() };
         Self { stored, log: Arc::default(), ..self.clone() }
     }
@@ -110,6 +115,16 @@ impl Files {
             return self.fresh();
         }
         self.with_text(name, text.to_owned())
+    }
+
+    /// Has `files` answer what is not stored here, and be the source of [`fresh`](Self::fresh), for all clones.
+    pub(crate) fn fall_back_on(&self, files: Self) {
+        self.log().fallback = Some(files);
+    }
+
+    /// Whether `other` gives each answer that is stored here. It is asked for every one, so that all can be watched.
+    pub(crate) fn stores_what_is_in(&self, other: &Self) -> bool {
+        self.stored.iter().filter(|(request, answer)| other.answer((*request).clone()) != **answer).count() == 0
     }
 
     /// Lets the scenario read a file that the user named, wherever it lies. Returns the name to read it by.
@@ -196,6 +211,9 @@ impl Files {
         let (answer, origin) = match (self.stored.get(&request), &self.disk, &request) {
             (Some(answer), ..) => (answer.clone(), None),
             (None, Some(disk), _) => disk.answer(&request, &self.script),
+            (None, None, _) if log.fallback.is_some() => {
+                (log.fallback.as_ref().map_or(Answer::Missing, |files| files.answer(request.clone())), None)
+            }
             (None, None, Request::Folder(folder)) => (Answer::Names(self.stored_in(folder)), None),
             (None, None, Request::File(_)) => (Answer::Missing, None),
         };

@@ -30,6 +30,11 @@ impl Checkpoint {
         self.engine.world()
     }
 
+    /// About how much memory it holds. What several checkpoints share counts for each in equal parts.
+    pub fn bytes(&self) -> usize {
+        self.engine.bytes()
+    }
+
     /// The size of its copy of Lua's heap. What several checkpoints share counts for each in equal parts.
     #[doc(hidden)]
     pub fn heap_bytes(&self) -> usize {

@@ -5,6 +5,8 @@ use serde::{Deserialize, Serialize};
 pub(super) const FORMAT: &str = "ruleyard-recording";
 /// Raised when an older program would misread the lines. Added fields that it may ignore do not count.
 pub(super) const VERSION: u64 = 1;
+/// Raised when a save comes to merge otherwise, so that a recording which holds one may no longer repeat.
+pub(super) const MERGE_VERSION: u64 = 2;
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Header {
@@ -23,6 +25,8 @@ pub(super) struct Header {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub at: Option<(f64, f64, Option<f64>)>,
     pub memory_limit: usize,
+    #[serde(default)]
+    pub merge_version: u64,
 }
 
 /// A line that says what a load found under a name.
@@ -67,6 +71,17 @@ pub(super) struct ActionLine {
     /// For an input or a reload: it came after that tick, not in its Input phase.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub after: bool,
+    /// For a save that passed a limit, which it might not do again.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub failed: Option<Failure>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Failure {
+    pub message: String,
+    pub help: Option<String>,
+    pub file: Option<String>,
+    pub line: Option<u32>,
 }
 
 #[derive(Serialize, Deserialize)]

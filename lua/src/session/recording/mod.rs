@@ -6,6 +6,7 @@ mod write;
 
 use std::sync::Arc;
 
+use crate::diagnostic::Diagnostic;
 use crate::engine::TimeOut;
 use crate::engine::setup::Setup;
 use crate::formats::files::Files;
@@ -17,6 +18,8 @@ pub(crate) use write::Writer;
 pub struct Recording {
     pub(crate) setup: Setup,
     pub(crate) entries: Arc<[Entry]>,
+    /// Whether the program that made it merged a save by older rules than this one does.
+    pub(crate) merged_otherwise: bool,
 }
 
 impl Recording {
@@ -63,6 +66,24 @@ impl When {
 pub(crate) struct Entry {
     pub when: When,
     pub action: Action,
+    /// For a save, why it failed, if it did and that is known.
+    pub failed: Option<Box<Diagnostic>>,
+}
+
+impl Entry {
+    pub(crate) fn new(when: When, action: Action) -> Self {
+        Self { when, action, failed: None }
+    }
+
+    /// The files of a save in `keep` mode.
+    pub(crate) fn saved_files(&self) -> Option<&Files> {
+        let Action::Input(input) = &self.action else { return None };
+        if let Input::Reload(files) = &**input { Some(files) } else { None }
+    }
+
+    pub(crate) fn is_hash(&self) -> bool {
+        matches!(self.action, Action::Hash(_))
+    }
 }
 
 /// What was done. The large cases are boxed, because nearly every entry of a long run is a hash.

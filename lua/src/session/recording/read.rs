@@ -6,9 +6,9 @@ use std::path::Path;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::format::{ActionLine, FORMAT, FileLine, Found, Header, Kind, LineAction, VERSION};
+use super::format::{ActionLine, FORMAT, Failure, FileLine, Found, Header, Kind, LineAction, MERGE_VERSION, VERSION};
 use super::{Action, Entry, Load, Recording, When};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Fault};
 use crate::engine::TimeOut;
 use crate::engine::setup::Setup;
 use crate::formats::files::{Answer, Files, Request, read_named_log};
@@ -62,7 +62,11 @@ impl Recording {
         let entries = action_lines.into_iter().map(|(number, action_line)| {
             entry(action_line, &loads).and_then(|entry| clock.pass(entry)).map_err(|why| damaged(number, why))
         });
-        Ok(Self { entries: entries.collect::<Result<_, _>>()?, setup: setup(header, loads[0].clone()) })
+        Ok(Self {
+            entries: entries.collect::<Result<_, _>>()?,
+            merged_otherwise: header.merge_version < MERGE_VERSION,
+            setup: setup(header, loads[0].clone()),
+        })
     }
 }
 
@@ -122,7 +126,7 @@ fn store(FileLine { kind, load, name, found }: FileLine, loads: &mut Vec<Answers
     Ok(())
 }
 
-fn entry(ActionLine { action: written, tick, after }: ActionLine, loads: &[Files]) -> Result<Entry, String> {
+fn entry(ActionLine { action: written, tick, after, failed }: ActionLine, loads: &[Files]) -> Result<Entry, String> {
     let files = |load: usize| loads.get(load).cloned().ok_or(format!("the files of load {load} are missing"));
     let hash = |hex: &str| {
         u64::from_str_radix(hex, 16).ok().filter(|_| hex.len() == 16).ok_or(format!("`{hex}` is not a hash"))
@@ -151,7 +155,12 @@ fn entry(ActionLine { action: written, tick, after }: ActionLine, loads: &[Files
         _ if tick == 0 => return Err("nothing can land in tick 0".into()),
         _ => When::In(tick),
     };
-    Ok(Entry { when, action })
+    let failed = failed.map(|Failure { message, help, file, line }| {
+        Box::new(Diagnostic { help, file, line, ..Diagnostic::new(message).fault(Fault::Limit) })
+    });
+    let entry = Entry { when, action, failed };
+    let is_save = entry.saved_files().is_some() || matches!(entry.action, Action::Replay(_) | Action::Restart(_));
+    if entry.failed.is_some() && !is_save { Err("only a save can have `failed`".into()) } else { Ok(entry) }
 }
 
 /// The ticks between which the world can be, as the lines go by.

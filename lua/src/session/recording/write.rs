@@ -5,8 +5,9 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-use super::format::{ActionLine, FORMAT, FileLine, Found, Header, Kind, LineAction, VERSION};
+use super::format::{ActionLine, FORMAT, Failure, FileLine, Found, Header, Kind, LineAction, MERGE_VERSION, VERSION};
 use super::{Action, Entry, When};
+use crate::diagnostic::Fault;
 use crate::engine::setup::Setup;
 use crate::formats::data::push_json_line;
 use crate::formats::files::{Answer, Files, Read, Request};
@@ -37,6 +38,7 @@ impl<W: Write> Writer<W> {
             room: setup.start_room.clone(),
             at: setup.start_at,
             memory_limit: setup.limits.memory,
+            merge_version: MERGE_VERSION,
         });
         writer
     }
@@ -104,7 +106,9 @@ impl<W: Write> Writer<W> {
             Action::End(hash) => LineAction::End { hash: format!("{hash:016x}") },
         };
         let either = matches!(entry.action, Action::Input(_) | Action::Replay(_) | Action::Restart(_));
-        ActionLine { action, tick: entry.when.tick(), after: either && matches!(entry.when, When::After(_)) }
+        let limit = entry.failed.as_deref().filter(|why| matches!(why.fault, Fault::Limit | Fault::TimeLimit)).cloned();
+        let failed = limit.map(|why| Failure { message: why.message, help: why.help, file: why.file, line: why.line });
+        ActionLine { action, tick: entry.when.tick(), after: either && matches!(entry.when, When::After(_)), failed }
     }
 
     fn number(&mut self, files: &Files) -> usize {

@@ -67,7 +67,7 @@ fn a_replay_catches_up_with_a_world_that_runs_on() {
 
 #[test]
 fn a_cancelled_rewind_changes_nothing() {
-    let mut session = started(plan(GAME));
+    let mut session = started(with_two_checkpoints(plan(GAME)));
     session.run_to(70);
     session.said();
     session.rewind(50);
@@ -119,8 +119,8 @@ fn a_finished_run_can_be_wound_back() {
     session.run_to(u64::MAX);
     session.finish();
     session.rewind(30);
-    session.build();
     assert!(!session.over());
+    session.build();
     session.run_to(u64::MAX);
     assert_eq!(session.said(), ["score 1", "score 2", "rewound 60 to 30", "score 2"]);
 }

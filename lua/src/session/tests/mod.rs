@@ -1,10 +1,13 @@
+mod continuing;
 mod going_back;
 mod replaying;
+mod scrubbing;
 
 use std::path::Path;
 use std::time::Duration;
 
 use super::*;
+use crate::engine::report::Report;
 use crate::engine::setup::Setup;
 use crate::session::inputs::Inputs;
 use crate::session::recording::Recording;
@@ -26,6 +29,12 @@ fn plan(text: &str) -> Plan {
     Plan::new(setup)
 }
 
+/// One that keeps only its first tick and its last, so that every jump plays from the start.
+fn with_two_checkpoints(mut plan: Plan) -> Plan {
+    plan.checkpoint_memory = 1;
+    plan
+}
+
 fn started(plan: Plan) -> Session {
     let mut session = Session::open(plan).unwrap();
     session.start();
@@ -34,7 +43,7 @@ fn started(plan: Plan) -> Session {
 
 impl Session {
     fn run_to(&mut self, tick: u64) {
-        while self.host.tick() < tick && !self.over() {
+        while self.host().tick() < tick && !self.over() {
             self.step();
         }
     }
@@ -49,8 +58,14 @@ impl Session {
         }
     }
 
+    fn jump(&mut self, tick: u64) {
+        self.go_to(tick);
+        self.build();
+    }
+
     /// As if the script had been saved with `text`.
     fn save(&mut self, mode: ReloadMode, text: &str) {
+        self.finish_work();
         self.load(mode, crate::session::recording::Load { files: script(text), seed: None }, rebuild::Requester::User);
         self.collect();
     }
@@ -63,7 +78,9 @@ impl Session {
             Event::Report(Report { what: What::Warn(why) | What::Error(why), .. }) | Event::WriteFailed(why) => {
                 Some(why.message)
             }
-            Event::Report(_) => None,
+            Event::Report(_) | Event::WentTo { .. } => None,
+            Event::Diverged { tick, .. } => Some(format!("diverged at {tick}")),
+            Event::Continued { tick, .. } => Some(format!("continued at {tick}")),
             Event::Differs { tick, .. } => Some(format!("differs at {tick}")),
             Event::Rewound { from, to, .. } => Some(format!("rewound {from} to {to}")),
             Event::Replayed { differs_at, .. } => Some(format!("replayed {differs_at:?}")),

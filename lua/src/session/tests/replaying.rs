@@ -96,6 +96,49 @@ fn a_tick_that_timed_out_does_so_again_whatever_the_limit() {
     assert_eq!(again.host().hash(), session.host().hash());
 }
 
+#[test]
+fn the_same_script_agrees_across_rewinds() {
+    let mut session = started(plan(GAME));
+    for (tick, back_to) in [(60, 30), (95, 31), (90, 0), (120, 120)] {
+        session.press("a");
+        session.run_to(tick);
+        session.rewind(back_to);
+        session.build();
+    }
+    session.finish();
+    assert_eq!(differences(&mut played(&session.recording(), Some(GAME))), [""; 0]);
+}
+
+#[test]
+fn a_save_that_passed_a_limit_fails_again_whatever_the_limit() {
+    let mut plan = plan(GAME);
+    plan.setup.limits.time = Duration::from_millis(100);
+    let mut session = started(plan);
+    session.run_to(10);
+    session.save(ReloadMode::Keep, "while true do end");
+    session.run_to(40);
+    let mut plan = Plan::replay(Recording::parse(&session.recording()).unwrap(), None);
+    plan.setup.limits.time = Duration::from_secs(1_000_000);
+    let mut again = started(plan);
+    again.run_to(u64::MAX);
+    assert_eq!(again.said(), ["reload false", "score 1"]);
+}
+
+#[test]
+fn a_difference_after_a_save_that_an_earlier_version_merged_says_so() {
+    let mut session = started(plan(GAME));
+    session.run_to(10);
+    session.save(ReloadMode::Keep, &GAME.replace("0, 1", "0, 5"));
+    session.run_to(40);
+    let blames_version = |recording: &str| {
+        let message = |event| if let Event::Differs { message, .. } = event { Some(message) } else { None };
+        played(recording, None).events().find_map(message).unwrap().contains("an earlier version")
+    };
+    let differing = session.recording().replace("0, 5", "0, 6");
+    assert!(!blames_version(&differing));
+    assert!(blames_version(&differing.replace("merge_version", "unknown")));
+}
+
 #[derive(Clone, Debug)]
 enum Move {
     Wait(u64),
@@ -105,6 +148,7 @@ enum Move {
     },
     Save(ReloadMode, Option<u8>),
     Rewind(u64),
+    GoTo(u64),
     /// Lets a rewind or a replay come part of the way.
     Work(u8),
     Cancel,
@@ -118,6 +162,7 @@ fn moves() -> impl Strategy<Value = Vec<Move>> {
         2 => any::<bool>().prop_map(|paused| Move::Console { paused }),
         3 => (mode, prop::option::weighted(0.8, 1..5_u8)).prop_map(|(mode, gain)| Move::Save(mode, gain)),
         2 => (0..50_u64).prop_map(Move::Rewind),
+        2 => (0..200_u64).prop_map(Move::GoTo),
         4 => any::<u8>().prop_map(Move::Work),
         1 => Just(Move::Cancel),
     ];
@@ -125,11 +170,12 @@ fn moves() -> impl Strategy<Value = Vec<Move>> {
 }
 
 proptest! {
-    #![proptest_config(crate::fuzzing::seeded(60))]
+    #![proptest_config(crate::fuzzing::seeded(150))]
 
     #[test]
     fn whatever_is_done_to_a_run_its_recording_repeats_it(moves in moves()) {
         let mut live = started(plan(GAME));
+        let stays_in_the_present = !moves.iter().any(|one| matches!(one, Move::GoTo(_)));
         for one in moves {
             let tick = live.host().tick();
             let line = || Input::Lua("log('console', math.random(99))".into());
@@ -141,13 +187,18 @@ proptest! {
                 Move::Save(mode, Some(gain)) => live.save(mode, &GAME.replace("0, 1", &format!("0, {gain}"))),
                 Move::Save(mode, None) => live.save(mode, "broken"),
                 Move::Rewind(ticks) => live.rewind(tick.saturating_sub(ticks)),
+                Move::GoTo(tick) => live.go_to(tick),
                 Move::Work(slices) => (0..slices).for_each(|_| live.work(Duration::ZERO)),
                 Move::Cancel => live.cancel(),
             }
         }
         live.finish();
         let mut again = played(&live.recording(), None);
-        prop_assert_eq!(again.said(), live.said());
+        let said = again.said();
+        prop_assert!(!said.iter().any(|line| line.starts_with("differs")), "{said:?}");
+        if stays_in_the_present {
+            prop_assert_eq!(said, live.said());
+        }
         prop_assert_eq!((again.host().tick(), again.host().hash()), (live.host().tick(), live.host().hash()));
     }
 }
