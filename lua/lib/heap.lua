@@ -144,6 +144,8 @@ local function functions_of(callback)
   return found
 end
 
+heap.functions_of = functions_of
+
 ---Notes the text of some callbacks, before the files change.
 ---@param callbacks table<any, function|thread>
 function heap.remember(callbacks)

@@ -33,8 +33,11 @@ pub use session::{Event, Length, Mark, Plan, Progress, ReloadMode, Session};
 pub use {
     api::{KindWords, vocabulary},
     diagnostic::printable,
+    engine::trace::question::Question,
     formats::data::push_json_line,
     formats::duration::parse_duration,
     formats::files::{LARGEST_FILE, same_place},
+    host::Link,
+    session::{Answer, Inquiry},
     session::{CheckpointCosts, Follower},
 };

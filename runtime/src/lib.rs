@@ -19,6 +19,8 @@
 //! # Ok::<(), ruleyard_runtime::Error>(())
 //! ```
 
+#[doc(hidden)]
+pub mod cause;
 mod color;
 mod combat;
 mod config;

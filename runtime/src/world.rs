@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use crate::cause::{Aspect, Tracer};
 use crate::combat::Combat;
 use crate::digest::mix;
 use crate::error::{MAX_ITEMS, invalid};
@@ -49,6 +50,7 @@ pub struct World {
     pub(crate) declaring: bool,
     pub(crate) caller_forgets: bool,
     pub(crate) noted: u64,
+    pub(crate) tracer: Option<Box<Tracer>>,
 }
 
 const MAX_NAME_BYTES: usize = 1000;
@@ -86,6 +88,7 @@ impl World {
             declaring: true,
             caller_forgets: false,
             noted: 0,
+            tracer: None,
         }
     }
 
@@ -149,6 +152,7 @@ impl World {
         }
         let id = self.things.insert(thing);
         self.claim_path(id);
+        self.trace_change(id, Aspect::Made);
         self.connect(id, &wires);
         K::on_create(self, id);
         self.things[id].settled = self.things[id].signal;
@@ -198,6 +202,7 @@ impl World {
             self.check_wires(&wires)?;
         }
         self.node_mut::<K>(id).settings = settings;
+        self.trace_set(id);
         if rewired && self.alive(id) {
             self.connect(id, &wires);
         }

@@ -34,6 +34,7 @@ enum Command {
     Check(commands::check::Args),
     Test(commands::test::Args),
     Replay(commands::replay::Args),
+    Why(commands::why::Args),
     Sweep(commands::sweep::Args),
     Completions(commands::completions::Args),
 }
@@ -50,6 +51,7 @@ pub(crate) fn run() -> Result<ExitCode, Diagnostic> {
         Command::Check(args) => commands::check::run(&args),
         Command::Test(args) => commands::test::run(&args),
         Command::Replay(args) => commands::replay::run(args),
+        Command::Why(args) => commands::why::run(&args),
         Command::Sweep(args) => commands::sweep::run(&args),
         Command::Completions(args) => commands::completions::run(&args),
     }

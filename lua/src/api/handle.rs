@@ -5,6 +5,7 @@ use ruleyard_runtime::{DVec3, Id, Kind};
 use super::call::Call;
 use super::methods;
 use crate::diagnostic::{Diagnostic, nearest};
+use crate::engine::trace::Statement;
 use crate::engine::{Engine, Root};
 use crate::error::{Error, Result, fail};
 use crate::formats::data::Data;
@@ -78,6 +79,9 @@ fn read(frame: Frame) -> Result<Outcome> {
     let Value::Integer(number) = meaning else { return frame.give(meaning) };
     let schema = schema(kind);
     let member = &schema.members[number as usize];
+    if engine.is_tracing() {
+        engine.trace_read(id, member.name);
+    }
     match member.stored {
         None => {
             let value = schema.read(&engine.world(), id, member).unwrap_or_default();
@@ -97,6 +101,17 @@ fn write(frame: Frame) -> Result<Outcome> {
     let engine = Engine::of(frame);
     let (id, kind, meaning) = look_up(engine, frame)?;
     let member = meaning.as_integer().map(|number| &schema(kind).members[number as usize]);
+    match member.filter(|_| engine.is_tracing()) {
+        Some(member) => {
+            engine.trace_statement(id, Statement::Write(member.name), || write_member(frame, id, kind, Some(member)))
+        }
+        None => write_member(frame, id, kind, member),
+    }
+}
+
+#[inline]
+fn write_member(frame: Frame, id: Id, kind: Kind, member: Option<&Member>) -> Result<Outcome> {
+    let engine = Engine::of(frame);
     let value = frame.get(2);
     if let Some(member) = member.filter(|_| kind == Kind::Object && !engine.is_declaring())
         && let Some(written) = write_motion(engine, id, member, &value)
@@ -165,8 +180,9 @@ fn call_method(frame: Frame) -> Result<Outcome> {
     if kind as usize != read_from {
         method = methods::of(kind)[methods::find(kind, name.as_bytes()).ok_or_else(misused)?].1;
     }
-    frame
-        .give(method(Call { engine, frame, id, kind, name }).map_err(|error| dot_for_colon(engine, name, Some(error)))?)
+    let call = || method(Call { engine, frame, id, kind, name });
+    let result = if engine.is_tracing() { engine.trace_statement(id, Statement::Call(name), call) } else { call() };
+    frame.give(result.map_err(|error| dot_for_colon(engine, name, Some(error)))?)
 }
 
 /// The error for a method that failed: `error`, unless its line shows that it was called with a dot.

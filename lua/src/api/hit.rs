@@ -51,6 +51,9 @@ fn change(frame: Frame, change: impl FnOnce(&mut HeldHit)) -> Result<Outcome> {
         return fail("this hit has landed, and cannot be changed", "change it in a `damage` handler");
     }
     change(&mut held);
+    if Engine::of(frame).is_tracing() {
+        Engine::of(frame).trace_hit_changed(&held.hit);
+    }
     frame.get(0).write(held);
     frame.done()
 }

@@ -78,7 +78,14 @@ impl Engine {
 
     /// Says what the running coroutine, which is about to yield, waits for.
     pub fn request_wait(&self, request: Option<WaitRequest>) {
+        if self.is_tracing() && matches!(request, Some(WaitRequest::Event { .. })) {
+            self.trace_wait();
+        }
         self.calls.borrow_mut().request = request;
+    }
+
+    pub(super) fn is_about_to_wait(&self) -> bool {
+        self.calls.borrow().request.is_some()
     }
 
     pub fn take_wait_request(&self) -> Option<WaitRequest> {
@@ -104,7 +111,7 @@ impl Engine {
         self.end_unfinished_line();
         if self.calls.borrow_mut().cut_at.take().is_some() {
             self.searches.follow(None);
-            self.lua.budget().set_limit(self.setup.limits.time);
+            self.lua.budget().set_limit(self.time_limit());
         }
     }
 
@@ -189,7 +196,8 @@ impl Engine {
     }
 
     fn run_handler(&self, worker: &Thread, owner: Id, function: Option<&Value>, arguments: &[Value]) {
-        let usable = self.run_worker(worker, function, arguments);
+        let run = || self.run_worker(worker, function, arguments);
+        let usable = if self.is_tracing() { self.trace_handler(worker, owner, function, run) } else { run() };
         let ended = if let Some(request) = self.take_wait_request() {
             self.park(worker, owner, request)
         } else {

@@ -166,7 +166,11 @@ impl Engine {
     /// Reports an error as it is.
     pub fn report_located(&self, diagnostic: Diagnostic) {
         self.calls.borrow_mut().first_error.get_or_insert_with(|| diagnostic.clone().into());
-        self.report(None, What::Error(diagnostic));
+        let error = What::Error(diagnostic);
+        if self.is_tracing() {
+            self.trace_report(&error);
+        }
+        self.report(None, error);
     }
 
     /// The first error that has been reported since this was last called.

@@ -10,9 +10,9 @@ macro_rules! modules {
     };
 }
 
-static MODULES: [(&str, Chunk); 14] = modules!(
+static MODULES: [(&str, Chunk); 15] = modules!(
     "order", "text", "tasks", "asserts", "modules", "system", "sandbox", "tables", "survey", "pairing", "merge",
-    "heap", "reload", "console"
+    "heap", "reload", "console", "why"
 );
 
 impl Engine {

@@ -81,6 +81,9 @@ impl Engine {
 
     /// Reports a log line or a warning, which the hash covers.
     pub fn publish(&self, what: What) {
+        if self.is_tracing() {
+            self.trace_report(&what);
+        }
         self.world_mut().note(what.logged().unwrap_or_default());
         self.report(None, what);
     }

@@ -26,6 +26,7 @@ pub(crate) mod setup;
 mod snapshot;
 mod sources;
 mod spawn;
+pub(crate) mod trace;
 mod values;
 
 use std::cell::{Cell, Ref, RefCell, RefMut};
@@ -75,6 +76,9 @@ pub(crate) struct Engine {
     growth: Cell<Option<Growth>>,
     log: RefCell<Log>,
     searches: Arc<Searches>,
+    trace: RefCell<Option<Box<trace::Trace>>>,
+    /// Whether there is a trace, which each call from a script asks.
+    tracing: Cell<bool>,
 }
 
 impl Engine {
@@ -92,6 +96,8 @@ impl Engine {
             halted: RefCell::default(),
             growth: Cell::default(),
             log: RefCell::default(),
+            trace: RefCell::default(),
+            tracing: Cell::default(),
             setup,
         });
         engine.lua.set_owner(Rc::<Self>::downgrade(&engine));

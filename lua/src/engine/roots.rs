@@ -111,6 +111,12 @@ impl Engine {
         all
     }
 
+    /// The tables under which lies all that the console can reach. What has gone is left out, since how long it is
+    /// remembered differs between runs.
+    pub fn script_roots(&self) -> [Table<'_>; 3] {
+        [self.table(Root::Sandbox), self.living_only(Root::Code), self.living_only(Root::Data)]
+    }
+
     /// The part of a side table that belongs to living things.
     pub fn living_only(&self, table: Root) -> Table<'_> {
         let (living, handles) = (self.lua.table(), self.table(Root::Handles));

@@ -7,6 +7,7 @@ use ruleyard_runtime::World;
 use super::dispatch::Calls;
 use super::growth::Growth;
 use super::report::Report;
+use super::trace::Trace;
 use super::{Engine, Instance, Program};
 use crate::vm::Image;
 
@@ -23,6 +24,7 @@ pub(crate) struct Snapshot {
     calls: Calls,
     reports: Vec<Report>,
     growth: Option<Growth>,
+    trace: Option<Box<Trace>>,
 }
 
 impl Snapshot {
@@ -52,6 +54,8 @@ impl Engine {
             calls,
             reports,
             growth,
+            trace,
+            tracing: _,
             setup: _,
             declaring: _,
             halted: _,
@@ -67,6 +71,7 @@ impl Engine {
             calls: calls.borrow().clone(),
             reports: reports.borrow().clone(),
             growth: growth.get(),
+            trace: trace.borrow().clone(),
         }
     }
 
@@ -77,7 +82,7 @@ impl Engine {
 
     /// Goes back to a snapshot that it [owns](Self::owns). No script may be running, and no Lua value may be held.
     pub fn restore(&self, snapshot: &Snapshot) {
-        let Snapshot { heap, world, program, instances, calls, reports, growth, own_bytes: _ } = snapshot;
+        let Snapshot { heap, world, program, instances, calls, reports, growth, trace, own_bytes: _ } = snapshot;
         self.lua.restore(heap);
         self.world.replace(world.clone());
         self.program.replace(program.clone());
@@ -85,6 +90,7 @@ impl Engine {
         self.calls.replace(calls.clone());
         self.reports.replace(reports.clone());
         self.growth.set(*growth);
+        self.set_trace(trace.clone());
         self.declaring.take();
     }
 }

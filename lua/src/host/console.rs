@@ -17,9 +17,7 @@ const UNKNOWN_NAME: &str =
 /// The tables under which to look for a script's locals.
 fn roots(frame: Frame) -> Result<Outcome> {
     let engine = Engine::of(frame);
-    // What has gone is left out, since how long it is remembered differs between runs.
-    let roots = [engine.table(Root::Sandbox), engine.living_only(Root::Code), engine.living_only(Root::Data)];
-    frame.give(frame.lua().list(roots))
+    frame.give(frame.lua().list(engine.script_roots()))
 }
 
 /// Reports the line that is its upvalue, given whether that ran well, and its text or its error.

@@ -9,6 +9,7 @@ mod reload;
 mod start;
 mod steps;
 mod testing;
+mod why;
 
 use std::cell::Ref;
 use std::rc::Rc;
@@ -18,6 +19,8 @@ use rustc_hash::FxHashMap;
 
 pub use checkpoint::Checkpoint;
 pub use inspect::Field;
+pub(crate) use why::Finding;
+pub use why::Link;
 
 use crate::api;
 use crate::diagnostic::Diagnostic;
@@ -175,7 +178,9 @@ impl Host {
     /// Runs the `start` handlers. The first [`step`](Self::step) does this unless it has been done.
     pub fn start(&mut self) {
         if !std::mem::replace(&mut self.state.started, true) {
-            self.work(|host| host.announce(EventKind::Start));
+            self.work(|host| {
+                host.engine.trace_origin("start", "the run started", None, || host.announce(EventKind::Start));
+            });
         }
     }
 
@@ -219,13 +224,17 @@ impl Host {
     }
 
     fn take_input(&mut self, input: Input) {
+        let engine = self.engine.clone();
         match input {
-            Input::Lua(line) => self.run_console(line),
-            Input::Reload(files) => self.reload(files),
+            Input::Lua(line) => {
+                engine.trace_origin("lua", "the console ran", Some(&line), || self.run_console(line.clone()));
+            }
+            Input::Reload(files) => engine.trace_origin("reload", why::SAVED, None, || self.reload(files)),
             Input::Say { channel, text } => {
                 let mut message = Message::new(channel, &text);
                 message.name = "console".into();
-                let said = self.engine.world_mut().say(message);
+                let title = format!("channel {channel} was told");
+                let said = engine.trace_origin("say", &title, Some(&text), || engine.world_mut().say(message));
                 said.unwrap_or_else(|error| self.engine.report_error(error));
             }
             other => self.send(other),
@@ -236,15 +245,21 @@ impl Host {
     fn reload(&mut self, files: Files) {
         let halted = self.engine.replace_halt(None);
         let result = match &self.state.baseline {
-            Some(baseline) => baseline.reload(&self.engine, files).map(|(next, changes)| {
-                self.state.baseline = Some(Rc::new(next));
-                changes
-            }),
+            Some(baseline) => {
+                self.engine.trace_reload(|| baseline.reload(&self.engine, files)).map(|(next, changes)| {
+                    self.state.baseline = Some(Rc::new(next));
+                    changes
+                })
+            }
             None => Err(Diagnostic::usage("this host cannot reload").help("load it with `reloadable` set")),
         };
         self.engine.replace_halt(halted);
         let reloaded = result.is_ok();
-        self.engine.report(None, What::Reload(result));
+        let outcome = What::Reload(result);
+        if self.engine.is_tracing() {
+            self.engine.trace_report(&outcome);
+        }
+        self.engine.report(None, outcome);
         if reloaded {
             self.engine.report_late_prefabs();
             self.engine.accept_population();

@@ -21,9 +21,14 @@ impl Host {
             if step == Step::Done {
                 break;
             }
-            if let Err(error) = self.answer(step) {
-                self.engine.report_error(error);
+            if self.engine.is_tracing() {
+                self.engine.clone().trace_step(step, |step| self.take_step(step));
+            } else {
+                self.take_step(step);
             }
+        }
+        if self.engine.is_tracing() {
+            self.engine.probe_rules();
         }
         self.write_unreported_combat();
         let declared = self.state.baseline.as_ref().map_or(&[][..], |baseline| &baseline.records);
@@ -31,6 +36,13 @@ impl Host {
             // Under an allowance of its own, since it is no work of the script's.
             let forgotten = self.engine.lua().timed(|| self.engine.forget_gone_things(declared));
             forgotten.unwrap_or_else(|error| self.engine.report_error(error));
+        }
+    }
+
+    #[inline]
+    fn take_step(&mut self, step: Step) {
+        if let Err(error) = self.answer(step) {
+            self.engine.report_error(error);
         }
     }
 
@@ -127,7 +139,7 @@ impl Host {
         let is_param = self.world().kind(id) == Some(Kind::Param);
         let Value::Function(function) = engine.stored(Root::Code, id) else { return Ok(()) };
         engine.set_context(Context::Immediate(if is_param { "a param's `from`" } else { "`world:show`" }));
-        let value = engine.lua().call_script(&function, &[])?;
+        let value = engine.trace_formula(id, || engine.lua().call_script(&function, &[]))?;
         if !self.world().alive(id) {
             return Ok(());
         }

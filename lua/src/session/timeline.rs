@@ -315,7 +315,7 @@ impl Timeline {
         Moment { run: self.host.checkpoint(), follower, played: self.log.played().len() }
     }
 
-    fn take_checkpoint(&mut self) {
+    pub(super) fn take_checkpoint(&mut self) {
         let since = std::mem::take(&mut self.since_checkpoint);
         let cost = Stopwatch::time(|| self.checkpoints.add(self.moment(), since, self.reserved()));
         self.checkpoints.note_cost(cost);
@@ -357,6 +357,18 @@ impl Timeline {
             moment.put_back(&mut self.host, &mut self.follower, &mut self.log);
             self.doubt = None;
             self.since_checkpoint = Duration::ZERO;
+        }
+    }
+
+    /// The tick of the last checkpoint up to `tick`, and how many entries of the log had been played by then.
+    pub(super) fn checkpoint_before(&self, tick: u64) -> Option<(u64, usize)> {
+        self.checkpoints.at_or_before(tick).map(|moment| (moment.tick(), moment.played))
+    }
+
+    /// Takes the host alone to that checkpoint. The caller must put it back.
+    pub(super) fn lend_host_at(&mut self, tick: u64) {
+        if let Some(moment) = self.checkpoints.at_or_before(tick) {
+            self.host.restore(&moment.run).expect("a timeline has one host");
         }
     }
 

@@ -20,6 +20,7 @@ pub(super) enum Own {
     Xpcall,
     MessageHandler,
     Metatables,
+    LineVisitor,
     ErrorMetatable,
 }
 

@@ -12,6 +12,7 @@ use std::sync::atomic::{AtomicBool, AtomicPtr, compiler_fence};
 use mlua_sys as ffi;
 
 use super::Lua;
+use super::lines::on_line;
 use super::watchdog::{self, Budget};
 
 /// How many instructions pass between two looks at the budget, where there are no signals.
@@ -23,6 +24,8 @@ pub(super) struct Interrupts {
     running: AtomicPtr<ffi::lua_State>,
     /// Whether a panic has to get out past every `pcall`.
     aborting: AtomicBool,
+    /// Whether each coroutine that runs is to be [followed line by line](Lua::follow_lines).
+    following: AtomicBool,
     budget: Arc<Budget>,
 }
 
@@ -58,7 +61,12 @@ impl Drop for Timing<'_> {
 impl Interrupts {
     pub fn new(budget: Arc<Budget>) -> Self {
         watchdog::watch(&budget, system::interrupter());
-        Self { running: AtomicPtr::default(), aborting: AtomicBool::new(false), budget }
+        Self {
+            running: AtomicPtr::default(),
+            aborting: AtomicBool::new(false),
+            following: AtomicBool::new(false),
+            budget,
+        }
     }
 
     pub fn budget(&self) -> &Budget {
@@ -89,10 +97,31 @@ impl Interrupts {
         self.running.store(state, Relaxed);
         // A signal after the store arms this coroutine, and one before it has marked the budget as spent.
         compiler_fence(SeqCst);
-        if self.must_stop() || !cfg!(unix) {
-            self.arm();
+        if self.must_stop() || !cfg!(unix) || self.following.load(Relaxed) {
+            self.arm_as_wanted();
         }
         before
+    }
+
+    /// A coroutine that was followed puts the usual hook back by itself, at its next line.
+    pub fn follow_lines(&self, follow: bool) {
+        self.following.store(follow, Relaxed);
+        if follow {
+            self.arm_as_wanted();
+        }
+    }
+
+    pub fn wants_lines(&self) -> bool {
+        self.following.load(Relaxed) && !self.must_stop()
+    }
+
+    #[cold]
+    fn arm_as_wanted(&self) {
+        if !self.wants_lines() {
+            return self.arm();
+        }
+        // SAFETY: `running` is always a live coroutine. That hook looks at the budget too.
+        unsafe { ffi::lua_sethook(self.running.load(Relaxed), Some(on_line), ffi::LUA_MASKLINE | ffi::LUA_MASKRET, 0) };
     }
 
     fn arm(&self) {
@@ -117,7 +146,7 @@ impl Drop for Interrupts {
 }
 
 /// Fails at every instruction once time is up, so that no `pcall` can carry on.
-unsafe extern "C-unwind" fn stop(state: *mut ffi::lua_State, _: *mut ffi::lua_Debug) {
+pub(super) unsafe extern "C-unwind" fn stop(state: *mut ffi::lua_State, _: *mut ffi::lua_Debug) {
     // SAFETY: a hook may raise an error, and this frame has nothing to drop.
     unsafe {
         // First, so that a signal which comes meanwhile is not undone.

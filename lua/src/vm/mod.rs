@@ -24,6 +24,7 @@ mod heap;
 mod image;
 mod interrupt;
 mod key_list;
+mod lines;
 mod native;
 mod order;
 mod raw;
@@ -44,7 +45,7 @@ use std::sync::Arc;
 
 use mlua_sys as ffi;
 
-pub(crate) use call::Chunk;
+pub(crate) use call::{CallSite, Chunk};
 pub(crate) use coroutine::Stop;
 pub(crate) use image::Image;
 pub(crate) use key_list::{next, pairs};

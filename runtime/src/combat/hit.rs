@@ -69,6 +69,8 @@ pub struct Hit {
     /// The object that answers for it.
     pub owner: Option<Id>,
     pub(super) approach: Option<Approach>,
+    /// The number under which a tracer keeps its cause, or 0.
+    pub(crate) trace: u32,
 }
 
 /// Larger amounts count as this, so that millions of them still add up to a number.
@@ -100,6 +102,7 @@ impl World {
             let Blow { amount, damage_type, source, zone, .. } = blow;
             let amount = amount.clamp(-MAX_DAMAGE, MAX_DAMAGE);
             let owner = blow.owner.or_else(|| self.owner(source?));
+            let trace = if self.is_tracing() { self.trace_hit(target, source) } else { 0 };
             self.combat.sent.push(Hit {
                 target,
                 amount,
@@ -110,6 +113,7 @@ impl World {
                 source,
                 owner,
                 approach,
+                trace,
             });
         }
     }

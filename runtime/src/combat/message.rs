@@ -150,12 +150,17 @@ impl World {
         }
         self.combat.mailbox.sent_bytes = bytes;
         let room = message.sender.and_then(|sender| self.room_of(sender));
-        self.combat.mailbox.sent.push((Arc::new(message), room));
+        let message = Arc::new(message);
+        if self.is_tracing() {
+            self.trace_said(&message);
+        }
+        self.combat.mailbox.sent.push((message, room));
         Ok(())
     }
 
     pub(crate) fn deliver_messages(&mut self) {
         self.combat.mailbox.sent_bytes = 0;
+        self.trace_messages_taken();
         for (message, room) in std::mem::take(&mut self.combat.mailbox.sent) {
             let listeners = self.combat.mailbox.listeners.get(&message.channel);
             let listeners = listeners.filter(|listeners| self.interrupt.allows(listeners.len()));
@@ -169,17 +174,18 @@ impl World {
                     }
                 }
             }
-            if message.channel == C2A_CHANNEL {
-                self.armors_for(&message.name, &message, room)
-                    .into_iter()
-                    .for_each(|armor| self.answer(armor, &message));
-            } else if let Some((id, points)) = lba_hit(&message) {
-                for armor in self.armors_for(id, &message, room) {
-                    let blow =
-                        Blow { damage_type: DamageType::Lba, source: message.sender, ..Blow::new(points * POINT) };
-                    if let Some(object) = self.object_of(armor).filter(|_| self.node::<Armor>(armor).settings.lba) {
-                        self.send_hit(object, blow, None);
-                    }
+            self.because(|world| world.message_cause(&message), |world| world.tell_armors(&message, room));
+        }
+    }
+
+    fn tell_armors(&mut self, message: &Message, room: Option<Id>) {
+        if message.channel == C2A_CHANNEL {
+            self.armors_for(&message.name, message, room).into_iter().for_each(|armor| self.answer(armor, message));
+        } else if let Some((id, points)) = lba_hit(message) {
+            for armor in self.armors_for(id, message, room) {
+                let blow = Blow { damage_type: DamageType::Lba, source: message.sender, ..Blow::new(points * POINT) };
+                if let Some(object) = self.object_of(armor).filter(|_| self.node::<Armor>(armor).settings.lba) {
+                    self.send_hit(object, blow, None);
                 }
             }
         }

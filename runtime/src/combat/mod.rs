@@ -91,6 +91,7 @@ impl World {
         let mut hits = Vec::from(std::mem::take(&mut self.combat.resolving));
         std::mem::swap(&mut hits, &mut self.combat.sent);
         self.combat.resolving = hits.into();
+        self.trace_hits_taken();
     }
 
     /// Resolves hits until one needs an answer from the caller.
@@ -145,6 +146,9 @@ impl World {
         let logged = self.wanted(Id::WORLD, EventKind::Combat) || self.combat.mailbox.has_listeners(COMBAT_CHANNEL);
         let mut entries = Vec::new();
         for ResolvedHit { hit, adjusted, fired } in &mut resolved {
+            if self.is_tracing() {
+                self.trace_landed(hit);
+            }
             if self.wanted(hit.target, EventKind::FinalDamage) {
                 self.outbox.push_back(Event { subject: hit.target, what: Happening::FinalDamage(Box::new(*hit)) });
             }
@@ -156,9 +160,14 @@ impl World {
             let agent = self.node::<Object>(hit.target).settings.agent;
             let outcome = if agent { Outcome::Death } else { Outcome::ObjectDeath };
             entries.extend(logged.then(|| Box::new(self.entry(outcome, hit, hit.amount, Vec::new()))));
-            if !agent && !self.armor(hit.target).is_some_and(|armor| self.node::<Armor>(armor).settings.persistent) {
-                self.end(hit.target, true);
-            }
+            let lasts = agent || self.armor(hit.target).is_some_and(|id| self.node::<Armor>(id).settings.persistent);
+            let death = |world: &mut Self| world.event_fact(world.tick(), hit.target, &Happening::Death(Box::new(hit)));
+            self.because(death, |world| {
+                world.trace_sent(hit.target, EventKind::Death);
+                if !lasts {
+                    world.end(hit.target, true);
+                }
+            });
         }
         self.publish(entries);
         let flags =

@@ -164,7 +164,7 @@ impl Behaviour for Destroyer {
         }
         world.set_output(id, world.input(id, world.node::<Self>(id).settings.input));
         if world.signal(id).active {
-            world.circuit.destroying.extend(world.object_of(id));
+            world.circuit.destroying.extend(world.object_of(id).map(|object| (id, object)));
         }
     }
 }
@@ -219,8 +219,8 @@ impl World {
     /// An object that one signal both destroys and has emit still emits: that is how debris is made.
     pub(super) fn run_actuators(&mut self) {
         self.things.sort(self.circuit.emitting.make_contiguous());
-        while let Some(object) = self.circuit.destroying.pop() {
-            self.end(object, true);
+        while let Some((destroyer, object)) = self.circuit.destroying.pop() {
+            self.act_as(destroyer, "rise", "fired", |world| world.end(object, true));
         }
     }
 

@@ -99,7 +99,8 @@ pub(crate) struct Circuit {
     /// The time of the one before that.
     before: f64,
     emitting: VecDeque<Id>,
-    destroying: Vec<Id>,
+    /// Each destroyer that is on, with its object.
+    destroying: Vec<(Id, Id)>,
 }
 
 impl World {
@@ -150,12 +151,15 @@ impl World {
             return;
         }
         let thing = &mut self.things[id];
-        thing.signal = signal;
+        let old = std::mem::replace(&mut thing.signal, signal);
         if !std::mem::replace(&mut thing.signal_changed, true) {
             self.circuit.signal_changed.push(id);
         }
         if thing.has_readers {
             self.wake_readers(id, false);
+        }
+        if self.is_tracing() {
+            self.trace_signal(id, old);
         }
     }
 
@@ -173,7 +177,9 @@ impl World {
     /// Works out the first state of all that has been declared, in which nothing counts as having risen, and starts
     /// play. The first tick does this unless it has been done.
     pub fn settle(&mut self) {
-        self.declaring = false;
+        if std::mem::take(&mut self.declaring) {
+            self.things.mark_as_declared();
+        }
         self.snap_portals();
         self.circuit.initializing = true;
         self.evaluate_woken();

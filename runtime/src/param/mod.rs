@@ -158,6 +158,7 @@ impl World {
         self.expect::<Param>(id)?;
         let amount = amount.unwrap_or(self.node::<Param>(id).settings.step);
         finite("amount", amount)?;
+        self.trace_set(id);
         self.set_param_value(id, self.things[id].signal.value + amount);
         self.start_delay(id);
         Ok(())

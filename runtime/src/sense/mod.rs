@@ -111,6 +111,9 @@ impl World {
         }
         self.take_readings();
         self.run_scanners();
+        if self.is_tracing() {
+            self.trace_sensed();
+        }
     }
 
     fn update_slots(&mut self) {

@@ -106,11 +106,13 @@ impl World {
         }
         for (id, scans, found) in done {
             let found = self.note_too_many_views(id, found);
-            for _ in 0..scans {
-                self.raise(id, if found.is_empty() { Happening::NoSensor } else { Happening::Sensor(found.clone()) });
-            }
-            self.set_signal(id, Signal::from(found.len() as f64));
+            let signal = Signal::from(found.len() as f64);
             self.node_mut::<Scanner>(id).state.found = found;
+            for _ in 0..scans {
+                let found = self.node::<Scanner>(id).state.found.clone();
+                self.raise(id, if found.is_empty() { Happening::NoSensor } else { Happening::Sensor(found) });
+            }
+            self.set_signal(id, signal);
         }
     }
 }

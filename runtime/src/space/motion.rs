@@ -8,6 +8,7 @@ use super::collide::Sweep;
 use super::meeting::OwedMeetings;
 use super::order::Drive;
 use super::trace::{Surface, Trace, TraceMode, WALL_GAP};
+use crate::cause::Aspect;
 use crate::error::{invalid, vector};
 use crate::{EPSILON, Happening, Id, Leg, Object, Portal, Result, Room, World};
 
@@ -140,6 +141,7 @@ impl World {
             return invalid("a part cannot travel by itself", "move its `root`, set its `offset`, or detach it");
         }
         if self.alive(object) {
+            self.trace_change(object, Aspect::Placed);
             self.motion.sweeping = !self.motion.colliders.is_empty();
             let flight = self.travel(object, delta, None);
             self.finish_travel(flight.as_slice(), false);

@@ -237,6 +237,9 @@ impl Behaviour for Object {
     fn on_change(world: &mut World, id: Id, old: &Self) {
         let new = world.node::<Self>(id).settings.clone();
         let now = world.time();
+        if world.is_tracing() {
+            world.trace_object_edit(id, old, &new);
+        }
         if new.lifetime != old.lifetime {
             world.node_mut::<Self>(id).state.lifetime = new.lifetime.map(|total| (total, now));
             world.schedule_lifetime(id);

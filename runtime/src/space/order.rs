@@ -6,6 +6,7 @@ use glam::{DAffine3, DVec3};
 
 use super::frame::{Heading, wrap};
 use super::trace::{Trace, TraceMode};
+use crate::cause::Aspect;
 use crate::error::{invalid, magnitude, not_negative, vector};
 use crate::time::{PRESS_SECONDS, later, reached};
 use crate::{EPSILON, Happening, Id, Kind, Object, Result, World};
@@ -226,6 +227,7 @@ impl World {
             // A held key keeps its course through a portal that turns it.
             let held = pressed.filter(|&(held, ..)| held == way).map(|(_, direction, _)| direction);
             *pressed = Some((way, held.unwrap_or(DIRECTIONS[way]), later(now, PRESS_SECONDS)));
+            self.trace_change(id, Aspect::Driven);
             self.update_move_mode(id);
         }
     }
@@ -246,6 +248,7 @@ impl World {
         if held == before {
             return;
         }
+        self.trace_change(id, Aspect::Driven);
         let order_state = self.order_state(id);
         order_state.held = held;
         order_state.pressed = None;

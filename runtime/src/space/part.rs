@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 use super::collide::Sweep;
 use super::frame::Heading;
 use super::trace::TraceMode;
+use crate::cause::Aspect;
 use crate::error::invalid;
 use crate::{Happening, Id, Kind, Leg, Object, Result, World};
 
@@ -111,6 +112,7 @@ impl World {
             node.settings.drop = false;
             let row = node.state.row as usize;
             self.bodies.vel[row] = DVec3::ZERO;
+            self.trace_change(part, Aspect::Placed);
             self.change_parent(part, Some(parent));
             self.update_move_mode(part);
         }

@@ -2,6 +2,7 @@
 
 use glam::DVec3;
 
+use crate::cause::Aspect;
 use crate::error::is_in_bounds;
 use crate::thing::Life;
 use crate::{Id, Object, Result, World};
@@ -16,6 +17,7 @@ impl World {
         if std::mem::replace(&mut self.bodies.vel[row], vel) != vel {
             self.place_family(object, false, &[], true);
             self.keep_own_vel(object);
+            self.trace_change(object, Aspect::Driven);
         }
         self.update_move_mode(object);
         Ok(())
@@ -28,6 +30,7 @@ impl World {
             return self.edit(object, |object: &mut Object| object.pos = pos);
         };
         if self.bodies.pos[row] != pos {
+            self.trace_change(object, Aspect::Placed);
             self.put(object, self.bodies.room[row], pos);
             self.node_mut::<Object>(object).state.against_wall = false;
             self.place_family(object, false, &[], false);

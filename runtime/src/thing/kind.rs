@@ -99,6 +99,7 @@ pub(crate) struct Hooks {
     pub on_destroy: fn(&mut World, Id),
     pub evaluate: fn(&mut World, Id),
     pub digest: fn(&World, Id, u64) -> u64,
+    pub wires: fn(&World, Id) -> Wires,
 }
 
 macro_rules! kinds {
@@ -128,6 +129,7 @@ macro_rules! kinds {
                         on_destroy: crate::$settings::on_destroy,
                         evaluate: crate::$settings::evaluate,
                         digest: <crate::$settings as Behaviour>::digest,
+                        wires: |world, id| world.node::<crate::$settings>(id).settings.wires(),
                     },)*
                 }
             }

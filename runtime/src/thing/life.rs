@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 use smallvec::{SmallVec, smallvec};
 
 use super::{Life, Thing};
+use crate::cause::Aspect;
 use crate::error::invalid;
 use crate::space::Lookup;
 use crate::thing::kind::Stored;
@@ -43,11 +44,14 @@ impl World {
         Ok(())
     }
 
-    pub(crate) fn end(&mut self, id: Id, by_rule: bool) {
-        let mut ending: SmallVec<[Id; 8]> = smallvec![id];
+    pub(crate) fn end(&mut self, first: Id, by_rule: bool) {
+        let mut ending: SmallVec<[Id; 8]> = smallvec![first];
         while let Some(id) = ending.pop() {
             if !self.alive(id) {
                 continue;
+            }
+            if self.is_tracing() {
+                self.trace_end(id, first);
             }
             let thing = &mut self.things[id];
             thing.life = Life::Dying;
@@ -57,7 +61,7 @@ impl World {
             self.things.living -= 1;
             self.things.dying.push(id);
             if kind == Kind::Object {
-                self.drop_parts(id);
+                self.because(|world| world.last_cause(id, Aspect::Ended), |world| world.drop_parts(id));
             }
             ending.extend(self.things.held(id));
             self.release_path(id);
@@ -98,7 +102,8 @@ impl World {
         for &id in &going {
             let thing = &self.things[id];
             let notable = matches!(thing.kind(), Kind::Object | Kind::Portal | Kind::Room);
-            if notable || thing.subscribed & EventKind::Destroy.bit() != 0 {
+            let asked_why = self.is_tracing() && self.wanted(id, EventKind::Destroy);
+            if notable || asked_why || thing.subscribed & EventKind::Destroy.bit() != 0 {
                 self.outbox.push_back(Event { subject: id, what: Happening::Destroy });
             }
         }

@@ -74,6 +74,8 @@ pub(crate) struct Thing {
     pub signal_changed: bool,
     pub queued: bool,
     pub has_readers: bool,
+    /// Whether it was there when play began, and its settings have not been written since.
+    pub as_declared: bool,
     pub rank: u32,
     /// When a wake queue will next wake it.
     pub wake_time: f64,
@@ -103,6 +105,7 @@ impl Thing {
             signal_changed: false,
             queued: false,
             has_readers: false,
+            as_declared: false,
             rank: 0,
             wake_time: f64::INFINITY,
             generation: NonZeroU32::MIN,
@@ -179,6 +182,10 @@ impl Things {
 
     pub fn list(&self, kind: Kind) -> &[Id] {
         &self.lists[kind as usize]
+    }
+
+    pub fn mark_as_declared(&mut self) {
+        self.slots.iter_mut().for_each(|thing| thing.as_declared = true);
     }
 
     pub fn sort(&self, ids: &mut [Id]) {

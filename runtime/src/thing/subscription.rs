@@ -102,6 +102,9 @@ impl World {
         if self.raised.len() >= MAX_ITEMS {
             self.overflowed = true;
         } else if self.receives_events(subject) {
+            if self.is_tracing() {
+                self.trace_raised(subject, &what);
+            }
             self.raised.push(Event { subject, what });
         }
     }

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use super::{Scheduler, later, reached};
+use crate::cause::Aspect;
 use crate::thing::kind::Behaviour;
-use crate::{DVec3, Event, Happening, Id, Kind, Signal, Step, World};
+use crate::{DVec3, Event, EventKind, Happening, Id, Kind, Signal, Step, World};
 
 /// How long a key stays down after a press for which no release will come.
 pub(crate) const PRESS_SECONDS: f64 = 0.2;
@@ -128,14 +129,14 @@ impl World {
             Input::Click(pos, room) => {
                 self.outbox.push_back(Event { subject: Id::WORLD, what: Happening::Click(pos, room) });
             }
-            Input::Press(name) => {
-                self.key_down(&name, PRESS_SECONDS, false);
-                self.steer_by(&name);
-            }
-            Input::Hold(name, seconds) => {
-                self.key_down(&name, seconds, true);
-                self.steer_by_held_keys();
-            }
+            Input::Press(name) => self.because_of_key(&name, "pressed", |world| {
+                world.key_down(&name, PRESS_SECONDS, false);
+                world.steer_by(&name);
+            }),
+            Input::Hold(name, seconds) => self.because_of_key(&name, "pressed", |world| {
+                world.key_down(&name, seconds, true);
+                world.steer_by_held_keys();
+            }),
             Input::Release(name) if self.is_key_held(&name) => self.key_up(&name),
             Input::Release(_) => {}
         }
@@ -154,16 +155,22 @@ impl World {
         for key in self.keys_named(name) {
             self.set_signal(key, Signal::ON);
             self.scheduler.pressed_keys.push(key);
+            self.trace_change(key, Aspect::Held);
+            self.trace_sent(key, EventKind::Press);
             self.outbox.push_back(Event { subject: key, what: Happening::Press });
         }
     }
 
     fn key_up(&mut self, name: &str) {
-        if self.scheduler.keys_down.remove(name).is_some_and(|down| down.is_held) {
-            self.steer_by_held_keys();
-        }
-        for key in self.keys_named(name) {
-            self.outbox.push_back(Event { subject: key, what: Happening::Release });
-        }
+        self.because_of_key(name, "released", |world| {
+            if world.scheduler.keys_down.remove(name).is_some_and(|down| down.is_held) {
+                world.steer_by_held_keys();
+            }
+            for key in world.keys_named(name) {
+                world.trace_change(key, Aspect::Held);
+                world.trace_sent(key, EventKind::Release);
+                world.outbox.push_back(Event { subject: key, what: Happening::Release });
+            }
+        });
     }
 }

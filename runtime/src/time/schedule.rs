@@ -94,6 +94,7 @@ impl World {
     pub fn restart(&mut self, id: Id) -> Result<()> {
         if self.try_node::<Task>(id).is_some() {
             self.present(id)?;
+            self.trace_set(id);
             Task::on_create(self, id);
             return Ok(());
         }
@@ -101,6 +102,7 @@ impl World {
             self.revive(id);
         }
         self.expect::<Schedule>(id)?;
+        self.trace_set(id);
         self.node_mut::<Schedule>(id).settings.paused = false;
         self.things[id].wake_time = f64::INFINITY;
         Schedule::on_create(self, id);

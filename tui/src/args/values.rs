@@ -12,6 +12,15 @@ pub(crate) fn time_limit(text: &str) -> Result<Duration, String> {
     if limit.is_zero() { Err("the limit must be more than 0".into()) } else { Ok(limit) }
 }
 
+/// A time of a run: as the clock shows it, `1:23.5` or `1:00:42`, or as a span since the start.
+pub(crate) fn moment(text: &str) -> Result<f64, String> {
+    let Some((minutes, seconds)) = text.trim().rsplit_once(':') else { return parse_duration(text) };
+    let (hours, minutes) = minutes.split_once(':').unwrap_or(("0", minutes));
+    let is_number = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.');
+    let span = [hours, minutes, seconds].into_iter().all(is_number).then(|| format!("{hours}h{minutes}m{seconds}s"));
+    span.and_then(|span| parse_duration(&span).ok()).ok_or_else(|| "write a time as in 42, 2m or 1:23.5".into())
+}
+
 /// For a type that cannot be zero.
 pub(crate) fn at_least_one<T: std::str::FromStr>(text: &str) -> Result<T, &'static str> {
     text.parse().map_err(|_| "write a whole number, from 1")

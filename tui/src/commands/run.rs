@@ -4,7 +4,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use ruleyard_lua::{Diagnostic, Files, Plan, Recording, ReloadMode, Setup};
+use ruleyard_lua::{Diagnostic, Files, Length, Plan, Recording, ReloadMode, Setup};
 
 use crate::args::values::{self, StartPose};
 use crate::args::{LoadArgs, PlayArgs, TuningArgs};
@@ -30,8 +30,19 @@ pub(crate) struct Args {
 
 /// The flags of `run` and `demo`.
 #[derive(clap::Args)]
-#[command(next_help_heading = "Scenario")]
 pub(crate) struct RunArgs {
+    #[command(flatten)]
+    scenario: ScenarioArgs,
+    #[command(flatten)]
+    show: ShowArgs,
+    #[command(flatten)]
+    load: LoadArgs,
+}
+
+/// The flags that decide how a script's run goes.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Scenario")]
+pub(crate) struct ScenarioArgs {
     /// The seed for all that is random [default: the script's, or a new one]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(..=i64::MAX as u64), allow_negative_numbers = true)]
     seed: Option<u64>,
@@ -51,10 +62,6 @@ pub(crate) struct RunArgs {
     play: PlayArgs,
     #[command(flatten)]
     tuning: TuningArgs,
-    #[command(flatten)]
-    show: ShowArgs,
-    #[command(flatten)]
-    load: LoadArgs,
 }
 
 pub(crate) fn run(args: Args) -> Result<ExitCode, Diagnostic> {
@@ -65,17 +72,44 @@ pub(crate) fn run(args: Args) -> Result<ExitCode, Diagnostic> {
 impl RunArgs {
     pub(crate) fn run(self, files: Files) -> Result<ExitCode, Diagnostic> {
         let title = files.script().to_owned();
+        let plan = self.scenario.plan(files, &self.load)?;
+        let ScenarioArgs { play, tuning, continued, .. } = self.scenario;
+        let named = play.inputs.into_iter().chain(tuning.tuning).chain(continued);
+        let also_read = named.chain(plan.inputs.scripts().map(Path::to_owned)).collect();
+        self.show.show(title, plan, also_read)
+    }
+}
+
+impl ScenarioArgs {
+    pub(crate) fn plan(&self, files: Files, load: &LoadArgs) -> Result<Plan, Diagnostic> {
         let mut plan = match &self.continued {
             Some(recording) => Plan::continuing(Recording::read(recording)?, files)?,
             None => self.new_plan(files)?,
         };
-        plan.setup = self.load.limit(plan.setup);
+        plan.setup = load.limit(plan.setup);
         plan.inputs = self.play.inputs()?;
         plan.length = self.play.length();
         plan.reload = self.reload;
-        let named = self.play.inputs.into_iter().chain(self.tuning.tuning).chain(self.continued);
-        let also_read = named.chain(plan.inputs.scripts().map(Path::to_owned)).collect();
-        self.show.show(title, plan, also_read)
+        Ok(plan)
+    }
+
+    pub(crate) fn length(&self) -> Option<Length> {
+        self.play.length()
+    }
+
+    /// One of the flags that were given and that a recording has no use for.
+    pub(crate) fn flag_for_scripts(&self) -> Option<&'static str> {
+        let flags = [
+            ("--seed", self.seed.is_some()),
+            ("--reload", self.reload != ReloadMode::Keep),
+            ("--room", self.room.is_some()),
+            ("--at", self.at.is_some()),
+            ("--continue", self.continued.is_some()),
+            ("--inputs", self.play.inputs.is_some()),
+            ("--set", !self.tuning.sets.is_empty()),
+            ("--tuning", self.tuning.tuning.is_some()),
+        ];
+        flags.into_iter().find_map(|(flag, given)| given.then_some(flag))
     }
 
     fn new_plan(&self, files: Files) -> Result<Plan, Diagnostic> {

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use ruleyard_lua::{Data, Diagnostic, Report, What, push_json_line};
+use ruleyard_lua::{Data, Diagnostic, Link, Report, What, push_json_line};
 
 use crate::events::{clock, details};
 
@@ -29,6 +29,20 @@ impl Format {
             Self::Text => text(out, report.tick, report.time, report.name(), &details(report)),
             Self::Json => json(out, report.tick, report.time, report.name(), fields(report)),
         }
+    }
+
+    /// A chain of causes, a line for each link.
+    pub(crate) fn json_links(links: &[Link]) -> String {
+        let mut out = Vec::new();
+        for link in links {
+            let mut fields = vec![("text", Data::Text(link.text()))];
+            fields.extend(link.path.as_deref().map(|path| ("path", string(path))));
+            fields.extend(
+                link.line.iter().flat_map(|(file, line)| [("file", string(file)), ("line", count((*line).into()))]),
+            );
+            json(&mut out, link.tick, link.time, link.event, fields);
+        }
+        String::from_utf8_lossy(&out).into_owned()
     }
 
     pub(super) fn session_event(self, out: &mut Vec<u8>, event: SessionEvent) {

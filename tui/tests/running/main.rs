@@ -9,6 +9,7 @@ mod released;
 mod repeating;
 #[cfg(unix)]
 mod watching;
+mod why;
 #[path = "../yard/mod.rs"]
 mod yard;
 

@@ -176,6 +176,13 @@ impl Files {
         }
     }
 
+    /// The text of a file that has been [read](Self::read). Asking is not counted as a read.
+    pub(crate) fn text_read(&self, name: &str) -> Option<Arc<str>> {
+        let log = self.log();
+        let known = *log.index.get(&Request::File(normalize(name)))?;
+        if let Answer::Text(text) = &log.reads[known].answer { Some(text.clone()) } else { None }
+    }
+
     /// The names of the files in `folder`, sorted.
     pub(crate) fn list(&self, folder: &str) -> Result<Vec<String>, Diagnostic> {
         match self.answer(Request::Folder(normalize(folder))) {

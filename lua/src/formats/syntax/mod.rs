@@ -4,8 +4,10 @@
 //! cost is linear in the text.
 
 pub(crate) mod completion;
+pub(crate) mod conditions;
 pub(crate) mod constants;
 pub(crate) mod dotted_call;
+pub(crate) mod excerpt;
 pub(crate) mod functions;
 mod lexer;
 pub(crate) mod outline;

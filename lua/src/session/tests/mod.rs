@@ -1,3 +1,4 @@
+mod asking;
 mod continuing;
 mod going_back;
 mod replaying;
