@@ -1,5 +1,9 @@
 //! Hashes of a whole world, for telling whether two runs agree.
 
+use std::num::Wrapping;
+
+use rayon::prelude::*;
+
 use crate::digest::digest;
 use crate::{Id, Kind, Signal, World};
 
@@ -43,14 +47,18 @@ impl World {
     }
 
     /// A sum, so that the order of things does not count.
-    fn hash_by(&self, of_thing: impl Fn(Kind, Id) -> u64) -> u64 {
-        let mut sum = 0_u64;
+    fn hash_by(&self, of_thing: impl Fn(Kind, Id) -> u64 + Sync) -> u64 {
+        const THINGS_PER_THREAD: usize = 8192;
+        let mut sum = Wrapping(0);
         for &kind in Kind::ALL {
-            for &id in self.list(kind).iter().filter(|&&id| self.alive(id)) {
-                sum = sum.wrapping_add(of_thing(kind, id));
-            }
+            let sum_of = |ids: &[Id]| -> Wrapping<u64> {
+                ids.iter().filter(|&&id| self.alive(id)).map(|&id| Wrapping(of_thing(kind, id))).sum()
+            };
+            let ids = self.list(kind);
+            let is_large = ids.len() > THINGS_PER_THREAD;
+            sum += if is_large { ids.par_chunks(THINGS_PER_THREAD).map(sum_of).sum() } else { sum_of(ids) };
         }
-        digest!(sum, self.clock.tick, self.noted)
+        digest!(sum.0, self.clock.tick, self.noted)
     }
 
     /// What stands for a thing in a hash.

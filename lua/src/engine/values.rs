@@ -69,6 +69,10 @@ impl Engine {
 
     fn table_as_val(&self, table: &Table, depth: usize, left: &mut usize) -> Val {
         let table = self.unfrozen(table);
+        if let Some(length) = table.plain_list_length() {
+            let item = |index| self.val_within(&table.get_index(index as i64 + 1), depth - 1, left);
+            return Val::List((0..length).map(item).collect());
+        }
         let mut fields = Vec::new();
         let mut item_count = 0;
         let mut has_other_keys = false;

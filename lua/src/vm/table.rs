@@ -173,6 +173,13 @@ impl<'a> Table<'a> {
         unsafe { raw::ruleyard_length(self.0.pointer) as usize }
     }
 
+    /// Its length, if it is a list with room for nothing more, as `{ 1, 2 }` is. That needs no look at its keys.
+    #[inline]
+    pub fn plain_list_length(&self) -> Option<usize> {
+        let capacity = self.capacity();
+        (1..=capacity as i64).all(|index| !self.get_index_raw(index).is_nil()).then_some(capacity)
+    }
+
     /// How many entries it has room for, which is what going through it costs.
     pub(super) fn capacity(&self) -> usize {
         // SAFETY: `self` keeps the table alive.

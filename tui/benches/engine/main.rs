@@ -2,6 +2,7 @@
 
 mod hosted;
 mod peers;
+mod scripts;
 mod swarm;
 mod workloads;
 
@@ -9,7 +10,8 @@ mod workloads;
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-const SECTIONS: [(&str, fn()); 11] = [
+const SECTIONS: [(&str, fn()); 12] = [
+    ("scripts", scripts::against_interpreters),
     ("peers", swarm::against_peers),
     ("shapes", swarm::shapes),
     ("memory", swarm::memory),
