@@ -2,6 +2,8 @@
 
 #![cfg(unix)]
 
+#[path = "dashboard/keys.rs"]
+mod keys;
 mod pty;
 
 use std::fs;

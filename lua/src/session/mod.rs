@@ -5,6 +5,7 @@ mod feed;
 mod input_log;
 pub(crate) mod inputs;
 mod journal;
+mod keyboard;
 mod plan;
 mod playback;
 mod rebuild;
@@ -26,6 +27,7 @@ use combat_log::CombatLog;
 use feed::Feed;
 use input_log::InputLog;
 use journal::Journal;
+use keyboard::Keyboard;
 pub use plan::{Length, Plan, ReloadMode};
 use playback::Playback;
 pub use rebuild::Progress;
@@ -112,6 +114,7 @@ pub struct Session {
     /// The last load from disk, good or not.
     attempt: Files,
     watcher: Option<Watcher>,
+    keyboard: Keyboard,
     combat_log: Option<CombatLog>,
     events: Vec<Event>,
     ended: bool,
@@ -133,6 +136,7 @@ impl Session {
             mode: plan.reload,
             interest: Interest::Default,
             watcher: None,
+            keyboard: Keyboard::default(),
             combat_log: None,
             events: Vec::new(),
             ended: false,
@@ -186,6 +190,7 @@ impl Session {
         if self.over() {
             return;
         }
+        self.release_keys();
         self.feed_inputs();
         if self.waiting() {
             return;
@@ -231,6 +236,9 @@ impl Session {
 
     /// Queues an input for the next tick. A playback takes no keys or clicks but its own.
     pub fn send(&mut self, input: Input) {
+        if matches!(input, Input::Release(_)) {
+            return self.keyboard.follow(&input);
+        }
         if self.accepts(&input) && !self.ended {
             self.deliver(When::In(self.host.tick() + 1), input);
         }
@@ -267,8 +275,7 @@ impl Session {
     }
 
     fn accepts(&self, input: &Input) -> bool {
-        self.playback.is_none()
-            || !matches!(input, Input::Key(_) | Input::Hold(_) | Input::Release(_) | Input::Click { .. })
+        self.playback.is_none() || !matches!(input, Input::Key(_) | Input::Hold(_) | Input::Click { .. })
     }
 
     fn second(&self) -> f64 {
@@ -276,6 +283,7 @@ impl Session {
     }
 
     fn deliver(&mut self, when: When, input: Input) {
+        self.keyboard.follow(&input);
         // A world that has ended can only be swapped, so nothing done to it can matter later.
         if !self.ended {
             self.log_action(when, Action::Input(Box::new(input.clone())));

@@ -1,6 +1,6 @@
 //! The one table of keys. Dispatch, the footer and the help all read it.
 
-use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
+use crossterm::event::{KeyCode, KeyEvent, KeyEventState, KeyModifiers};
 
 use super::pane::Pane;
 
@@ -142,16 +142,34 @@ pub fn binding_of(action: Action) -> Option<&'static Binding> {
 
 /// A pressed key, by the name that a script or the table would give it.
 pub fn name_of(event: KeyEvent) -> Option<String> {
+    let held = |modifiers| event.modifiers.intersects(modifiers);
+    let prefix = match (held(KeyModifiers::CONTROL), held(KeyModifiers::ALT | KeyModifiers::META)) {
+        _ if held(KeyModifiers::SUPER | KeyModifiers::HYPER) => return None,
+        // Windows reports AltGr, with which many keyboards type brackets, as both modifiers.
+        (true, true) if cfg!(windows) => "",
+        (true, true) => "ctrl-alt-",
+        (true, false) => "ctrl-",
+        (false, true) => "alt-",
+        (false, false) => "",
+    };
     let name = match event.code {
         KeyCode::Char(' ') => "space".to_owned(),
+        // The kitty protocol gives the key, and not the letter that it types.
+        KeyCode::Char(letter) if prefix.is_empty() && event.state.contains(KeyEventState::CAPS_LOCK) => {
+            letter.to_uppercase().to_string()
+        }
         KeyCode::Char(letter) => letter.to_string(),
         KeyCode::F(number) => format!("f{number}"),
         KeyCode::BackTab => "shift-tab".to_owned(),
         code => NAMED.iter().find(|(named, _)| *named == code)?.1.to_owned(),
     };
-    // Windows reports AltGr, with which many keyboards type brackets, as both modifiers.
-    let control = event.modifiers.contains(KeyModifiers::CONTROL) && !event.modifiers.contains(KeyModifiers::ALT);
-    Some(if control { format!("ctrl-{name}") } else { name })
+    Some(format!("{prefix}{name}"))
+}
+
+/// `None` for a key that is no letter.
+pub fn in_other_case(key: &str) -> Option<String> {
+    let letter: char = key.parse().ok()?;
+    [letter.to_lowercase().to_string(), letter.to_uppercase().to_string()].into_iter().find(|other| other != key)
 }
 
 pub const NAMED: [(KeyCode, &str); 14] = [

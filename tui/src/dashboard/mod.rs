@@ -11,6 +11,7 @@ mod driver;
 mod frame;
 mod frame_builder;
 mod history;
+mod keyboard;
 mod keys;
 mod layout;
 mod model;
@@ -98,9 +99,14 @@ fn show(first: Frame, messages: &Sender<Message>, frames: &Receiver<Frame>) -> i
             .map_or_else(crossbeam_channel::never, |tick| crossbeam_channel::after(tick + STALL_TIMEOUT));
         select_biased! {
             recv(events) -> received => {
-                let Ok(TerminalEvent::Event(event)) = received else { break };
-                let command = update::update(&mut model, &event);
-                send(&mut model, command);
+                match received {
+                    Ok(TerminalEvent::Event(event)) => {
+                        let command = update::update(&mut model, &event);
+                        send(&mut model, command);
+                    }
+                    Ok(TerminalEvent::ReportsReleases) => model.keyboard.reports_releases = true,
+                    Ok(TerminalEvent::End) | Err(_) => break,
+                }
             }
             recv(frames) -> frame => {
                 let Ok(frame) = frame else { break };

@@ -6,7 +6,8 @@ use glam::DVec2;
 use ratatui::layout::{Position, Rect};
 
 use super::frame::{Anchor, Camera, Frame, Pace};
-use super::keys::Action;
+use super::keyboard::Keyboard;
+use super::keys::{self, Action};
 use super::layout::Layout;
 use super::pane::{Pane, PerPane};
 use super::prompt::{Console, Prompt};
@@ -37,6 +38,7 @@ pub struct Model {
     pub playing: bool,
     /// The scenario's key that was pressed last, until the simulation has taken it.
     pub pressed: Option<String>,
+    pub keyboard: Keyboard,
     pub mouse: bool,
     /// Where a drag on the map has got to.
     pub drag: Option<Position>,
@@ -100,6 +102,7 @@ impl Model {
             console: Console::default(),
             playing: true,
             pressed: None,
+            keyboard: Keyboard::default(),
             mouse: true,
             drag: None,
             drawn: Drawn::default(),
@@ -127,7 +130,13 @@ impl Model {
 
     /// Whether a key goes to the scenario now.
     pub fn scenario_takes(&self, key: &str) -> bool {
-        self.playing && key != "esc" && self.frame.keys.iter().any(|bound| bound.key == key)
+        self.scenario_key(key).is_some()
+    }
+
+    /// The scenario's key that a key stands for now. A letter takes both cases, unless the other is bound too.
+    pub fn scenario_key(&self, key: &str) -> Option<&str> {
+        let bound = |key: &str| self.frame.keys.iter().map(|bound| bound.key.as_str()).find(|bound| *bound == key);
+        bound(key).or_else(|| bound(&keys::in_other_case(key)?)).filter(|_| self.playing)
     }
 
     /// How long a tick should take, while one is awaited.

@@ -1,62 +1,56 @@
 //! A line being typed, with the editing keys of a shell; and the console, which adds history and completion.
 
+use tui_input::{Input, InputRequest};
+
 use super::request::Command;
 
 #[derive(Clone, Debug, Default)]
-pub struct Prompt {
-    text: String,
-    /// In bytes, always between characters.
-    cursor: usize,
-}
+pub struct Prompt(Input);
 
 impl Prompt {
     pub fn holding(text: &str) -> Self {
-        Self { text: text.to_owned(), cursor: text.len() }
+        Self(text.into())
     }
 
     pub fn text(&self) -> &str {
-        &self.text
+        self.0.value()
     }
 
     pub fn before_cursor(&self) -> &str {
-        &self.text[..self.cursor]
+        self.text().char_indices().nth(self.0.cursor()).map_or(self.text(), |(end, _)| &self.text()[..end])
     }
 
-    /// Pasted lines are joined, so that a paste never runs anything by itself.
+    /// Pasted lines keep their ends, which close comments, and nothing runs before Enter.
     pub fn insert(&mut self, text: &str) {
-        let flat: String = text.chars().map(|c| if c.is_control() { ' ' } else { c }).collect();
-        self.text.insert_str(self.cursor, &flat);
-        self.cursor += flat.len();
+        let text = text.replace("\r\n", "\n").replace('\r', "\n");
+        let text = text.replace(|c: char| c.is_control() && !matches!(c, '\n' | '\t'), " ");
+        let (before, after) = self.text().split_at(self.before_cursor().len());
+        let whole = format!("{before}{text}{after}");
+        let cursor = self.0.cursor() + text.chars().count();
+        self.0 = std::mem::take(&mut self.0).with_value(whole).with_cursor(cursor);
     }
 
     pub fn press(&mut self, key: &str) {
-        let previous = self.cursor - self.before_cursor().chars().next_back().map_or(0, char::len_utf8);
-        let next = self.cursor + self.text[self.cursor..].chars().next().map_or(0, char::len_utf8);
-        match key {
-            "left" | "ctrl-b" => self.cursor = previous,
-            "right" | "ctrl-f" => self.cursor = next,
-            "ctrl-left" => self.cursor = self.word_start(),
-            "home" | "ctrl-a" => self.cursor = 0,
-            "end" | "ctrl-e" => self.cursor = self.text.len(),
-            "backspace" | "ctrl-h" => self.cut(previous, self.cursor),
-            "delete" | "ctrl-d" => self.cut(self.cursor, next),
-            "ctrl-w" => self.cut(self.word_start(), self.cursor),
-            "ctrl-u" => self.cut(0, self.cursor),
-            "ctrl-k" => self.cut(self.cursor, self.text.len()),
-            "space" => self.insert(" "),
-            letter if letter.chars().count() == 1 => self.insert(letter),
-            _ => {}
-        }
-    }
-
-    fn word_start(&self) -> usize {
-        let in_word = |c: char| c.is_alphanumeric() || c == '_';
-        self.before_cursor().trim_end_matches(|c| !in_word(c)).trim_end_matches(in_word).len()
-    }
-
-    fn cut(&mut self, from: usize, to: usize) {
-        self.text.replace_range(from..to, "");
-        self.cursor = from;
+        self.0.handle(match key {
+            "left" | "ctrl-b" => InputRequest::GoToPrevChar,
+            "right" | "ctrl-f" => InputRequest::GoToNextChar,
+            "ctrl-left" | "alt-left" | "alt-b" => InputRequest::GoToPrevWord,
+            "ctrl-right" | "alt-right" | "alt-f" => InputRequest::GoToNextWord,
+            "home" | "ctrl-a" => InputRequest::GoToStart,
+            "end" | "ctrl-e" => InputRequest::GoToEnd,
+            "backspace" | "ctrl-h" => InputRequest::DeletePrevChar,
+            "delete" | "ctrl-d" => InputRequest::DeleteNextChar,
+            "ctrl-w" | "alt-backspace" | "ctrl-backspace" => InputRequest::DeletePrevWord,
+            "alt-d" | "ctrl-delete" => InputRequest::DeleteNextWord,
+            "ctrl-u" => InputRequest::DeleteFromStart,
+            "ctrl-k" => InputRequest::DeleteTillEnd,
+            "ctrl-y" => InputRequest::Yank,
+            "space" => InputRequest::InsertChar(' '),
+            _ => match key.parse() {
+                Ok(letter) => InputRequest::InsertChar(letter),
+                Err(_) => return,
+            },
+        });
     }
 }
 
@@ -77,7 +71,7 @@ impl Console {
 
     /// Empties the line, and gives what it asks for.
     pub fn submit(&mut self) -> Option<Command> {
-        let line = std::mem::take(&mut self.prompt).text.trim().to_owned();
+        let line = self.prompt.0.value_and_reset().trim().to_owned();
         self.recalled = None;
         if line.is_empty() {
             return None;
@@ -91,7 +85,7 @@ impl Console {
     }
 
     pub fn recall_older(&mut self) {
-        let (showing, draft) = self.recalled.take().unwrap_or((self.history.len(), self.prompt.text.clone()));
+        let (showing, draft) = self.recalled.take().unwrap_or((self.history.len(), self.prompt.text().to_owned()));
         let older = showing.saturating_sub(1);
         if let Some(line) = self.history.get(older) {
             self.prompt = Prompt::holding(line);
@@ -112,7 +106,7 @@ impl Console {
             self.prompt = Prompt::holding(&options[*showing]);
             return;
         }
-        self.wants_completion = *line != self.prompt.text;
+        self.wants_completion = *line != self.prompt.text();
         let Some(first) = options.first().filter(|_| !self.wants_completion) else { return };
         let agreed = options.iter().fold(first.as_str(), |agreed, option| shared_start(agreed, option));
         if agreed.len() > line.len() || options.len() == 1 {

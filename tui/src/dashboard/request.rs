@@ -18,6 +18,9 @@ pub struct Message {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Command {
     Key(String),
+    /// A key that stays down until its release.
+    Hold(String),
+    Release(Vec<String>),
     Click {
         room: String,
         at: DVec2,

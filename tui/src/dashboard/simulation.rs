@@ -108,6 +108,8 @@ impl Simulation {
         let Some(command) = message.command else { return };
         match command {
             Command::Key(key) => self.session.send(Input::Key(key)),
+            Command::Hold(key) => self.session.send(Input::Hold(key)),
+            Command::Release(keys) => keys.into_iter().for_each(|key| self.session.send(Input::Release(key))),
             Command::Click { room, at } => self.session.send(Input::Click { room, x: at.x, y: at.y }),
             Command::Say { channel, text } => {
                 self.history.said(channel, &text);

@@ -7,7 +7,8 @@ use std::{panic, thread};
 
 use crossbeam_channel::Sender;
 use crossterm::event::{self, DisableBracketedPaste, DisableMouseCapture, EnableBracketedPaste, EnableMouseCapture};
-use crossterm::event::{Event, MouseEvent, MouseEventKind};
+use crossterm::event::{DisableFocusChange, EnableFocusChange, Event, MouseEvent, MouseEventKind};
+use crossterm::event::{KeyboardEnhancementFlags, PopKeyboardEnhancementFlags, PushKeyboardEnhancementFlags};
 use crossterm::terminal::{self, BeginSynchronizedUpdate, EndSynchronizedUpdate};
 use crossterm::{cursor, execute, queue};
 use ratatui::backend::{Backend, CrosstermBackend};
@@ -28,7 +29,8 @@ fn taken() -> MutexGuard<'static, bool> {
 pub fn restore_terminal() {
     if std::mem::take(&mut *taken()) {
         // If these fail the terminal has gone, and there is nothing left to restore.
-        let _ = execute!(io::stdout(), DisableMouseCapture);
+        let _ = execute!(io::stdout(), PopKeyboardEnhancementFlags);
+        let _ = execute!(io::stdout(), DisableMouseCapture, DisableFocusChange);
         let _ = execute!(io::stdout(), DisableBracketedPaste, terminal::LeaveAlternateScreen, cursor::Show);
         let _ = terminal::disable_raw_mode();
     }
@@ -36,6 +38,8 @@ pub fn restore_terminal() {
 
 pub enum TerminalEvent {
     Event(Event),
+    /// The terminal has said that it tells when keys come up.
+    ReportsReleases,
     /// The terminal has closed, or a signal asks the program to end.
     End,
 }
@@ -63,6 +67,11 @@ impl Terminal {
 
         let events = events.clone();
         thread::Builder::new().name("keys".into()).spawn(move || {
+            if reports_releases() {
+                let _ = events.send(TerminalEvent::ReportsReleases);
+            }
+            // Only now, since some terminals answer it at once.
+            write_if_taken(EnableFocusChange);
             while let Ok(event) = event::read() {
                 let idle = matches!(event, Event::Mouse(MouseEvent { kind: MouseEventKind::Moved, .. }));
                 if !idle && events.send(TerminalEvent::Event(event)).is_err() {
@@ -82,6 +91,11 @@ impl Terminal {
         execute!(io::stdout(), terminal::EnterAlternateScreen, cursor::Hide)?;
         // Old Windows consoles have no bracketed paste, and do without.
         let _ = execute!(io::stdout(), EnableBracketedPaste);
+        // Text stays text under these, so that dead keys and AltGr work. A terminal that lacks them ignores this.
+        let flags = KeyboardEnhancementFlags::DISAMBIGUATE_ESCAPE_CODES
+            | KeyboardEnhancementFlags::REPORT_EVENT_TYPES
+            | KeyboardEnhancementFlags::REPORT_ALTERNATE_KEYS;
+        let _ = execute!(io::stdout(), PushKeyboardEnhancementFlags(flags));
         Ok(())
     }
 
@@ -90,7 +104,9 @@ impl Terminal {
         restore_terminal();
         #[cfg(unix)]
         rustix::process::kill_current_process_group(rustix::process::Signal::TSTP)?;
-        self.enter()
+        self.enter()?;
+        write_if_taken(EnableFocusChange);
+        Ok(())
     }
 
     pub fn area() -> Rect {
@@ -141,6 +157,49 @@ impl Drop for Terminal {
     fn drop(&mut self) {
         restore_terminal();
     }
+}
+
+/// Writes between frames.
+fn write_if_taken(command: impl crossterm::Command) {
+    let taken = taken();
+    if *taken {
+        let _ = execute!(io::stdout(), command);
+    }
+}
+
+/// Asks which flags of the kitty protocol are in force. If that goes wrong, the first release still tells.
+///
+/// crossterm's own query holds up the keys for two seconds where no answer comes, and hides the flags, though Zellij
+/// has the protocol without releases. So the first answer goes to crossterm, along with any typing. If it was no
+/// typing, the terminal is known to answer, and the second answer is read here.
+#[cfg(unix)]
+fn reports_releases() -> bool {
+    use std::io::IsTerminal;
+    use std::time::Duration;
+
+    use rustix::event::{PollFd, PollFlags, Timespec, poll};
+
+    let input = io::stdin();
+    let ask = || {
+        write_if_taken(crossterm::style::Print("\x1b[?u"));
+        let patience = Timespec { tv_sec: 0, tv_nsec: 500_000_000 };
+        poll(&mut [PollFd::new(&input, PollFlags::IN)], Some(&patience)) == Ok(1)
+    };
+    // Once crossterm has been polled, it keeps the changes of size that come meanwhile.
+    let is_quiet = || event::poll(Duration::from_millis(1)).is_ok_and(|has_event| !has_event);
+    if !(input.is_terminal() && is_quiet() && ask() && is_quiet() && ask()) {
+        return false;
+    }
+    let mut answer = [0; 16];
+    let length = rustix::io::read(&input, &mut answer).unwrap_or(0);
+    let answer = String::from_utf8_lossy(&answer[..length]);
+    let flags = answer.strip_prefix("\x1b[?").and_then(|rest| rest.split_once('u')?.0.parse::<u8>().ok());
+    flags.is_some_and(|flags| flags & KeyboardEnhancementFlags::REPORT_EVENT_TYPES.bits() != 0)
+}
+
+#[cfg(not(unix))]
+fn reports_releases() -> bool {
+    true
 }
 
 /// crossterm spins, and reports nothing, once its terminal has gone; so that is watched for apart from it.

@@ -1,6 +1,6 @@
 //! What each key does to the model, and what it asks of the simulation.
 
-use crossterm::event::{Event, KeyEventKind};
+use crossterm::event::{Event, KeyEvent, KeyEventKind};
 use glam::DVec2;
 use ratatui::layout::Rect;
 
@@ -15,16 +15,31 @@ const SEEK_SECONDS: f64 = 5.0;
 
 pub fn update(model: &mut Model, event: &Event) -> Option<Command> {
     match event {
-        Event::Key(key) if key.kind != KeyEventKind::Release => return press(model, &keys::name_of(*key)?),
+        Event::Key(key) if key.kind == KeyEventKind::Release => return release(model.keyboard.release(key.code)),
+        Event::Key(key) => return key_down(model, *key),
+        Event::FocusLost => return release(model.keyboard.release_all()),
         Event::Mouse(mouse) => return mouse::update(model, *mouse),
         Event::Resize(width, height) => {
             model.area = Rect::new(0, 0, *width, *height);
             model.needs_redraw = true;
         }
         Event::Paste(text) => edit(model, |prompt| prompt.insert(text)),
-        _ => {}
+        Event::FocusGained => {}
     }
     None
+}
+
+fn release(keys: Vec<String>) -> Option<Command> {
+    (!keys.is_empty()).then_some(Command::Release(keys))
+}
+
+fn key_down(model: &mut Model, event: KeyEvent) -> Option<Command> {
+    let key = keys::name_of(event)?;
+    let bound = model.scenario_key(&key).filter(|_| matches!(model.mode, Mode::Watching)).map(str::to_owned);
+    let is_held = model.keyboard.press(event.code, bound.as_deref());
+    let Some(bound) = bound else { return press(model, &key) };
+    model.pressed = Some(bound.clone());
+    Some(if is_held { Command::Hold(bound) } else { Command::Key(bound) })
 }
 
 fn press(model: &mut Model, key: &str) -> Option<Command> {
@@ -39,10 +54,6 @@ fn press(model: &mut Model, key: &str) -> Option<Command> {
             Some(Action::Down | Action::PageDown) => *scroll = (*scroll + 3).min(model.drawn.help_overflow),
             _ => model.mode = Mode::Watching,
         },
-        Mode::Watching if model.scenario_takes(key) => {
-            model.pressed = Some(key.to_owned());
-            return Some(Command::Key(key.to_owned()));
-        }
         Mode::Watching => return act(model, keys::action_of(key)?),
     }
     None
@@ -57,6 +68,7 @@ fn press_in_console(model: &mut Model, key: &str) -> Option<Command> {
     match key {
         "esc" => model.mode = Mode::Watching,
         "enter" => return console.submit(),
+        "alt-enter" | "ctrl-j" => console.prompt.insert("\n"),
         "up" | "ctrl-p" => console.recall_older(),
         "down" | "ctrl-n" => console.recall_newer(),
         "tab" => console.complete(&model.frame.completions),
@@ -154,7 +166,10 @@ pub fn act(model: &mut Model, action: Action) -> Option<Command> {
         Action::Escape => model.playing = !model.playing,
         Action::Mouse => model.mouse = !model.mouse,
         Action::Redraw => model.needs_redraw = true,
-        Action::Suspend => model.suspending = true,
+        Action::Suspend => {
+            model.suspending = true;
+            return release(model.keyboard.release_all());
+        }
         Action::Help => model.mode = Mode::Help { scroll: 0 },
         Action::Quit => model.quitting = true,
     }

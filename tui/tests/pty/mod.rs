@@ -20,6 +20,8 @@ pub struct Output {
     pub closed: bool,
     /// Whether it is part of the way through a frame.
     drawing: bool,
+    /// All that it has written.
+    pub bytes: Vec<u8>,
 }
 
 pub struct Pty {
@@ -43,8 +45,10 @@ impl Pty {
         let pair = native_pty_system().openpty(PtySize { rows, cols, ..PtySize::default() }).unwrap();
         let child = pair.slave.spawn_command(command).unwrap();
         let parser = vt100::Parser::new(rows, cols, 0);
-        let output =
-            Arc::new((Mutex::new(Output { parser, written: 0, closed: false, drawing: false }), Condvar::new()));
+        let output = Arc::new((
+            Mutex::new(Output { parser, written: 0, closed: false, drawing: false, bytes: Vec::new() }),
+            Condvar::new(),
+        ));
         let mut reader = pair.master.try_clone_reader().unwrap();
         let shared = Arc::clone(&output);
         thread::spawn(move || {
@@ -60,6 +64,7 @@ impl Pty {
                     output.drawing = mark[7] == b'h';
                 }
                 output.written += read;
+                output.bytes.extend(&bytes[..read]);
                 output.closed = read == 0;
                 shared.1.notify_all();
                 if output.closed {

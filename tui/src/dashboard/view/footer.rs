@@ -30,12 +30,14 @@ pub fn draw(screen: &mut Screen, area: Rect) {
 }
 
 fn typing(screen: &mut Screen, mut area: Rect, sign: &str, prompt: &Prompt, hint: &str) {
-    if prompt.text().width() + hint.width() + 4 <= area.width.into() {
+    let on_one_line = |text: &str| text.replace('\n', "↵").replace('\t', " ");
+    let before = on_one_line(prompt.before_cursor());
+    let after = on_one_line(&prompt.text()[prompt.before_cursor().len()..]);
+    if before.width() + after.width() + hint.width() + 4 <= area.width.into() {
         screen.write(take_right(&mut area, hint.width() as u16), [text::line(hint, screen.theme.quiet())]);
     }
-    let before =
-        text::span(text::tail(prompt.before_cursor(), usize::from(area.width).saturating_sub(3)), Style::new());
-    let after = text::span(&prompt.text()[prompt.before_cursor().len()..], Style::new());
+    let before = text::span(text::tail(&before, usize::from(area.width).saturating_sub(3)), Style::new());
+    let after = text::span(after, Style::new());
     screen.drawn.cursor = Some(Position::new(area.x + (before.width() as u16 + 1).min(area.width), area.y));
     screen.write(area, [Line::from(vec![text::span(sign, screen.theme.key()), before, after])]);
 }
