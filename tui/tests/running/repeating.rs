@@ -173,3 +173,15 @@ fn saving_a_bundled_scenario_unchanged_changes_nothing() {
         }
     }
 }
+
+#[test]
+fn holds_are_fed_and_recorded_and_end_with_the_run_that_is_continued() {
+    let script = "local o = world:object() o:steer { speed = 2 }
+        world:on('finish', function() log(('at %.2f,%.2f'):format(o.x, o.y)) end)";
+    let inputs = "- { at: 1, hold: right }\n- { at: 3, release: right }\n- { at: 4, hold: up }";
+    let yard = Yard::with(&[("a.lua", script), ("keys.yaml", inputs)]);
+    // The hold of `up` moves it in the ticks at 4 s and at 5 s, and in those between.
+    yard.call("run a.lua --for 5 --inputs keys.yaml --record run.jsonl").exits(0).prints(&["at 4.00,2.07"]);
+    yard.call("replay run.jsonl").exits(0).prints(&["at 4.00,2.07"]);
+    yard.call("run a.lua --continue run.jsonl --for 5").exits(0).prints(&["at 4.00,2.07"]);
+}
