@@ -14,14 +14,19 @@ local current
 ---@param sandbox ruleyard.Realm
 function modules.enter(sandbox) current = sandbox end
 
----The files that may hold a module, in order.
+---What stands for a module in a path. A name with a slash is a path already, whose dots stay.
 ---@param name string
+---@return string
+local function stem_of(name)
+  return (text.find(name, "/", 1, true) and text.gsub(name, "%.lua$", "") or text.gsub(name, "%.", "/"))
+end
+
+---The files that may hold a module, in order.
+---@param stem string
 ---@param path any
 ---@return string[]
-local function candidates(name, path)
+local function candidates(stem, path)
   if type(path) ~= "string" then error("'package.path' must be a string", 0) end
-  -- A name with a slash is a path already, whose dots stay.
-  local stem = text.find(name, "/", 1, true) and text.gsub(name, "%.lua$", "") or text.gsub(name, "%.", "/")
   local files = {}
   for template in text.gmatch(path, "[^;]+") do
     files[#files + 1] = text.gsub(text.gsub(template, "^%./", ""), "%?", { ["?"] = stem })
@@ -35,9 +40,15 @@ local function none_of(files) return "no file '" .. table.concat(files, "'\n\tno
 
 ---@param name string
 ---@param path string
+---@param separator? string
+---@param replacement? string
 ---@return string?, string?
-local function search_path(name, path)
-  local files = candidates(native.string_argument(1, "searchpath", name), native.string_argument(2, "searchpath", path))
+local function search_path(name, path, separator, replacement)
+  local stem = native.string_argument(1, "searchpath", name)
+  separator = native.string_argument(3, "searchpath", separator or ".")
+  replacement = native.string_argument(4, "searchpath", replacement or "/")
+  if separator ~= "" then stem = text.gsub(stem, (text.gsub(separator, "%p", "%%%0")), { [separator] = replacement }) end
+  local files = candidates(stem, native.string_argument(2, "searchpath", path))
   local found = native.first_file(files)
   if found then return found end
   return nil, none_of(files)
@@ -55,7 +66,7 @@ end
 ---@return function|string, any
 local function search_files(name)
   if name == "ruleyard.c2a" then return native.c2a(current.env) end
-  local files = candidates(name, current.package.path)
+  local files = candidates(stem_of(name), current.package.path)
   local file = native.first_file(files)
   if not file then return none_of(files) end
   return native.module(name, file, current.env), file

@@ -33,9 +33,11 @@ package.searchers = {}
 ---The first file in `path` that holds the module, or nil and those that were tried.
 ---@param name string
 ---@param path string
+---@param separator? string in the name, `"."` unless given
+---@param replacement? string for it, `"/"` unless given
 ---@return string?
 ---@return string?
-function package.searchpath(name, path) end
+function package.searchpath(name, path, separator, replacement) end
 
 ---Dates, on simulated time. A run starts at midnight on 1 January 1970, UTC.
 os = {}

@@ -37,6 +37,12 @@ test("a module that fails is not loaded, and one that gives nothing is true", fu
   assert.has_error(function() require "no.such" end, "no/such.lua")
 end)
 
+test("searchpath names the files that it tried, with any separator", function()
+  assert.same({ nil, "no file 'a/b.x'\n\tno file 'y/a/b'" }, { package.searchpath("a.b", "?.x;y/?") })
+  assert.same({ nil, "no file 'a%b.c'" }, { package.searchpath("a::b.c", "?", "::", "%") })
+  assert.same({ nil, "no file 'a.b'" }, { package.searchpath("a.b", "?", "") })
+end)
+
 test("dates are on simulated time, from the start of 1970", function()
   wait(61)
   assert.same({ 61, "Thu Jan  1 00:01:01 1970" }, { os.time(), os.date() })

@@ -70,6 +70,7 @@ fn set_metatable(frame: Frame) -> Result<Outcome> {
 fn repeat(frame: Frame) -> Result<Outcome> {
     let is_empty = |value: Value| value.as_string().is_some_and(|text| text.as_bytes().is_empty());
     if is_empty(frame.get(0)) && (frame.get(2).is_nil() || is_empty(frame.get(2))) {
+        arguments::integer(frame, 1, "rep")?;
         return frame.give("");
     }
     frame.delegate()

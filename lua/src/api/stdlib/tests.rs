@@ -12,6 +12,7 @@ local opened = sandbox.open()
 sandbox.enter(opened)
 local ours, format, concat = opened.env, string.format, table.concat
 local SOURCES = {
+  "''",
   "nil", "false", "0", "2", "-1", "0.5", "'2'", "'a%d'", "'%s'", "{}", "{ 3, 1, 2 }", "{ 'b', 1 }", "function(a) return a end",
   "setmetatable({}, { __name = 'Named' })", "coroutine.create(function(...) return ... end)",
 }
