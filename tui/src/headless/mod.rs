@@ -40,7 +40,7 @@ pub(crate) fn run(mut session: Session, how: &Headless) -> Result<ExitCode, Diag
     let mut pace = how.speed.map(|speed| Pace::new(speed, session.watch()));
     session.set_interest(how.filter.interest());
     session.start();
-    catch_up(&mut session, &interrupted);
+    catch_up(&mut session, interrupted);
     let mut first_tick_ended = None;
     loop {
         printer.print(&mut session);

@@ -99,19 +99,19 @@ impl Reader<'_> {
     /// The `value` of a property, with the members that it lacks if it is of a class.
     pub fn with_defaults(&mut self, property: Node, value: Data) -> Result<Data> {
         Ok(match self.defaults(property, properties::class_of(property)?, PROPERTY)? {
-            Some(defaults) if matches!(value, Data::Map(_)) => laid_over(properties::to_data(defaults), value),
+            Some(defaults) if matches!(value, Data::Map(_)) => laid_over(&properties::to_data(defaults), value),
             _ => value,
         })
     }
 }
 
-fn laid_over(default: Data, own: Data) -> Data {
-    match (&default, own) {
+fn laid_over(default: &Data, own: Data) -> Data {
+    match (default, own) {
         (Data::Map(_), own @ Data::Map(_)) => {
-            let mut members = properties::from_map(&default);
+            let mut members = properties::from_map(default);
             for (name, value) in properties::from_map(&own) {
                 let default = members.remove(&name).unwrap_or_default();
-                members.insert(name, laid_over(default, value));
+                members.insert(name, laid_over(&default, value));
             }
             properties::to_data(members)
         }
