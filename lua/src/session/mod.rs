@@ -11,6 +11,7 @@ mod input_log;
 pub(crate) mod inputs;
 mod inquiry;
 mod journal;
+mod keyboard;
 mod marks;
 mod plan;
 mod playback;
@@ -41,6 +42,7 @@ use going_back::Jump;
 use input_log::Logged;
 pub use inquiry::{Answer, Inquiry};
 use journal::Journal;
+use keyboard::Keyboard;
 pub use marks::Mark;
 pub use plan::{Length, Plan, ReloadMode};
 use playback::Playback;
@@ -85,6 +87,7 @@ pub struct Session {
     /// The last load from disk, good or not.
     attempt: Files,
     watcher: Option<Watcher>,
+    keyboard: Keyboard,
     combat_log: Option<CombatLog>,
     events: Vec<Event>,
     /// Whether the `finish` handlers have run, at the last tick.
@@ -117,6 +120,7 @@ impl Session {
             mode: plan.reload,
             interest: Interest::Default,
             watcher: None,
+            keyboard: Keyboard::default(),
             combat_log: None,
             events: Vec::new(),
             ended: false,
@@ -204,6 +208,7 @@ impl Session {
 
     /// Runs a tick that has not been played before.
     fn advance(&mut self) {
+        self.release_keys();
         self.feed_inputs();
         if self.waiting() {
             return;
@@ -262,6 +267,9 @@ impl Session {
     /// Queues an input for the next tick. In the past, that drops the future. A playback takes no keys or clicks but
     /// its own.
     pub fn send(&mut self, input: Input) {
+        if matches!(input, Input::Release(_)) {
+            return self.keyboard.follow(&input);
+        }
         if self.accepts(&input) {
             self.branch_for_input();
             if !self.ended {
@@ -309,11 +317,11 @@ impl Session {
     }
 
     fn accepts(&self, input: &Input) -> bool {
-        self.playback.is_none()
-            || !matches!(input, Input::Key(_) | Input::Hold(_) | Input::Release(_) | Input::Click { .. })
+        self.playback.is_none() || !matches!(input, Input::Key(_) | Input::Hold(_) | Input::Click { .. })
     }
 
     fn deliver(&mut self, when: When, input: Input) {
+        self.keyboard.follow(&input);
         self.enter(Logged { entry: Entry::new(when, Action::Input(Box::new(input))), recorded: false });
     }
 
