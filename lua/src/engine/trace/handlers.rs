@@ -137,6 +137,7 @@ impl Engine {
         let made = self.world().cause_of_making(id);
         self.trace_mut().run = Some(Run { is_formula: true, ..Run::new(made.clone()) });
         let result = self.because(Some(made.clone()), function);
+        self.trace_mut().probe.leave_script();
         let read: Causes = self.trace_mut().run.take().map(|run| run.causes_at(&[]).collect()).unwrap_or_default();
         let mut world = self.world_mut();
         let cause = if read.is_empty() { made } else { world.add_fact(Note::default(), read) };

@@ -60,6 +60,11 @@ impl Probe {
     pub(super) fn new(lines_at: Option<u64>) -> Self {
         Self { lines_at, ..Self::default() }
     }
+
+    /// What changes next is not the work of the line that ran last.
+    pub(super) fn leave_script(&mut self) {
+        self.lines.clear();
+    }
 }
 
 impl Reading {
@@ -327,7 +332,7 @@ impl Engine {
     /// Called as a handler starts or goes on. Each run of a prefab has locals of its own, so the one to watch is this
     /// handler's.
     pub(super) fn probe_handler(&self, callback: &Value) {
-        self.trace_mut().probe.lines.clear();
+        self.trace_mut().probe.leave_script();
         if self.bind_variable(std::iter::once(callback.clone()), true) {
             self.take_reading();
         }
@@ -357,7 +362,7 @@ impl Engine {
 
     pub(super) fn follow_lines_if_due(&self) {
         let Some(tick) = self.trace().probe.lines_at else { return };
-        self.trace_mut().probe.lines.clear();
+        self.trace_mut().probe.leave_script();
         let is_due = tick == self.world().tick();
         self.lua.follow_lines(is_due.then_some(visit_line));
     }
