@@ -31,6 +31,15 @@ for name in text.gmatch([[
   FIRST_GLOBALS[name] = true
 end
 
+---Whether a local of this name would come before any global of it.
+---@param sandbox ruleyard.Realm
+---@param name string
+---@return boolean
+local function yields_to_local(sandbox, name)
+  local global = rawget(sandbox.env, name)
+  return global == nil or not FIRST_GLOBALS[name] and rawequal(global, sandbox.builtins[name])
+end
+
 ---@param sandbox ruleyard.Realm
 ---@param roots fun(): table[] Called only to write, or for a name that is no global: it is slow to search.
 ---@return table
@@ -44,9 +53,7 @@ function console.scope(sandbox, roots)
   return setmetatable({}, {
     __metatable = "console",
     __index = function(_, name)
-      local global = rawget(env, name)
-      local yields = global == nil or not FIRST_GLOBALS[name] and rawequal(global, sandbox.builtins[name])
-      local found = yields and variable(name)
+      local found = yields_to_local(sandbox, name) and variable(name)
       if not found then return env[name] end
       return (select(2, debug.getupvalue(found.holder, found.index)))
     end,
@@ -55,6 +62,42 @@ function console.scope(sandbox, roots)
       if found then debug.setupvalue(found.holder, found.index, value) else env[name] = value end
     end,
   })
+end
+
+---What an expression that is run again and again sees. Its locals are looked for once, and it cannot assign.
+---@param sandbox ruleyard.Realm
+---@param roots fun(): table[]
+---@param names string[]
+---@return { scope: table, unknown: string? }
+function console.fixed_scope(sandbox, roots, names)
+  local locals, variables, unknown = {}, nil, nil
+  for _, name in ipairs(names) do
+    if yields_to_local(sandbox, name) then
+      variables = variables or variables_under(roots())
+      locals[name] = variables[name]
+      if not locals[name] and rawget(sandbox.env, name) == nil then unknown = unknown or name end
+    end
+  end
+  local scope = setmetatable({}, {
+    __metatable = "console",
+    __index = function(_, name)
+      local found = locals[name]
+      if not found then return sandbox.env[name] end
+      return (select(2, debug.getupvalue(found.holder, found.index)))
+    end,
+    __newindex = function(_, name) error("this may only read, and it assigns to `" .. name .. "`", 2) end,
+  })
+  return { scope = scope, unknown = unknown }
+end
+
+---Each name that the console can reach.
+---@param sandbox ruleyard.Realm
+---@param roots fun(): table[]
+---@return table<string, any>
+function console.reachable(sandbox, roots)
+  local names = variables_under(roots())
+  for name in next, sandbox.env do names[name] = false end
+  return names
 end
 
 ---A handler that runs `line`, and gives `answer` whether it ran well, and its results as text or its error.

@@ -18,6 +18,7 @@ mod vm;
 
 pub use api::definitions::DEFINITIONS;
 pub use diagnostic::{Diagnostic, Fault};
+pub use engine::profile::{HandlerTime, Profile};
 pub use engine::report::{Changes, CombatReport, Interest, Report, What};
 pub use engine::setup::{Limits, Setup};
 pub use formats::data::Data;
@@ -37,7 +38,7 @@ pub use {
     formats::data::push_json_line,
     formats::duration::parse_duration,
     formats::files::{LARGEST_FILE, same_place},
-    host::Link,
+    host::{DataRow, Handler, Link},
     session::{Answer, Inquiry},
     session::{CheckpointCosts, Follower},
 };

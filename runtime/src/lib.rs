@@ -62,7 +62,7 @@ pub use space::{
 pub use thing::Id;
 pub use thing::kind::{Kind, Settings};
 pub use thing::subscription::Subscription;
-pub use tick::Step;
+pub use tick::{Phase, Step};
 pub use time::{Key, Readout, Schedule, Task};
 pub use world::World;
 

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::named::named;
 use crate::{Error, Event, Happening, Hit, Id, World};
 
 /// What [`World::advance`] returns. Deal with it, and advance again.
@@ -29,6 +30,20 @@ pub enum Step {
     Done,
 }
 
+named! {
+    /// A part of a tick. They run in this order.
+    pub enum Phase {
+        Input = "input",
+        Time = "time",
+        Move = "move",
+        Sense = "sense",
+        Logic = "logic",
+        React = "react",
+        Damage = "damage",
+        Clean = "clean",
+    }
+}
+
 /// What runs once the queued events have been delivered.
 #[derive(Clone, Debug)]
 pub(crate) enum Stage {
@@ -53,6 +68,11 @@ impl World {
     /// Between two calls the caller may change anything. Each phase takes its queue once, as it starts, so what is
     /// added in answer to an event waits for the next tick.
     pub fn advance(&mut self) -> Step {
+        self.advance_by_phases(&mut |_| {})
+    }
+
+    /// Like [`advance`](Self::advance), and calls `begin` as each phase begins, for a profiler.
+    pub fn advance_by_phases(&mut self, begin: &mut dyn FnMut(Phase)) -> Step {
         loop {
             if let Some(limit) = self.limit_passed.take() {
                 return Step::Limit(limit);
@@ -62,7 +82,7 @@ impl World {
                     return Step::Event(event);
                 }
             }
-            if let Some(step) = self.run_stage() {
+            if let Some(step) = self.run_stage(begin) {
                 return step;
             }
         }
@@ -87,9 +107,10 @@ impl World {
         }
     }
 
-    fn run_stage(&mut self) -> Option<Step> {
+    fn run_stage(&mut self, begin: &mut dyn FnMut(Phase)) -> Option<Step> {
         self.stage = match &mut self.stage {
             Stage::Between => {
+                begin(Phase::Input);
                 if self.clock.tick == 0 && self.declaring {
                     self.settle();
                 }
@@ -102,6 +123,7 @@ impl World {
                 if self.scheduler.has_input() {
                     return self.next_input();
                 }
+                begin(Phase::Time);
                 self.take_due();
                 Stage::Timers
             }
@@ -117,8 +139,11 @@ impl World {
                 if let Some(param) = params.next() {
                     return self.alive(param).then_some(Step::Compute(param));
                 }
+                begin(Phase::Move);
                 self.move_bodies();
+                begin(Phase::Sense);
                 self.sense();
+                begin(Phase::Logic);
                 self.run_logic();
                 Stage::Warn
             }
@@ -138,10 +163,12 @@ impl World {
                 if let Some(emitter) = self.next_emitter() {
                     return Some(Step::Emit(emitter));
                 }
+                begin(Phase::React);
                 self.take_reactions();
                 Stage::Messages
             }
             Stage::Messages => {
+                begin(Phase::Damage);
                 self.motion.owed_meetings = FxHashMap::default();
                 self.deliver_messages();
                 Stage::Hits
@@ -157,7 +184,10 @@ impl World {
                 self.land_hits();
                 Stage::Clean
             }
-            Stage::Clean => Stage::Remove(self.begin_clean()),
+            Stage::Clean => {
+                begin(Phase::Clean);
+                Stage::Remove(self.begin_clean())
+            }
             Stage::Remove(going) => {
                 let going = std::mem::take(going);
                 self.remove(going);

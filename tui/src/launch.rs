@@ -37,6 +37,12 @@ pub(crate) struct ShowArgs {
     /// Open the dashboard paused
     #[arg(long)]
     paused: bool,
+    /// Stop, or pause the dashboard, when this Lua expression turns true. Repeatable
+    #[arg(long = "break", value_name = "LUA", allow_hyphen_values = true)]
+    breakpoints: Vec<String>,
+    /// Time each handler and each phase of the engine
+    #[arg(long)]
+    profile: bool,
     /// Record the run, for `ruleyard replay`
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
@@ -52,12 +58,15 @@ pub(crate) struct ShowArgs {
 }
 
 /// A run that is ready to be opened, on whichever thread will drive it.
+#[derive(Clone)]
 pub(crate) struct Launch {
     pub title: String,
     /// A multiple of real time; infinite for flat out.
     pub speed: f64,
     pub paused: bool,
-    plan: Plan,
+    pub plan: Plan,
+    breakpoints: Vec<String>,
+    profile: bool,
     record: Option<PathBuf>,
     combat_log: Option<PathBuf>,
     force: bool,
@@ -89,10 +98,21 @@ impl ShowArgs {
             unshown_seed: (self.quiet && plan.setup.seed.is_none()).then_some(plan.setup.fallback_seed),
             cut_short: plan.is_replay() && plan.playback.as_ref().is_some_and(ruleyard_lua::Recording::cut_short),
         };
-        let Self { speed, paused, record, combat_log, force, .. } = self;
+        let Self { speed, paused, breakpoints, profile, record, combat_log, force, .. } = self;
         let replaced = Replaced::keep(record.iter().chain(&combat_log), force);
         let files = plan.live_files().clone();
-        let launch = Launch { title, speed: speed.unwrap_or(1.0), paused, plan, record, combat_log, force, also_read };
+        let launch = Launch {
+            title,
+            speed: speed.unwrap_or(1.0),
+            paused,
+            plan,
+            breakpoints,
+            profile,
+            record,
+            combat_log,
+            force,
+            also_read,
+        };
         if paused && !on_dashboard {
             stderr::note("--paused is for the dashboard; a headless run starts at once");
         }
@@ -120,6 +140,12 @@ impl Launch {
         let files = self.plan.live_files().clone();
         let mut session = Session::open(self.plan)?;
         tracing::info!(title = self.title, seed = session.host().seed(), "loaded");
+        session.set_profiling(self.profile);
+        for lua in &self.breakpoints {
+            session.add_breakpoint(lua).map_err(|error| {
+                Diagnostic::usage(format!("--break `{lua}`: {}", error.message)).help(error.help.unwrap_or_default())
+            })?;
+        }
         let also_read: Vec<&Path> = self.also_read.iter().map(PathBuf::as_path).collect();
         for path in self.record.iter().chain(&self.combat_log) {
             output::check(path, self.force, &files, &also_read)?;

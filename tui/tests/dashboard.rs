@@ -5,6 +5,8 @@
 #[path = "dashboard/keys.rs"]
 mod keys;
 mod pty;
+#[path = "dashboard/timeline.rs"]
+mod timeline;
 
 use std::fs;
 use std::process::{Command, Stdio};

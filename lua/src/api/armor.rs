@@ -51,6 +51,6 @@ fn explain(frame: Frame) -> Result<Outcome> {
 fn object_with_id(frame: Frame) -> Result<Outcome> {
     let engine = Engine::of(frame);
     let uuid = frame.get(0).as_name().into_owned();
-    let found = engine.world_mut().object_with_uuid(&uuid);
+    let found = engine.world_to_search().object_with_uuid(&uuid);
     frame.give(found.map(|id| engine.handle(id)))
 }

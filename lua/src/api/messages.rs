@@ -19,7 +19,7 @@ pub(super) fn say(call: Call) -> Result<Value> {
     message.to = match to {
         Ok(to) => to,
         Err(uuid) => {
-            let found = call.engine.world_mut().object_with_uuid(&uuid);
+            let found = call.engine.world_to_search().object_with_uuid(&uuid);
             // What is said to nobody is said to the sender, who does not hear itself.
             found.or(Some(call.id))
         }

@@ -37,7 +37,7 @@ impl Aliases {
 impl Engine {
     /// The living objects that were not made as parts, oldest first: all, or those of a room, a name or a prefab.
     pub fn objects(&self, room: Option<Id>, name: Option<&str>) -> Vec<Id> {
-        let mut world = self.world_mut();
+        let mut world = self.world_to_search();
         let Some(name) = name else {
             return room.map_or_else(|| world.objects().collect(), |room| world.objects_in(room));
         };

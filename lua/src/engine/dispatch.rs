@@ -183,7 +183,11 @@ impl Engine {
 
     /// Runs a worker until it waits or ends, and reports its error. Returns false if it is of no more use.
     pub fn run_worker(&self, worker: &Thread, function: Option<&Value>, arguments: &[Value]) -> bool {
-        let stop = self.lua.run(worker, function, arguments);
+        let definition = || match function {
+            Some(function) => function.as_function()?.definition(),
+            None => worker.outermost_function(),
+        };
+        let stop = self.profiled(function.is_some(), definition, || self.lua.run(worker, function, arguments));
         self.end_unfinished_line();
         let (error, usable): (Error, _) = match stop {
             Ok(Stop::Yielded | Stop::Returned) => return true,

@@ -73,18 +73,20 @@ impl Engine {
     }
 
     fn log_or_hold(&self, what: What) {
-        let unheld = self.declaring.borrow_mut().hold(what);
-        if let Some(what) = unheld {
-            self.publish(what);
+        let logged_at = self.caller().map(|line| (line.file, line.number));
+        let unheld = self.declaring.borrow_mut().hold(Report { logged_at, ..Report::new(0, 0.0, what) });
+        if let Some(line) = unheld {
+            self.publish(line);
         }
     }
 
-    /// Reports a log line or a warning, which the hash covers.
-    pub fn publish(&self, what: What) {
+    /// Reports a log line or a warning as of now. The hash covers it.
+    pub fn publish(&self, line: Report) {
         if self.is_tracing() {
-            self.trace_report(&what);
+            self.trace_report(&line.what);
         }
-        self.world_mut().note(what.logged().unwrap_or_default());
-        self.report(None, what);
+        let mut world = self.world_mut();
+        world.note(line.what.logged().unwrap_or_default());
+        self.reports.borrow_mut().push(Report { tick: world.tick(), time: world.time(), ..line });
     }
 }

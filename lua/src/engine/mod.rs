@@ -16,8 +16,10 @@ mod load;
 mod log;
 mod names;
 mod pile;
+pub(crate) mod profile;
 mod program;
 mod random;
+mod reading;
 mod record;
 pub(crate) mod report;
 mod roots;
@@ -52,6 +54,8 @@ use crate::vm::{Budget, Frame, Lua, Table};
 use dispatch::Calls;
 use growth::Growth;
 use log::Log;
+use profile::Profiler;
+use reading::Reading;
 use record::Declaring;
 use report::{Report, What};
 use searches::Searches;
@@ -75,6 +79,8 @@ pub(crate) struct Engine {
     /// `None` until the first load has ended.
     growth: Cell<Option<Growth>>,
     log: RefCell<Log>,
+    profiler: RefCell<Option<Box<Profiler>>>,
+    reading: Reading,
     searches: Arc<Searches>,
     trace: RefCell<Option<Box<trace::Trace>>>,
     /// Whether there is a trace, which each call from a script asks.
@@ -96,6 +102,8 @@ impl Engine {
             halted: RefCell::default(),
             growth: Cell::default(),
             log: RefCell::default(),
+            profiler: RefCell::default(),
+            reading: Reading::default(),
             trace: RefCell::default(),
             tracing: Cell::default(),
             setup,
@@ -128,6 +136,15 @@ impl Engine {
 
     #[inline]
     pub fn world_mut(&self) -> RefMut<'_, World> {
+        if self.reading.is_on.get() {
+            self.keep_world();
+        }
+        self.world.borrow_mut()
+    }
+
+    /// For a query that brings an index up to date, and changes nothing that a run could notice. A breakpoint may
+    /// make such a query, while [`world_mut`](Self::world_mut) counts as acting on the world.
+    pub fn world_to_search(&self) -> RefMut<'_, World> {
         self.world.borrow_mut()
     }
 
@@ -136,6 +153,9 @@ impl Engine {
     }
 
     pub fn program_mut(&self) -> RefMut<'_, Program> {
+        if self.reading.is_on.get() {
+            self.keep_program();
+        }
         self.program.borrow_mut()
     }
 
@@ -147,7 +167,7 @@ impl Engine {
         let world = self.world();
         let subject = subject.filter(|&id| id != Id::WORLD);
         let path = subject.map(|id| world.path(id));
-        self.reports.borrow_mut().push(Report { tick: world.tick(), time: world.time(), subject, path, what });
+        self.reports.borrow_mut().push(Report { subject, path, ..Report::new(world.tick(), world.time(), what) });
     }
 
     /// Moves all that has been reported to the end of `reports`.

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::SourceLine;
 use super::names::ForwardReference;
-use super::report::What;
+use super::report::Report;
 use crate::schema::options::Options;
 
 /// One thing, as it was declared.
@@ -55,7 +55,7 @@ impl Record {
 pub(crate) struct Declaration {
     pub records: Vec<Record>,
     /// Log lines that are held back, since the load may yet fail.
-    pub logs: Vec<What>,
+    pub logs: Vec<Report>,
 }
 
 /// The top level, or a prefab's function.
@@ -85,11 +85,11 @@ impl Declaring {
     }
 
     /// Keeps back a log line while a load or a dry run is under way; otherwise gives it back.
-    pub fn hold(&mut self, what: What) -> Option<What> {
+    pub fn hold(&mut self, line: Report) -> Option<Report> {
         if !self.loading && !self.dry_run {
-            return Some(what);
+            return Some(line);
         }
-        self.declaration.logs.push(what);
+        self.declaration.logs.push(line);
         None
     }
 

@@ -1,5 +1,7 @@
 //! What a host tells its caller.
 
+use std::sync::Arc;
+
 use ruleyard_runtime::{CombatEntry, EventKind, Happening, Id, World};
 use serde::Serialize;
 
@@ -22,12 +24,14 @@ pub struct Report {
     pub path: Option<String>,
     /// What happened.
     pub what: What,
+    /// For a log line, the file and the line of the script that logged it.
+    pub logged_at: Option<(Arc<str>, u32)>,
 }
 
 impl Report {
     /// One that concerns no thing.
     pub(crate) fn new(tick: u64, time: f64, what: What) -> Self {
-        Self { tick, time, subject: None, path: None, what }
+        Self { tick, time, subject: None, path: None, what, logged_at: None }
     }
 
     /// The name of the event, such as `log` or `rise`.

@@ -32,6 +32,8 @@ pub(crate) enum Root {
     Baseline,
     /// What `ruleyard.c2a` is given.
     C2a,
+    /// The expressions that have been compiled for reading, by their text.
+    Expressions,
     /// The keys of what `detected` gives.
     DetectionShape,
 }

@@ -60,6 +60,8 @@ impl Engine {
             declaring: _,
             halted: _,
             log: _,
+            profiler: _,
+            reading: _,
             searches: _,
         } = self;
         Snapshot {

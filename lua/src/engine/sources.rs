@@ -79,6 +79,11 @@ impl Sources {
         SourceLine { file: self.name(file).unwrap_or_else(|| file.into()), number }
     }
 
+    /// The line on which a function starts, if that is in a file of the scenario.
+    pub fn start_of(&self, function: &vm::Definition) -> Option<SourceLine> {
+        Some(SourceLine { file: self.name(&function.file)?, number: function.first_line })
+    }
+
     pub fn line(&self, line: &SourceLine) -> Option<&str> {
         self.0.get(&line.file)?.lines.get(line.number.checked_sub(1)? as usize).map(|line| &**line)
     }

@@ -192,7 +192,7 @@ impl Engine {
         let Some(function) = function else { return Ok((id, handle)) };
         let random = *request.random.get_or_insert_with(|| self.world().random(id));
         self.declaring.borrow_mut().open(random, Some(id));
-        let ran = self.lua.call_script(&function, &[&handle]);
+        let ran = self.profiled(true, || function.definition(), || self.lua.call_script(&function, &[&handle]));
         self.declaring.borrow_mut().close();
         if ran.is_err() {
             self.world_mut().destroy(id)?;

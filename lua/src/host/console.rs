@@ -4,18 +4,19 @@ use ruleyard_runtime::{Id, Kind};
 
 use super::Host;
 use crate::api::methods;
+use crate::diagnostic::Diagnostic;
 use crate::engine::report::What;
 use crate::engine::{Context, Engine, Root, absent};
 use crate::error::Result;
 use crate::formats::syntax::completion::{Expected, Partial, Receiver, partial};
 use crate::schema::schema;
-use crate::vm::{Frame, Outcome, Table, Value};
+use crate::vm::{Frame, Function, Outcome, Table, Value};
 
-const UNKNOWN_NAME: &str =
+pub(super) const UNKNOWN_NAME: &str =
     "the console sees globals, and locals that a handler uses; find a thing with world:get \"name\"";
 
 /// The tables under which to look for a script's locals.
-fn roots(frame: Frame) -> Result<Outcome> {
+pub(super) fn roots(frame: Frame) -> Result<Outcome> {
     let engine = Engine::of(frame);
     frame.give(frame.lua().list(engine.script_roots()))
 }
@@ -55,11 +56,21 @@ impl Host {
             "scope",
             &[&self.engine.root(Root::Sandbox), &lua.function(roots)],
         )?;
-        let compile = |text: &str| lua.compile("=console", text, &scope);
-        let chunk = compile(&format!("return {line}")).or_else(|_| compile(line))?;
+        let chunk = self.compile_line(line, &scope)?;
         let run = self.engine.call_library("lib.console", "answering", &[&chunk, &lua.closure(answer, &[&line])])?;
         self.engine.start(Id::WORLD, Context::Handler, &run, &[]);
         Ok(())
+    }
+
+    fn compile_line(&self, line: &str, scope: &Table) -> Result<Function<'_>> {
+        let compile = |text: &str| self.engine.lua().compile("=console", text, scope);
+        compile(&format!("return {line}")).or_else(|_| compile(line))
+    }
+
+    /// Why a line of the console does not compile, if it does not. Nothing is run.
+    #[doc(hidden)]
+    pub fn syntax_error(&self, line: &str) -> Option<Diagnostic> {
+        self.compile_line(line, &self.engine.lua().table()).err().map(|error| self.engine.locate(error))
     }
 
     /// The ways to complete a line of the console, each as a whole line: paths within quotes, and otherwise globals,
@@ -117,7 +128,7 @@ impl Host {
     }
 }
 
-fn string_keys(table: &Table) -> Vec<String> {
+pub(super) fn string_keys(table: &Table) -> Vec<String> {
     let mut names: Vec<_> =
         table.entries().filter_map(|(key, _)| Some(key.as_string()?.to_string_lossy().into())).collect();
     names.sort();

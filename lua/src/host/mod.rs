@@ -2,6 +2,7 @@
 
 mod checkpoint;
 mod console;
+mod expression;
 mod flood;
 mod inspect;
 mod lint;
@@ -18,12 +19,13 @@ use ruleyard_runtime::{DVec3, EventKind, Id, Kind, Message, World};
 use rustc_hash::FxHashMap;
 
 pub use checkpoint::Checkpoint;
-pub use inspect::Field;
+pub use inspect::{DataRow, Field, Handler};
 pub(crate) use why::Finding;
 pub use why::Link;
 
 use crate::api;
 use crate::diagnostic::Diagnostic;
+use crate::engine::profile::Profiler;
 use crate::engine::report::{self, Interest, Report, What};
 use crate::engine::setup::Setup;
 use crate::engine::{Engine, TimeOut};
@@ -96,6 +98,8 @@ struct State {
     /// Inputs that wait for their turn in the Input phase, by token.
     inputs: FxHashMap<u64, Input>,
     halted: Option<Diagnostic>,
+    /// How many have taken effect.
+    saves: i64,
     started: bool,
     ended: bool,
 }
@@ -137,8 +141,8 @@ impl Host {
         engine.world_mut().settle();
         engine.accept_population();
         engine.report(None, What::Start { seed: self.seed(), rate: self.rate() });
-        for what in logs {
-            engine.publish(what);
+        for line in logs {
+            engine.publish(line);
         }
         engine.report_late_prefabs();
         Ok(())
@@ -261,6 +265,7 @@ impl Host {
         }
         self.engine.report(None, outcome);
         if reloaded {
+            self.state.saves += 1;
             self.engine.report_late_prefabs();
             self.engine.accept_population();
             self.announce(EventKind::Reload);
@@ -294,6 +299,11 @@ impl Host {
     /// Whether the script has called `world:finish`.
     pub fn finished(&self) -> bool {
         self.engine.program().results().is_some()
+    }
+
+    /// Lends the host a profiler, or takes it back.
+    pub(crate) fn swap_profiler(&mut self, profiler: Option<Box<Profiler>>) -> Option<Box<Profiler>> {
+        self.engine.swap_profiler(profiler)
     }
 
     /// Whether [`finish`](Self::finish) has been called.

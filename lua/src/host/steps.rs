@@ -17,7 +17,7 @@ impl Host {
     pub(super) fn run_tick(&mut self) {
         self.flood.begin_tick();
         loop {
-            let step = self.engine.world_mut().advance();
+            let step = self.engine.world_mut().advance_by_phases(&mut |phase| self.engine.begin_phase(Some(phase)));
             if step == Step::Done {
                 break;
             }
@@ -37,6 +37,7 @@ impl Host {
             let forgotten = self.engine.lua().timed(|| self.engine.forget_gone_things(declared));
             forgotten.unwrap_or_else(|error| self.engine.report_error(error));
         }
+        self.engine.begin_phase(None);
     }
 
     #[inline]
@@ -139,7 +140,8 @@ impl Host {
         let is_param = self.world().kind(id) == Some(Kind::Param);
         let Value::Function(function) = engine.stored(Root::Code, id) else { return Ok(()) };
         engine.set_context(Context::Immediate(if is_param { "a param's `from`" } else { "`world:show`" }));
-        let value = engine.trace_formula(id, || engine.lua().call_script(&function, &[]))?;
+        let call = || engine.profiled(true, || function.definition(), || engine.lua().call_script(&function, &[]));
+        let value = engine.trace_formula(id, call)?;
         if !self.world().alive(id) {
             return Ok(());
         }

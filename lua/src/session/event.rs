@@ -69,6 +69,26 @@ pub enum Event {
         /// That tick's time.
         time: f64,
     },
+    /// A [breakpoint](super::Session::add_breakpoint) has turned true.
+    #[non_exhaustive]
+    Break {
+        /// The tick after which it did.
+        tick: u64,
+        /// That tick's time.
+        time: f64,
+        /// Its expression.
+        lua: String,
+    },
+    /// A breakpoint has failed, and is switched off.
+    #[non_exhaustive]
+    BreakFailed {
+        /// The tick after which it did.
+        tick: u64,
+        /// That tick's time.
+        time: f64,
+        /// Why.
+        error: Diagnostic,
+    },
     /// The recording or the combat log could not be written, and has stopped.
     WriteFailed(Diagnostic),
 }

@@ -63,6 +63,11 @@ impl Session {
         self.timeline.present().map_or_else(|| self.host().time(), |present| present.time)
     }
 
+    /// The first tick at or after a time, by the rates that the run has had.
+    pub fn tick_at(&self, seconds: f64) -> u64 {
+        self.timeline.clock.tick_at(seconds).unwrap_or_else(|| self.host().tick_at(seconds))
+    }
+
     /// Whether the world stands before the last tick that has been played.
     pub fn is_in_past(&self) -> bool {
         self.timeline.present().is_some()
@@ -136,6 +141,7 @@ impl Session {
 
     fn arrive(&mut self, rewind_for: Option<Requester>) {
         self.jump = None;
+        self.settle_breakpoints();
         match rewind_for {
             Some(requester) => self.branch(requester),
             None => self.events.push(Event::WentTo { tick: self.host().tick() }),

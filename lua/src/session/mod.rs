@@ -1,6 +1,8 @@
 //! A run from its start to its end: a host, what is fed to it, and the ways of going back.
 
+mod breakpoints;
 mod checkpoints;
+mod clock;
 mod combat_log;
 mod continuing;
 mod event;
@@ -28,11 +30,13 @@ use std::io::{self, Write};
 use crossbeam_channel::Receiver;
 
 use crate::diagnostic::Diagnostic;
+use crate::engine::profile::{Profile, Profiler};
 use crate::engine::report::{Interest, What};
 use crate::formats::files::Files;
 use crate::host::{Host, Input};
 use crate::session::recording::{Action, Entry, When};
 use crate::session::watch::Watcher;
+use breakpoints::Breakpoint;
 use combat_log::CombatLog;
 use continuing::Continuing;
 pub use event::Event;
@@ -89,6 +93,8 @@ pub struct Session {
     watcher: Option<Watcher>,
     keyboard: Keyboard,
     combat_log: Option<CombatLog>,
+    breakpoints: Vec<Breakpoint>,
+    profiler: Option<Box<Profiler>>,
     events: Vec<Event>,
     /// Whether the `finish` handlers have run, at the last tick.
     ended: bool,
@@ -122,6 +128,8 @@ impl Session {
             watcher: None,
             keyboard: Keyboard::default(),
             combat_log: None,
+            breakpoints: Vec::new(),
+            profiler: None,
             events: Vec::new(),
             ended: false,
         })
@@ -145,6 +153,26 @@ impl Session {
     pub fn followed<T: Follower>(&mut self) -> Option<(&Host, &mut T)> {
         let follower: &mut dyn std::any::Any = self.timeline.follower.as_deref_mut()?;
         Some((&self.timeline.host, follower.downcast_mut()?))
+    }
+
+    /// Begins afresh to time each handler and phase, or stops. It never changes the run. Ticks that are played in
+    /// silence are left out.
+    pub fn set_profiling(&mut self, on: bool) {
+        self.profiler = on.then(|| Box::new(Profiler::new()));
+    }
+
+    /// What has been timed, if profiling is on.
+    pub fn profile(&self) -> Option<Profile> {
+        self.profiler.as_ref().map(|profiler| profiler.profile())
+    }
+
+    fn profiled(&mut self, work: impl FnOnce(&mut Timeline)) {
+        if self.profiler.is_none() || self.is_catching_up() {
+            return work(&mut self.timeline);
+        }
+        self.timeline.host.swap_profiler(self.profiler.take());
+        work(&mut self.timeline);
+        self.profiler = self.timeline.host.swap_profiler(None);
     }
 
     /// Records the run to `out` as it goes. Call it before [`start`](Self::start). `name` is for error messages.
@@ -175,7 +203,7 @@ impl Session {
     /// Runs the `start` handlers.
     pub fn start(&mut self) {
         self.pass_on_interest();
-        self.timeline.start();
+        self.profiled(Timeline::start);
         self.record_hash();
         self.after_change();
     }
@@ -195,7 +223,7 @@ impl Session {
 
     fn step_in_past(&mut self) {
         self.collect();
-        self.timeline.step(None);
+        self.profiled(|timeline| timeline.step(None));
         self.timeline.rejoin_present();
         // These hits are in the combat log already.
         let combat_log = self.combat_log.take();
@@ -203,6 +231,7 @@ impl Session {
         self.timeline.reports.retain(|report| combat_wanted || !matches!(report.what, What::Combat(_)));
         self.collect();
         self.combat_log = combat_log;
+        self.test_breakpoints();
         self.play_due();
     }
 
@@ -216,7 +245,7 @@ impl Session {
         // Inputs go out ahead of their tick, so that a recording of a run that hangs has what made it hang.
         self.events.extend(self.journal.write_ahead().map(Event::WriteFailed));
         let second = self.timeline.second();
-        self.timeline.step(None);
+        self.profiled(|timeline| timeline.step(None));
         if let Some(entry) = self.timeline.timed_out() {
             self.journal.add(entry);
         }
@@ -226,6 +255,7 @@ impl Session {
         if let Some(playback) = &mut self.playback {
             self.events.extend(playback.step_original());
         }
+        self.test_breakpoints();
         self.after_change();
     }
 
@@ -254,7 +284,7 @@ impl Session {
         if self.ended {
             return;
         }
-        self.timeline.host.finish();
+        self.profiled(|timeline| timeline.host.finish());
         let tick = self.host().tick();
         let hash = self.host().hash();
         self.journal.add(Entry::new(When::After(tick), Action::End(hash)));

@@ -142,6 +142,7 @@ impl Session {
         self.timeline = timeline;
         self.ended = false;
         self.pass_on_interest();
+        self.settle_breakpoints();
         self.events.push(event);
         if let Some(playback) = &mut self.playback {
             playback.forget_agreement();

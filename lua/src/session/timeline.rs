@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use ruleyard_runtime::{EPSILON, EventKind};
 
 use super::checkpoints::{Checkpoints, Saved};
+use super::clock::Clock;
 use super::follower::Follower;
 use super::input_log::{InputLog, Logged};
 use super::marks::{Mark, Marks};
@@ -22,6 +23,7 @@ pub(super) struct Timeline {
     pub follower: Option<Box<dyn Follower>>,
     pub log: InputLog,
     pub marks: Marks,
+    pub clock: Clock,
     /// What has happened since these were last taken.
     pub reports: Vec<Report>,
     pub failed_saves: Vec<Entry>,
@@ -92,6 +94,7 @@ impl Timeline {
             follower: None,
             log: InputLog::default(),
             marks: Marks::default(),
+            clock: Clock::default(),
             reports: Vec::new(),
             failed_saves: Vec::new(),
             divergence: None,
@@ -295,6 +298,7 @@ impl Timeline {
         if self.present.is_some() || !self.setup.reloadable {
             return;
         }
+        self.clock.follow(&self.host);
         for report in reports {
             match &report.what {
                 What::Reload(outcome) => match self.log.answer_save(outcome.as_ref().err()) {
@@ -386,6 +390,7 @@ impl Timeline {
         let tick = self.host.tick();
         self.checkpoints.drop_after(tick);
         self.marks.drop_after(tick);
+        self.clock.drop_future(&self.host);
         self.doubt = None;
         Some((present, self.log.drop_future()))
     }

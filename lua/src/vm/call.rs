@@ -10,7 +10,7 @@ use mlua_sys as ffi;
 
 use super::anchor::Own;
 use super::native::push_raw;
-use super::{Function, Lua, Table, ToLua, Value};
+use super::{Function, Lua, Table, Thread, ToLua, Value};
 use crate::error::Result;
 
 /// Lua text of our own, which is compiled once in a process, since a sweep loads thousands of states.
@@ -201,12 +201,36 @@ impl Function<'_> {
         unsafe {
             let mut info: ffi::lua_Debug = std::mem::zeroed();
             ffi::lua_getinfo(state, c">S".as_ptr(), &raw mut info);
-            let source = source_of(&info);
-            Some(Definition {
-                file: source.strip_prefix('@').unwrap_or(&source).to_owned(),
-                first_line: info.linedefined.try_into().ok()?,
-                last_line: info.lastlinedefined.try_into().ok()?,
+            definition_of(&info)
+        }
+    }
+}
+
+impl Thread<'_> {
+    /// The first Lua function among the calls that a suspended coroutine has under way.
+    pub fn outermost_function(&self) -> Option<Definition> {
+        const MAX_LEVELS: c_int = 200;
+        // SAFETY: `self` keeps the coroutine and its functions alive, and nothing here raises an error or pushes a value.
+        unsafe {
+            let state = self.raw(self.0.lua).payload.pointer.cast::<ffi::lua_State>();
+            let mut info: ffi::lua_Debug = std::mem::zeroed();
+            let depth = (0..MAX_LEVELS).find(|&level| ffi::lua_getstack(state, level, &raw mut info) == 0)?;
+            (0..depth).rev().find_map(|level| {
+                ffi::lua_getstack(state, level, &raw mut info);
+                ffi::lua_getinfo(state, c"S".as_ptr(), &raw mut info);
+                definition_of(&info)
             })
         }
     }
+}
+
+/// The caller has filled in `S`, and keeps the function alive.
+unsafe fn definition_of(info: &ffi::lua_Debug) -> Option<Definition> {
+    // SAFETY: as above.
+    let source = unsafe { source_of(info) };
+    Some(Definition {
+        first_line: info.linedefined.try_into().ok()?,
+        last_line: info.lastlinedefined.try_into().ok()?,
+        file: source.strip_prefix('@').unwrap_or(&source).to_owned(),
+    })
 }

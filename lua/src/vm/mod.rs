@@ -45,7 +45,7 @@ use std::sync::Arc;
 
 use mlua_sys as ffi;
 
-pub(crate) use call::{CallSite, Chunk};
+pub(crate) use call::{CallSite, Chunk, Definition};
 pub(crate) use coroutine::Stop;
 pub(crate) use image::Image;
 pub(crate) use key_list::{next, pairs};

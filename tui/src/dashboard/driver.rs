@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use crossbeam_channel::{Receiver, Select, Sender, TryRecvError};
 use ruleyard_lua::Diagnostic;
 
+use super::first_load;
 use super::frame::Frame;
 use super::pacer::Pacer;
 use super::request::Message;
@@ -16,6 +17,8 @@ use crate::launch::Launch;
 const FRAME: Duration = Duration::from_millis(16);
 /// The most time spent on ticks, or on a replay, before messages are looked at again.
 const SLICE: Duration = Duration::from_millis(8);
+/// A jump that takes less than this shows no progress, and none of the ticks on its way.
+const SHORT_JUMP: Duration = Duration::from_millis(120);
 /// Twice what a main thread usually has, which is what Lua's limit on nested calls assumes.
 const STACK: usize = 16 << 20;
 
@@ -25,18 +28,19 @@ pub fn spawn(launch: Launch) -> (Sender<Message>, Receiver<Frame>, JoinHandle<Re
     let (frame_sender, frames) = crossbeam_channel::bounded(1);
     let unread = frames.clone();
     let run = move || {
-        let mut simulation = Simulation::open(launch)?;
-        drive(&mut simulation, &messages, |frame| {
+        let send = |frame| {
             let _ = unread.try_recv();
             let _ = frame_sender.try_send(frame);
-        });
+        };
+        let (mut simulation, asked) = first_load::load(launch, &messages, send)?;
+        drive(&mut simulation, asked, &messages, send);
         Ok(simulation.close())
     };
     let thread = thread::Builder::new().name("simulation".into()).stack_size(STACK).spawn(run);
     (message_sender, frames, thread.expect("the system refused a thread"))
 }
 
-fn drive(simulation: &mut Simulation, messages: &Receiver<Message>, send: impl Fn(Frame)) {
+fn drive(simulation: &mut Simulation, asked: Option<Message>, messages: &Receiver<Message>, send: impl Fn(Frame)) {
     let publish = |simulation: &mut Simulation, shortfall| {
         let began = Instant::now();
         send(simulation.frame(shortfall));
@@ -50,7 +54,7 @@ fn drive(simulation: &mut Simulation, messages: &Receiver<Message>, send: impl F
     let mut published = publish(simulation, None);
     let mut unpublished = false;
     // The first message says what is on screen. Until then nobody is watching, so no time should pass.
-    let mut waiting = messages.recv().ok();
+    let mut waiting = asked.or_else(|| messages.recv().ok());
     loop {
         let mut asked = false;
         for message in waiting.take().into_iter().chain(messages.try_iter()) {
@@ -64,6 +68,9 @@ fn drive(simulation: &mut Simulation, messages: &Receiver<Message>, send: impl F
         if tick_length != simulation.tick_length() {
             tick_length = simulation.tick_length();
             pacer = Pacer::new(Instant::now());
+        }
+        if asked && simulation.is_jumping() {
+            simulation.work(SHORT_JUMP);
         }
         // An answer goes out before any more ticks, which may be slow.
         if asked {

@@ -13,6 +13,10 @@ const MIN_SPLIT_SIZE: (u16, u16) = (64, 12);
 /// From this width there is a third column, and the two logs sit side by side.
 const WIDE: u16 = 150;
 const BORDERS: u16 = 2;
+/// A lower window needs the timeline's row for its panes.
+const MIN_TIMELINE_HEIGHT: u16 = 15;
+/// For the time at its right end.
+const TIMELINE_LABEL: u16 = 10;
 
 #[derive(Debug, Default)]
 pub struct Layout {
@@ -22,6 +26,7 @@ pub struct Layout {
     pub slots: Vec<Slot>,
     pub problem: Rect,
     pub console: Rect,
+    pub timeline: Rect,
     pub footer: Rect,
 }
 
@@ -47,6 +52,7 @@ impl Layout {
         }
         let header = take_top(&mut rest, 1);
         let footer = take_bottom(&mut rest, 1);
+        let timeline = take_bottom(&mut rest, u16::from(model.area.height >= MIN_TIMELINE_HEIGHT));
         let shown = take_top(&mut rest, view::shown_height(model).min(model.area.height / 10));
         let console_height = if matches!(model.mode, Mode::Console) { (rest.height / 4).clamp(3, 10) } else { 0 };
         let console = take_bottom(&mut rest, console_height);
@@ -59,7 +65,12 @@ impl Layout {
                 Some(Slot { area, tabs, showing })
             })
             .collect();
-        Self { header, shown, slots, problem, console, footer }
+        Self { header, shown, slots, problem, console, timeline, footer }
+    }
+
+    /// The part of the timeline that stands for ticks.
+    pub fn timeline_bar(&self) -> Rect {
+        Rect { x: self.timeline.x + 1, width: self.timeline.width.saturating_sub(2 + TIMELINE_LABEL), ..self.timeline }
     }
 }
 
@@ -74,7 +85,7 @@ fn arrange(model: &Model, mut body: Rect) -> Vec<(Rect, Vec<Pane>)> {
     let has_map = !offered(&[Pane::Map]).is_empty();
     let has_combat = !offered(&[Pane::Combat]).is_empty();
     let mut lists = offered(&[Pane::Sensors, Pane::Params, Pane::Logic, Pane::Timers]);
-    let mut details = offered(&[Pane::Objects, Pane::Inspector]);
+    let mut details = offered(&[Pane::Objects, Pane::Inspector, Pane::Profile]);
     let mut placed = Vec::new();
 
     let logs_height = match (has_map || !lists.is_empty(), has_combat && !wide) {

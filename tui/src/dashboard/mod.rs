@@ -8,6 +8,7 @@
 //!   with a `frame`, of which only the latest is kept.
 
 mod driver;
+mod first_load;
 mod frame;
 mod frame_builder;
 mod history;
@@ -53,7 +54,7 @@ const QUIT_TIMEOUT: Duration = Duration::from_secs(3);
 /// Shows a run until the user quits or the terminal goes.
 pub(crate) fn run(launch: Launch) -> Result<ExitCode, Diagnostic> {
     let (messages, frames, simulation) = driver::spawn(launch);
-    // The first frame comes once the scenario has loaded. If it does not load, the terminal is never taken.
+    // The first frame comes once the scenario has loaded, or needs a save. After a wrong call the terminal is never taken.
     let shown = frames.recv().map_or(Ok(()), |first| show(first, &messages, &frames));
     drop(messages);
     let deadline = Instant::now() + QUIT_TIMEOUT;
@@ -85,18 +86,22 @@ fn show(first: Frame, messages: &Sender<Message>, frames: &Receiver<Frame>) -> i
         model.receive(frame);
     }
 
+    let mut last_heard = Instant::now();
     while !model.quitting {
         if std::mem::take(&mut model.suspending) {
             terminal.suspend()?;
             model.area = Terminal::area();
+            last_heard = Instant::now();
         }
         send(&mut model, None);
+        model.now = Instant::now();
         if events.is_empty() && terminal.draw(&mut model).is_err() {
             break;
         }
         let overdue = model
             .tick_length()
-            .map_or_else(crossbeam_channel::never, |tick| crossbeam_channel::after(tick + STALL_TIMEOUT));
+            .map_or_else(crossbeam_channel::never, |tick| crossbeam_channel::at(last_heard + tick + STALL_TIMEOUT));
+        let outdated = view::next_change(&model).map_or_else(crossbeam_channel::never, crossbeam_channel::after);
         select_biased! {
             recv(events) -> received => {
                 match received {
@@ -113,7 +118,9 @@ fn show(first: Frame, messages: &Sender<Message>, frames: &Receiver<Frame>) -> i
                 model.receive(frame);
             }
             recv(overdue) -> _ => model.stalled = true,
+            recv(outdated) -> _ => continue,
         }
+        last_heard = Instant::now();
     }
     Ok(())
 }

@@ -1,6 +1,7 @@
 //! All that the screen knows.
 
-use std::time::Duration;
+use std::collections::BTreeSet;
+use std::time::{Duration, Instant};
 
 use glam::DVec2;
 use ratatui::layout::{Position, Rect};
@@ -19,6 +20,8 @@ pub struct Model {
     pub theme: Theme,
     pub area: Rect,
     pub frame: Frame,
+    /// The real time at which it is drawn.
+    pub now: Instant,
     /// Runs ahead of the frame's, so that a key shows at once even while a slow tick holds the simulation.
     pub pace: Pace,
     /// No frame has come for longer than a tick should take.
@@ -32,6 +35,8 @@ pub struct Model {
     pub selected: Option<String>,
     pub queries: PerPane<Query>,
     pub map: MapQuery,
+    pub chart_seconds: Option<f64>,
+    pub open_tables: BTreeSet<String>,
     pub room_colors: bool,
     pub console: Console,
     /// The keys that the scenario binds go to it.
@@ -42,6 +47,8 @@ pub struct Model {
     pub mouse: bool,
     /// Where a drag on the map has got to.
     pub drag: Option<Position>,
+    /// Whether a drag on the timeline is under way.
+    pub scrubbing: bool,
     pub drawn: Drawn,
     /// The terminal may hold something other than what was last drawn.
     pub needs_redraw: bool,
@@ -71,6 +78,7 @@ pub struct Drawn {
     /// How many rows each list had room for.
     pub heights: PerPane<usize>,
     pub map: Rect,
+    pub timeline: Rect,
     pub help_overflow: usize,
     pub cursor: Option<Position>,
 }
@@ -81,6 +89,7 @@ pub enum Target {
     Row(Pane, usize),
     Thing(Pane, String),
     Button(Action),
+    Timeline,
 }
 
 impl Model {
@@ -89,6 +98,7 @@ impl Model {
             theme,
             area,
             frame: Frame::default(),
+            now: Instant::now(),
             pace: Pace::default(),
             stalled: false,
             demand: PerPane::default(),
@@ -98,6 +108,8 @@ impl Model {
             selected: None,
             queries: PerPane::default(),
             map: MapQuery::default(),
+            chart_seconds: None,
+            open_tables: BTreeSet::new(),
             room_colors: false,
             console: Console::default(),
             playing: true,
@@ -105,6 +117,7 @@ impl Model {
             keyboard: Keyboard::default(),
             mouse: true,
             drag: None,
+            scrubbing: false,
             drawn: Drawn::default(),
             needs_redraw: false,
             suspending: false,
@@ -141,8 +154,13 @@ impl Model {
 
     /// How long a tick should take, while one is awaited.
     pub fn tick_length(&self) -> Option<Duration> {
-        let running = !self.pace.paused && !self.stalled && !self.frame.status.ended;
+        let running = !self.pace.paused && !self.stalled && !self.frame.status.ended && self.frame.status.loads > 0;
         running.then(|| self.pace.speed.tick_length(self.frame.status.rate))
+    }
+
+    /// How long ago the last notice was given, in real time.
+    pub fn notice_age(&self) -> Option<Duration> {
+        Some(self.now.saturating_duration_since(self.frame.status.notice.as_ref()?.made))
     }
 
     /// Selects a thing everywhere: each list moves to it, or to its nearest relation there.
@@ -191,7 +209,8 @@ impl Model {
     /// The message for the simulation, if there is a command or the screen now wants something else.
     pub fn message(&mut self, command: Option<Command>) -> Option<Message> {
         let mut sizes = PerPane::default();
-        for slot in Layout::of(self).slots {
+        let layout = Layout::of(self);
+        for slot in &layout.slots {
             sizes[slot.showing] = Some((slot.inner().width, slot.inner().height));
         }
         let request = Request {
@@ -199,6 +218,9 @@ impl Model {
             panes: self.queries.clone(),
             sizes,
             map: self.map.clone(),
+            chart_seconds: self.chart_seconds,
+            open_tables: self.open_tables.clone(),
+            timeline_columns: layout.timeline_bar().width,
             completing: matches!(self.mode, Mode::Console).then(|| self.console.prompt.text().to_owned()),
         };
         if command.is_none() && request == self.sent {
@@ -216,7 +238,7 @@ impl Model {
         self.frame = frame;
         self.stalled = false;
         for pane in Pane::ALL {
-            let floor = if reloaded { 0 } else { self.demand[pane] };
+            let floor = if reloaded || pane == Pane::Profile { 0 } else { self.demand[pane] };
             self.demand[pane] = self.frame.row_counts[pane].max(floor);
         }
         if first || (reloaded && !self.offers(self.focus())) {

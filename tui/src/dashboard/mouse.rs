@@ -1,14 +1,15 @@
-//! What the mouse does: a click picks, the wheel scrolls or zooms, and a drag pans.
+//! What the mouse does: a click picks, the wheel scrolls or zooms, and a drag pans or scrubs.
 
 use crossterm::event::{MouseButton, MouseEvent, MouseEventKind};
 use glam::DVec2;
 use ratatui::layout::Position;
 
 use super::frame::Ground;
+use super::keys::Action;
 use super::model::{Mode, Model, Target};
 use super::pane::Pane;
-use super::request::Command;
-use super::update::{act, move_cursor, place_cursor, select_row, shift_map, zoom_map};
+use super::request::{Command, Destination};
+use super::update::{act, go_to, move_cursor, place_cursor, select_row, shift_map, zoom_map};
 
 pub fn update(model: &mut Model, event: MouseEvent) -> Option<Command> {
     let at = Position::new(event.column, event.row);
@@ -17,9 +18,14 @@ pub fn update(model: &mut Model, event: MouseEvent) -> Option<Command> {
         MouseEventKind::Down(_) if matches!(model.mode, Mode::Help { .. }) => model.mode = Mode::Watching,
         MouseEventKind::Down(button) => {
             model.drag = model.drawn.map.contains(at).then_some(at);
+            model.scrubbing = button == MouseButton::Left && target == Some(Target::Timeline);
             if button == MouseButton::Left {
                 return click(model, target?, at);
             }
+        }
+        MouseEventKind::Drag(_) if model.scrubbing => {
+            let tick = model.frame.timeline.tick_at(timeline_column(model, at));
+            return Some(go_to(model, Destination::Tick(tick)));
         }
         MouseEventKind::Drag(_) => {
             let from = model.drag?;
@@ -27,7 +33,12 @@ pub fn update(model: &mut Model, event: MouseEvent) -> Option<Command> {
             let (across, down) = (f64::from(at.x) - f64::from(from.x), f64::from(at.y) - f64::from(from.y));
             shift_map(model, DVec2::new(-across, down * 2.0));
         }
-        MouseEventKind::Up(_) => model.drag = None,
+        MouseEventKind::Up(_) => {
+            model.drag = None;
+            model.scrubbing = false;
+        }
+        MouseEventKind::ScrollUp if target == Some(Target::Timeline) => return act(model, Action::StepBack),
+        MouseEventKind::ScrollDown if target == Some(Target::Timeline) => return act(model, Action::Step),
         MouseEventKind::ScrollUp => wheel(model, &target?, at, -1),
         MouseEventKind::ScrollDown => wheel(model, &target?, at, 1),
         _ => {}
@@ -43,6 +54,13 @@ fn click(model: &mut Model, target: Target, at: Position) -> Option<Command> {
     let on_map = click_on_map(model, at);
     match target {
         Target::Button(action) => return act(model, action),
+        Target::Timeline => {
+            let column = timeline_column(model, at);
+            let timeline = &model.frame.timeline;
+            let marked = timeline.marks.get(column).and_then(|mark| Some(mark.as_ref()?.1));
+            let tick = marked.filter(|_| column + 1 < timeline.marks.len()).unwrap_or_else(|| timeline.tick_at(column));
+            return Some(go_to(model, Destination::Tick(tick)));
+        }
         Target::Pane(pane) => model.set_focus(pane),
         Target::Row(pane, position) => {
             model.set_focus(pane);
@@ -55,6 +73,10 @@ fn click(model: &mut Model, target: Target, at: Position) -> Option<Command> {
         }
     }
     on_map
+}
+
+fn timeline_column(model: &Model, at: Position) -> usize {
+    at.x.saturating_sub(model.drawn.timeline.x).into()
 }
 
 /// The click as the scenario hears it: in the room that is drawn there, in that room's coordinates.
@@ -83,6 +105,6 @@ fn wheel(model: &mut Model, target: &Target, at: Position, turn: isize) {
         Target::Pane(pane) | Target::Row(pane, _) | Target::Thing(pane, _) => {
             move_cursor(model, pane, if pane.is_log() { turn * 3 } else { turn });
         }
-        Target::Button(_) => {}
+        Target::Button(_) | Target::Timeline => {}
     }
 }

@@ -14,11 +14,12 @@ pub enum Pane {
     Timers,
     Objects,
     Inspector,
+    Profile,
 }
 
 impl Pane {
-    /// In the order of their number keys.
-    pub const ALL: [Self; 9] = [
+    /// The first nine are in the order of their number keys.
+    pub const ALL: [Self; 10] = [
         Self::Map,
         Self::Sensors,
         Self::Params,
@@ -28,6 +29,7 @@ impl Pane {
         Self::Timers,
         Self::Objects,
         Self::Inspector,
+        Self::Profile,
     ];
 
     pub fn title(self) -> &'static str {
@@ -41,6 +43,7 @@ impl Pane {
             Self::Timers => "Timers",
             Self::Objects => "Objects",
             Self::Inspector => "Inspector",
+            Self::Profile => "Profile",
         }
     }
 

@@ -1,11 +1,15 @@
 //! What the screen asks of the simulation: the part of the world to describe, and things to do.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use glam::DVec2;
 
 use super::frame::Anchor;
 use super::pane::PerPane;
+
+/// The console's lines that are for the dashboard start with one of these.
+pub const SLASH_COMMANDS: &[&str] = &["/goto", "/break", "/peek"];
 
 /// One message to the simulation. Frames echo `serial`, which tells the screen what they already reflect.
 #[derive(Clone, Debug)]
@@ -35,11 +39,24 @@ pub enum Command {
     Step,
     /// Moves by this many ticks, backwards if negative.
     Seek(i64),
+    GoTo(Destination),
+    /// Opens or closes the profile.
+    Profile(bool),
     Replay,
     Restart,
     SaveRecording,
-    /// Cancels a replay that is being built, or else puts away the error.
+    /// Cancels long work, or else puts away the error.
     Dismiss,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Destination {
+    /// The run plays on to it, if it has yet to come.
+    Tick(u64),
+    /// This tick, or the last that has been played.
+    Played(u64),
+    PreviousMark,
+    NextMark,
 }
 
 /// What is on screen, and so all that a frame has to hold.
@@ -51,6 +68,11 @@ pub struct Request {
     /// The columns and rows inside each pane that is showing.
     pub sizes: PerPane<Option<(u16, u16)>>,
     pub map: MapQuery,
+    /// How long a stretch the chart shows, if that has been chosen. Infinite is the whole run.
+    pub chart_seconds: Option<f64>,
+    /// The tables that are open in the Inspector, such as `data.bag`. They stay open from one thing to the next.
+    pub open_tables: BTreeSet<String>,
+    pub timeline_columns: u16,
     /// The console's line, while it is open.
     pub completing: Option<String>,
 }
@@ -121,7 +143,10 @@ impl MapView {
 pub struct Speed(pub f64);
 
 impl Speed {
-    const STEPS: [f64; 11] = [0.125, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0, 32.0, 64.0, f64::INFINITY];
+    /// From 1/8 to about an hour in a twentieth of a second.
+    fn steps() -> impl DoubleEndedIterator<Item = f64> {
+        (-3..=16).map(|power| 2_f64.powi(power)).chain([f64::INFINITY])
+    }
 
     /// The real time that a tick takes at this speed.
     pub fn tick_length(self, rate: f64) -> Duration {
@@ -129,12 +154,16 @@ impl Speed {
         Duration::from_secs_f64((1.0 / (rate * self.0)).clamp(0.0, A_DAY))
     }
 
-    pub fn faster(self) -> Self {
-        Self::STEPS.into_iter().find(|&step| step > self.0).map_or(self, Self)
+    /// `achieved` is the speed reached, if that is less. Past that, only flat out is any faster.
+    pub fn faster(self, achieved: Option<f64>) -> Self {
+        let next = Self::steps().find(|&step| step > self.0).filter(|_| achieved.is_none());
+        Self(next.unwrap_or(f64::INFINITY))
     }
 
-    pub fn slower(self) -> Self {
-        Self::STEPS.into_iter().rfind(|&step| step < self.0).map_or(self, Self)
+    /// From flat out, it goes to a speed that can be reached.
+    pub fn slower(self, achieved: Option<f64>) -> Self {
+        let from = achieved.filter(|_| self.0.is_infinite()).map_or(self.0, |achieved| achieved.max(2.0));
+        Self::steps().rfind(|&step| step < from).map_or(self, Self)
     }
 }
 

@@ -4,14 +4,16 @@ use crossterm::event::{Event, KeyEvent, KeyEventKind};
 use glam::DVec2;
 use ratatui::layout::Rect;
 
+use super::frame::RowKey;
 use super::keys::{self, Action};
 use super::model::{Mode, Model};
 use super::mouse;
 use super::pane::Pane;
 use super::prompt::Prompt;
-use super::request::{Command, MapQuery};
+use super::request::{Command, Destination, MapQuery};
 
 const SEEK_SECONDS: f64 = 5.0;
+const MIN_CHART_SECONDS: f64 = 3.75;
 
 pub fn update(model: &mut Model, event: &Event) -> Option<Command> {
     match event {
@@ -120,11 +122,21 @@ pub fn act(model: &mut Model, action: Action) -> Option<Command> {
         }
         Action::Slower | Action::Faster => {
             let speed = model.pace.speed;
-            model.pace.speed = if action == Action::Faster { speed.faster() } else { speed.slower() };
+            let achieved = model.frame.status.achieved.filter(|_| model.frame.status.pace == model.pace);
+            model.pace.speed = if action == Action::Faster { speed.faster(achieved) } else { speed.slower(achieved) };
             return Some(Command::Speed(model.pace.speed));
         }
         Action::Rewind => return Some(Command::Seek(-seek)),
         Action::Skip => return Some(Command::Seek(seek)),
+        Action::PreviousMark => return Some(go_to(model, Destination::PreviousMark)),
+        Action::NextMark => return Some(go_to(model, Destination::NextMark)),
+        Action::Start => return Some(go_to(model, Destination::Tick(0))),
+        Action::Present => return Some(go_to(model, Destination::Played(u64::MAX))),
+        Action::GoToRow => {
+            let tick = chosen_row(model, focus)?.tick?;
+            return Some(go_to(model, Destination::Played(tick)));
+        }
+        Action::Profile => return toggle_profile(model),
         Action::Replay => return Some(Command::Replay),
         Action::Restart => return Some(Command::Restart),
         Action::SaveRecording => return Some(Command::SaveRecording),
@@ -148,6 +160,11 @@ pub fn act(model: &mut Model, action: Action) -> Option<Command> {
         Action::Sort if focus.lists_things() => model.queries[focus].sort = model.queries[focus].sort.next(),
         Action::OnlySelected if focus.is_log() => model.queries[focus].only_selected ^= true,
         Action::Sort | Action::OnlySelected => {}
+        Action::ZoomIn if focus == Pane::Params => zoom_chart(model, 0.5),
+        Action::ZoomOut if focus == Pane::Params => zoom_chart(model, 2.0),
+        Action::Fit if focus == Pane::Params => {
+            model.chart_seconds = Some(f64::INFINITY).filter(|whole| model.chart_seconds != Some(*whole));
+        }
         Action::ZoomIn => zoom_map(model, 2.0),
         Action::ZoomOut => zoom_map(model, 0.5),
         Action::Fit => model.map = MapQuery { view: model.map.view, ..MapQuery::default() },
@@ -206,17 +223,53 @@ pub fn place_cursor(model: &mut Model, pane: Pane, position: usize) {
     query.position = Some(position);
 }
 
-/// Selects what the row under a pane's cursor is about.
-pub fn select_row(model: &mut Model, pane: Pane) {
-    let key = model.cursor(pane).and_then(|position| model.frame.window(pane)?.key(position));
-    if let Some(subject) = key.and_then(|key| key.subject.clone()) {
-        model.select(&subject);
+/// The row under a pane's cursor. In a log that follows its end, that is the newest.
+pub fn chosen_row(model: &Model, pane: Pane) -> Option<&RowKey> {
+    let window = model.frame.window(pane)?;
+    window.key(model.cursor(pane).or(window.total.checked_sub(1))?)
+}
+
+/// Selects what the row under a pane's cursor is about, or opens or shuts its table. Tells whether it is about a thing.
+pub fn select_row(model: &mut Model, pane: Pane) -> bool {
+    let Some(RowKey { subject, table, .. }) = chosen_row(model, pane).cloned() else { return false };
+    if let Some(table) = table
+        && !model.open_tables.remove(&table)
+    {
+        model.open_tables.insert(table);
+    }
+    subject.inspect(|subject| model.select(subject)).is_some()
+}
+
+/// A row that is about no thing stays where it is, since the Inspector would show another.
+fn inspect(model: &mut Model) {
+    let focus = model.focus();
+    if select_row(model, focus) || focus == Pane::Map {
+        model.set_focus(Pane::Inspector);
+    } else if focus.is_log() && model.cursor(focus).is_none() {
+        move_cursor(model, focus, -1);
     }
 }
 
-fn inspect(model: &mut Model) {
-    select_row(model, model.focus());
-    model.set_focus(Pane::Inspector);
+pub fn go_to(model: &mut Model, destination: Destination) -> Command {
+    model.pace.paused = true;
+    Command::GoTo(destination)
+}
+
+fn toggle_profile(model: &mut Model) -> Option<Command> {
+    if model.focus() == Pane::Profile {
+        model.recent.rotate_left(1);
+        return Some(Command::Profile(false));
+    }
+    model.set_focus(Pane::Profile);
+    (!model.offers(Pane::Profile)).then_some(Command::Profile(true))
+}
+
+fn zoom_chart(model: &mut Model, factor: f64) {
+    let Some(chart) = &model.frame.chart else { return };
+    let shown = model.chart_seconds.filter(|seconds| seconds.is_finite()).unwrap_or(chart.to - chart.from);
+    let seconds = (shown * factor).max(MIN_CHART_SECONDS);
+    let is_whole_run = factor > 1.0 && seconds >= model.frame.status.time;
+    model.chart_seconds = Some(if is_whole_run { f64::INFINITY } else { seconds });
 }
 
 /// Moves the map by an eighth of its width.

@@ -12,7 +12,7 @@ impl Filter {
     pub(crate) fn new(quiet: bool, only: Vec<String>) -> Result<Self, Diagnostic> {
         let only: Vec<String> = only.into_iter().map(|name| name.trim().to_lowercase()).collect();
         let mut known = Host::event_names();
-        known.extend(["rewind", "continue"]);
+        known.extend(["rewind", "continue", "break", "profile"]);
         if let Some(name) = only.iter().find(|name| !known.contains(&name.as_str())) {
             return Err(Diagnostic::usage(format!("--only names `{name}`, which is no event")).suggest(name, known));
         }
@@ -34,8 +34,10 @@ impl Filter {
     pub(super) fn shows(&self, name: &str, is_error: bool) -> bool {
         match self {
             Self::Default => true,
-            Self::Quiet => is_error || name == "end",
-            Self::Only(names) => matches!(name, "start" | "end") || names.iter().any(|wanted| wanted == name),
+            Self::Quiet => is_error || matches!(name, "break" | "profile" | "end"),
+            Self::Only(names) => {
+                matches!(name, "start" | "break" | "profile" | "end") || names.iter().any(|wanted| wanted == name)
+            }
         }
     }
 }

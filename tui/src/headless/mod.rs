@@ -4,6 +4,7 @@ mod filter;
 mod line;
 mod pace;
 mod printer;
+mod profile;
 
 use std::io::ErrorKind;
 use std::process::ExitCode;
@@ -47,7 +48,7 @@ pub(crate) fn run(mut session: Session, how: &Headless) -> Result<ExitCode, Diag
         if first_tick_ended.is_none() && session.host().tick() > 0 {
             first_tick_ended = Some(Instant::now());
         }
-        if session.over() || interrupted.load(Ordering::Relaxed) || printer.must_stop() {
+        if session.over() || interrupted.load(Ordering::Relaxed) || printer.must_stop() || printer.at_breakpoint {
             break;
         }
         // A recording shows whether its run went on past a limit. Any other run would only hit it again.
@@ -63,12 +64,12 @@ pub(crate) fn run(mut session: Session, how: &Headless) -> Result<ExitCode, Diag
     }
     let complete = session.over();
     session.finish();
-    printer.print(&mut session);
+    printer.print_end(&mut session);
     match printer.close() {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
             return Err(Diagnostic::new(format!("cannot write the events: {error}")));
         }
-        Ok(()) if complete => explain_end(&session, how, printer.differs),
+        Ok(()) if complete && !printer.at_breakpoint => explain_end(&session, how, printer.differs),
         _ => {}
     }
     if printer.failed && how.unshown_seed == Some(session.host().seed()) {
@@ -94,6 +95,10 @@ fn explain_end(session: &Session, how: &Headless, differs: bool) {
     let time = session.host().time();
     if how.capped && !session.host().finished() {
         stderr::note("stopped after 60 simulated seconds; set the length with --for, or call world:finish");
+    }
+    for lua in session.breakpoints() {
+        let hint = session.unknown_name_in(lua).map(|hint| format!("; {hint}")).unwrap_or_default();
+        stderr::note(&format!("`{lua}` never turned true{hint}"));
     }
     if session.inputs_left() > 0 {
         stderr::note(&format!("the run ended at {} before {} of its inputs", clock(time), session.inputs_left()));

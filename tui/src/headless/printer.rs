@@ -5,10 +5,11 @@ use std::io::{self, IsTerminal, Write};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use ruleyard_lua::{Data, Diagnostic, Event, Fault, Report, Session, What};
+use ruleyard_lua::{Data, Diagnostic, Event, Fault, Profile, Report, Session, What, printable};
 
 use super::Headless;
 use super::line::{Format, SessionEvent, count, problem, string};
+use super::profile;
 use crate::stderr;
 
 /// Lines on their way out. They are global so that the watchdog can reach them.
@@ -56,6 +57,7 @@ pub(super) struct Printer<'a> {
     pub differs: bool,
     /// Whether a limit has been passed since the last good reload.
     pub halted: bool,
+    pub at_breakpoint: bool,
 }
 
 impl<'a> Printer<'a> {
@@ -71,6 +73,7 @@ impl<'a> Printer<'a> {
             failed: false,
             differs: false,
             halted: false,
+            at_breakpoint: false,
         }
     }
 
@@ -90,6 +93,20 @@ impl<'a> Printer<'a> {
         let waiting = !pending().is_empty();
         if waiting && (self.how.speed.is_some() || self.flushed.elapsed() > MAX_FLUSH_DELAY) {
             self.flush();
+        }
+    }
+
+    /// Prints the last events, with the profile ahead of `end`.
+    pub(super) fn print_end(&mut self, session: &mut Session) {
+        let playback = session.is_playback();
+        let mut profile: Option<Profile> = session.profile();
+        for event in session.events() {
+            if let Event::Report(Report { tick, time, what: What::End { .. }, .. }) = event
+                && let Some(profile) = profile.take()
+            {
+                self.how.format.session_event(&mut pending(), profile::event(&profile, tick, time));
+            }
+            self.event(event, playback);
         }
     }
 
@@ -123,6 +140,21 @@ impl<'a> Printer<'a> {
             }
             Event::Continued { tick, time, .. } => {
                 line("continue", tick, time, "from the end of the recording".into(), Vec::new())
+            }
+            Event::Break { tick, time, lua, .. } => {
+                self.at_breakpoint = true;
+                let text = printable(&lua).into_owned();
+                return self
+                    .how
+                    .format
+                    .session_event(&mut pending(), line("break", tick, time, text, vec![("lua", string(&lua))]));
+            }
+            Event::BreakFailed { tick, time, error, .. } => {
+                if self.how.filter.shows("error", true) && !self.one_screen {
+                    let text = printable(&error.summary()).into_owned();
+                    self.how.format.session_event(&mut pending(), line("error", tick, time, text, problem(&error)));
+                }
+                return self.fail(&error);
             }
             Event::Diverged { message, .. } => {
                 self.flush();

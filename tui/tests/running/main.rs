@@ -7,6 +7,7 @@ mod outputs;
 mod programs;
 mod released;
 mod repeating;
+mod stopping;
 #[cfg(unix)]
 mod watching;
 mod why;

@@ -91,6 +91,12 @@ impl Files {
         &self.script
     }
 
+    /// Whether they are read from a disk, and so can be saved.
+    #[doc(hidden)]
+    pub fn is_on_disk(&self) -> bool {
+        self.disk.is_some()
+    }
+
     /// The same source with nothing read yet, for a reload. Files on disk are read from there again.
     pub fn fresh(&self) -> Self {
         if let Some(fallback) = &self.log().fallback {

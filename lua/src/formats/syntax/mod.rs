@@ -14,3 +14,4 @@ pub(crate) mod outline;
 pub(crate) mod strings;
 #[cfg(test)]
 mod tests;
+pub(crate) mod variables;

@@ -16,7 +16,7 @@ use ruleyard_runtime::Id;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::diagnostic::Diagnostic;
-use crate::engine::report::{Changes, What};
+use crate::engine::report::{Changes, Report};
 use crate::engine::{Declaration, Engine, Loaded, Program, Record, Root, side_index};
 use crate::error::Result;
 use crate::formats::files::Files;
@@ -116,8 +116,8 @@ impl Baseline {
         let (next, changes) =
             engine.lua().timed(|| self.merge(engine, declared, &scratch).map_err(|error| engine.locate(error)))?;
         let next = Self { logged: logged(&logs), ..next };
-        let is_new = |what: &What| !what.logged().is_some_and(|line| self.logged.contains(line));
-        logs.into_iter().filter(is_new).for_each(|what| engine.publish(what));
+        let is_new = |report: &Report| !report.what.logged().is_some_and(|line| self.logged.contains(line));
+        logs.into_iter().filter(is_new).for_each(|line| engine.publish(line));
         Ok((next, changes))
     }
 
@@ -203,8 +203,8 @@ impl Baseline {
     }
 }
 
-fn logged(logs: &[What]) -> FxHashSet<String> {
-    logs.iter().filter_map(What::logged).map(str::to_owned).collect()
+fn logged(logs: &[Report]) -> FxHashSet<String> {
+    logs.iter().filter_map(|line| line.what.logged()).map(str::to_owned).collect()
 }
 
 /// Each line once, and no more of them than anyone would read.

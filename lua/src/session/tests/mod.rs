@@ -1,6 +1,8 @@
 mod asking;
+mod breaking;
 mod continuing;
 mod going_back;
+mod profiling;
 mod replaying;
 mod scrubbing;
 
@@ -80,6 +82,8 @@ impl Session {
                 Some(why.message)
             }
             Event::Report(_) | Event::WentTo { .. } => None,
+            Event::Break { tick, .. } => Some(format!("break at {tick}")),
+            Event::BreakFailed { error, .. } => Some(error.summary()),
             Event::Diverged { tick, .. } => Some(format!("diverged at {tick}")),
             Event::Continued { tick, .. } => Some(format!("continued at {tick}")),
             Event::Differs { tick, .. } => Some(format!("differs at {tick}")),

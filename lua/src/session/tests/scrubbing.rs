@@ -189,3 +189,13 @@ proptest! {
         prop_assert_eq!(session.recording(), recording);
     }
 }
+
+#[test]
+fn a_time_is_found_by_the_rate_that_the_run_had_then() {
+    let mut session = started(plan("world:configure { rate = 10 }"));
+    session.run_to(20);
+    session.save(ReloadMode::Keep, "world:configure { rate = 100 }");
+    session.run_to(120);
+    session.jump(5);
+    assert_eq!([0.0, 1.5, 2.0, 2.5, 9.0].map(|time| session.tick_at(time)), [0, 15, 20, 70, 720]);
+}

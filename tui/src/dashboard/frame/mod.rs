@@ -2,11 +2,15 @@
 
 mod map;
 mod rows;
+mod timeline;
+
+use std::time::Instant;
 
 use ruleyard_lua::Diagnostic;
 
 pub use map::{Camera, Ground, Label, MapFrame, Marker, Patch, Pixel};
 pub use rows::*;
+pub use timeline::Timeline;
 
 use super::pane::{Pane, PerPane};
 use super::request::Speed;
@@ -16,6 +20,7 @@ pub struct Frame {
     /// Of the last message that this frame reflects.
     pub serial: u64,
     pub status: Status,
+    pub timeline: Timeline,
     /// How many rows each pane has before any filter, on screen or not. A pane with none gives up its room.
     pub row_counts: PerPane<usize>,
     /// The names and values of `world:show`.
@@ -36,6 +41,9 @@ pub struct Frame {
     pub objects: Page<ObjectRow>,
     pub inspector: Page<InspectorRow>,
     pub inspected: Option<Inspected>,
+    pub profile: Page<ProfileRow>,
+    /// How many ticks the profile has timed, and their seconds.
+    pub profiled: (u64, f64),
     pub problem: Option<Problem>,
     pub transcript: Vec<Exchange>,
     /// A console line, and the whole lines that would complete it.
@@ -55,6 +63,7 @@ impl Frame {
             Pane::Timers => &self.timers.window,
             Pane::Objects => &self.objects.window,
             Pane::Inspector => &self.inspector.window,
+            Pane::Profile => &self.profile.window,
         })
     }
 }
@@ -70,12 +79,15 @@ pub struct Status {
     pub pace: Pace,
     /// The speed really reached, when the simulation is flat out or cannot keep up.
     pub achieved: Option<f64>,
-
+    /// What takes the time, while it cannot keep up.
+    pub slowest: Option<String>,
+    pub is_playback: bool,
+    pub breakpoints: usize,
     pub ended: bool,
     /// What is being built aside, and the share that is done.
     pub work: Option<(&'static str, f64)>,
     pub notice: Option<Notice>,
-    /// Counts the loads, since each may change what the scenario has.
+    /// Counts the loads, since each may change what the scenario has. It is 0 until one has succeeded.
     pub loads: u64,
 }
 
@@ -91,7 +103,7 @@ pub struct Notice {
     pub tone: Tone,
     pub what: String,
     pub detail: String,
-    pub time: f64,
+    pub made: Instant,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -164,6 +176,16 @@ pub struct RowKey {
     pub subject: Option<String>,
     /// Whether the row concerns the selected thing.
     pub related: bool,
+    /// For a row of a log, the first tick at which the world shows it.
+    pub tick: Option<u64>,
+    /// The table that choosing this row opens or shuts.
+    pub table: Option<String>,
+}
+
+impl RowKey {
+    pub fn new(anchor: Anchor) -> Self {
+        Self { anchor, subject: None, related: false, tick: None, table: None }
+    }
 }
 
 /// What makes a row the same row from one frame to the next.

@@ -1,5 +1,7 @@
 //! What each pane's rows say.
 
+use std::sync::Arc;
+
 use super::Tone;
 
 #[derive(Clone, Debug, Default)]
@@ -59,10 +61,14 @@ pub enum ParamState {
     Computed,
 }
 
-/// The recent past of the param under the cursor.
+/// The past of the param under the cursor.
 #[derive(Clone, Debug, Default)]
 pub struct Chart {
     pub path: String,
+    /// The times at its two ends.
+    pub from: f64,
+    pub to: f64,
+    pub is_whole_run: bool,
     /// Times and values, oldest first.
     pub points: Vec<(f64, f64)>,
     pub low: f64,
@@ -75,6 +81,7 @@ pub struct Chart {
 
 #[derive(Clone, Debug)]
 pub struct CombatRow {
+    pub tick: u64,
     pub time: f64,
     pub source: Option<String>,
     pub target: String,
@@ -116,10 +123,13 @@ pub struct Tally {
 
 #[derive(Clone, Debug)]
 pub struct EventRow {
+    pub tick: u64,
     pub time: f64,
     pub name: String,
     pub path: Option<String>,
     pub text: String,
+    /// The file and the line that logged it, or that failed.
+    pub line: Option<(Arc<str>, u32)>,
     pub tone: Tone,
     /// How many times running it happened.
     pub repeats: u64,
@@ -127,6 +137,7 @@ pub struct EventRow {
 
 #[derive(Clone, Debug, Default)]
 pub struct GadgetRow {
+    /// For a gate, its formula.
     pub path: String,
     pub kind: String,
     pub active: bool,
@@ -181,4 +192,15 @@ pub struct Inspected {
     pub kind: Option<String>,
     /// The location and the text of the line that declared it.
     pub origin: Option<(String, String)>,
+}
+
+/// A handler, or a phase of the engine.
+#[derive(Clone, Debug, Default)]
+pub struct ProfileRow {
+    pub name: String,
+    /// The text of the line where it starts.
+    pub source: String,
+    /// A phase has none.
+    pub calls: Option<u64>,
+    pub seconds: f64,
 }

@@ -1,40 +1,73 @@
 //! The lines of the Inspector.
 
-use ruleyard_lua::Host;
+use ruleyard_lua::{DataRow, Handler, Host};
 use ruleyard_runtime::{Id, Kind, Portal, World};
 
 use super::listing::PageRequest;
 use crate::dashboard::frame::{Anchor, Inspected, InspectorRow, Page, RowKey};
 use crate::dashboard::history::clipped;
 use crate::dashboard::paging::{self, Filter};
+use crate::dashboard::request::Request;
 use crate::dashboard::words::number;
 
 /// Of the things that it holds, and of the portals of its room.
 const MAX_LISTED: usize = 100;
 
-/// A line, and the thing that choosing it goes to.
-type Line = (InspectorRow, Option<Id>);
+/// A line, and what choosing it leads to.
+type Line = (InspectorRow, Link);
 
-pub fn inspect(host: &Host, path: String, wanted: PageRequest) -> (Inspected, Page<InspectorRow>) {
+enum Link {
+    None,
+    Thing(Id),
+    Table(String),
+}
+
+fn line(name: impl Into<String>, value: String, link: Link) -> Line {
+    (InspectorRow { name: clipped(name.into()), value: clipped(value) }, link)
+}
+
+pub fn inspect(host: &Host, path: String, wanted: PageRequest, request: &Request) -> (Inspected, Page<InspectorRow>) {
     let found = host.world().find(Id::WORLD, &path);
     let Some(id) = found else { return (Inspected { path, ..Inspected::default() }, Page::default()) };
     let origin = host.origin(id).map(|(file, line, source)| (format!("{file}:{line}"), clipped(source)));
-    let fields = host
-        .fields(id)
-        .into_iter()
-        .map(|field| (InspectorRow { name: field.name.to_owned(), value: clipped(field.value) }, None));
+    let fields = host.fields(id).into_iter().filter(|field| field.name != "data");
+    let fields = fields.map(|field| line(field.name, field.value, Link::None));
+    let data = host.data_rows(id, &|table| request.open_tables.contains(table)).into_iter().map(data_line);
+    let handlers = host.handlers(id).into_iter().map(|Handler { when, file, line: number }| {
+        let source = host.source_line(&file, number).unwrap_or_default();
+        line(when, format!("{file}:{number}  {}", source.trim().replace('\t', " ")), Link::None)
+    });
 
     let world = &*host.world();
     let filter = Filter::new(&wanted.query.filter);
-    let lines = portals(world, id).into_iter().chain(fields).chain(relations(world, id));
+    let lines = data.chain(portals(world, id)).chain(fields).chain(handlers).chain(relations(world, id));
     let lines: Vec<Line> = lines.filter(|(row, _)| filter.admits(|| format!("{} {}", row.name, row.value))).collect();
     let page = paging::page(lines.len(), wanted.query.position.unwrap_or(0), wanted.height, |position| {
         let (row, link) = &lines[position];
-        let key =
-            RowKey { anchor: Anchor::Entry(position as u64), subject: link.map(|id| world.path(id)), related: false };
+        let mut key = RowKey::new(Anchor::Entry(position as u64));
+        match link {
+            Link::Thing(id) => key.subject = Some(world.path(*id)),
+            Link::Table(table) => key.table = Some(table.clone()),
+            Link::None => {}
+        }
         (key, row.clone())
     });
     (Inspected { path, kind: world.kind(id).map(|kind| kind.name().to_owned()), origin }, page)
+}
+
+fn data_line(row: DataRow) -> Line {
+    let sign = match row.is_open {
+        Some(true) => "▾ ",
+        Some(false) => "▸ ",
+        None => "  ",
+    };
+    let name = format!("{}{sign}{}", "  ".repeat(row.depth), &row.path[row.key_start..]);
+    match (row.is_open, row.thing) {
+        (Some(true), _) => line(name, String::new(), Link::Table(row.path)),
+        (Some(false), _) => line(name, row.value, Link::Table(row.path)),
+        (None, Some(thing)) => line(name, format!("↳ {}", row.value), Link::Thing(thing)),
+        (None, None) => line(name, row.value, Link::None),
+    }
 }
 
 /// How far an object is from each portal of its room, nearest first.
@@ -43,10 +76,8 @@ fn portals(world: &World, id: Id) -> Vec<Line> {
     let measure = |id: &Id| Some((world.get::<Portal>(*id)?.pos.distance(pos), *id));
     let mut distances: Vec<_> = world.portals(room).iter().take(MAX_LISTED).filter_map(measure).collect();
     distances.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let line = |(metres, id)| {
-        (InspectorRow { name: "portal".into(), value: format!("{} m to {}", number(metres), world.path(id)) }, Some(id))
-    };
-    distances.into_iter().map(line).collect()
+    let portal = |(metres, id)| line("portal", format!("{} m to {}", number(metres), world.path(id)), Link::Thing(id));
+    distances.into_iter().map(portal).collect()
 }
 
 /// What holds it, and what it holds.
@@ -55,5 +86,5 @@ fn relations(world: &World, id: Id) -> impl Iterator<Item = Line> {
     let held = world.held(id).take(MAX_LISTED).filter_map(|id| Some((world.kind(id)?, id)));
     let held = held.filter(|(kind, _)| !matches!(kind, Kind::Subscription | Kind::Key | Kind::Readout));
     let related = holder.into_iter().chain(held.map(|(kind, id)| (kind.name(), id)));
-    related.map(|(name, id)| (InspectorRow { name: name.to_owned(), value: format!("↳ {}", world.path(id)) }, Some(id)))
+    related.map(|(name, id)| line(name, format!("↳ {}", world.path(id)), Link::Thing(id)))
 }

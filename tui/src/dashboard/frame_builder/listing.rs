@@ -16,6 +16,8 @@ const REFRESH_COST_FACTOR: u32 = 20;
 /// What a pane lists.
 pub struct Subjects {
     pub kinds: &'static [Kind],
+    /// Kinds of which only those with a wire into them are listed.
+    pub wired_kinds: &'static [Kind],
     /// What sorting by value puts first is greatest.
     pub value: fn(&World, Id) -> f64,
     /// What a filter looks through, beside the path and the kind.
@@ -24,11 +26,17 @@ pub struct Subjects {
 
 impl Subjects {
     pub fn count(&self, world: &World) -> usize {
-        self.kinds.iter().map(|kind| world.list(*kind).len()).sum()
+        self.kinds.iter().map(|kind| world.list(*kind).len()).sum::<usize>() + self.wired(world).count()
+    }
+
+    fn wired(&self, world: &World) -> impl Iterator<Item = Id> {
+        self.wired_kinds.iter().flat_map(|kind| world.list(*kind)).copied().filter(|id| is_wired(world, *id))
     }
 
     pub fn includes(&self, world: &World, id: Id) -> bool {
-        world.kind(id).is_some_and(|kind| self.kinds.contains(&kind))
+        world
+            .kind(id)
+            .is_some_and(|kind| self.kinds.contains(&kind) || (self.wired_kinds.contains(&kind) && is_wired(world, id)))
     }
 
     /// The thing at `path` if it is listed, or else the listed thing that it holds or that holds it.
@@ -37,6 +45,10 @@ impl Subjects {
         let holders = std::iter::successors(Some(id), |id| world.holder(*id));
         holders.chain(world.held(id).take(MAX_SHORT_LIST)).find(|id| self.includes(world, *id))
     }
+}
+
+fn is_wired(world: &World, id: Id) -> bool {
+    world.sources(id).next().is_some()
 }
 
 /// What one pane wants of the world for one frame.
@@ -71,7 +83,10 @@ impl Listing {
         // A long list that nothing narrows or sorts is paged without a copy, at a cost that does not grow with it.
         let in_place = plain && subjects.count(world) > MAX_SHORT_LIST;
         let runs: Vec<&[Id]> = if in_place {
-            subjects.kinds.iter().map(|kind| world.list(*kind)).collect()
+            self.rows = subjects.wired(world).collect();
+            self.rows.sort_by_key(|id| world.age(*id));
+            self.good_until = None;
+            subjects.kinds.iter().map(|kind| world.list(*kind)).chain([&self.rows[..]]).collect()
         } else {
             self.refresh(world, subjects, wanted);
             vec![&self.rows]
@@ -102,7 +117,7 @@ impl Listing {
             let id = at(position).unwrap_or(Id::WORLD);
             let path = world.path(id);
             let related = wanted.selected.is_some_and(|selected| related(&path, selected));
-            (RowKey { anchor: Anchor::Path(path.clone()), subject: Some(path.clone()), related }, row(id, path))
+            (RowKey { subject: Some(path.clone()), related, ..RowKey::new(Anchor::Path(path.clone())) }, row(id, path))
         });
         let under_cursor = at(page.window.cursor);
         (page, under_cursor)
@@ -121,7 +136,15 @@ impl Listing {
         let passes =
             |id: &Id| filter.admits(|| format!("{} {} {}", world.path(*id), kind(*id), (subjects.words)(world, *id)));
         self.rows.clear();
-        self.rows.extend(subjects.kinds.iter().flat_map(|kind| world.list(*kind)).copied().filter(passes));
+        self.rows.extend(
+            subjects
+                .kinds
+                .iter()
+                .flat_map(|kind| world.list(*kind))
+                .copied()
+                .chain(subjects.wired(world))
+                .filter(passes),
+        );
         self.rows.sort_by_key(|id| world.age(*id));
         match query.sort {
             Sort::Age => {}

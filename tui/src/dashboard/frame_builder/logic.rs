@@ -1,7 +1,7 @@
 //! The rows of the Logic pane.
 
 use ruleyard_runtime::{Chip, Counter, Delay, Destroyer, Emitter, Gate, Randomizer, Selector, Switch, Timer, Within};
-use ruleyard_runtime::{Id, Kind, Signal, Wire, World};
+use ruleyard_runtime::{Id, Kind, Portal, Signal, Wall, Wire, World};
 
 use super::listing::Subjects;
 use crate::dashboard::frame::{self, GadgetRow};
@@ -9,6 +9,9 @@ use crate::dashboard::words::number;
 
 /// More wires than fit on any line.
 const MAX_WIRES: usize = 24;
+/// How much of a gate's formula is written out: gates within gates, and the inputs of each.
+const MAX_DEPTH: usize = 3;
+const MAX_TERMS: usize = 6;
 
 pub const SUBJECTS: Subjects = Subjects {
     kinds: &[
@@ -24,24 +27,20 @@ pub const SUBJECTS: Subjects = Subjects {
         Kind::Chip,
         Kind::Within,
     ],
-    value: |world, id| world.signal(id).value,
-    words: |world, id| world.sources(id).map(|source| world.path(source) + " ").collect(),
+    wired_kinds: &[Kind::Wall, Kind::Portal],
+    value: |world, id| output(world, id).value,
+    words: |world, id| world.sources(id).map(|source| name_of(world, source, MAX_DEPTH) + " ").collect(),
 };
 
 pub fn row(world: &World, id: Id, path: String) -> GadgetRow {
-    let Signal { active, value } = world.signal(id);
+    let Signal { active, value } = output(world, id);
     let (state, sockets) = state_and_inputs(world, id).unwrap_or_default();
     let wire = |(socket, wire): (String, Wire)| {
         let source = match wire {
-            Wire::From(source) if world.kind(source) == Some(Kind::Key) => format!("key {}", world.name(source)),
-            Wire::From(source) if world.alive(source) => world.path(source),
-            Wire::From(_) => "(gone)".to_owned(),
             // A socket with its default value is not shown.
             Wire::OFF if !socket.is_empty() => return None,
             Wire::ON if socket.is_empty() && world.kind(id) != Some(Kind::Gate) => return None,
-            Wire::OFF => "off".to_owned(),
-            Wire::ON => "on".to_owned(),
-            Wire::Fixed(signal) => number(signal.value),
+            _ => source_of(world, wire, MAX_DEPTH),
         };
         Some(frame::Wire { socket, source, active: world.carried(wire).active })
     };
@@ -50,7 +49,41 @@ pub fn row(world: &World, id: Id, path: String) -> GadgetRow {
         None => world.kind(id).map_or("", Kind::name).to_owned(),
     };
     let state = if world.enabled(id) { state } else { format!("frozen, {state}").trim_end_matches(", ").to_owned() };
+    let path = if world.kind(id) == Some(Kind::Gate) { name_of(world, id, MAX_DEPTH) } else { path };
     GadgetRow { path, kind, active, value, state, wires: sockets.into_iter().filter_map(wire).collect() }
+}
+
+/// The wire that opens a wall or a portal.
+fn opener(world: &World, id: Id) -> Option<Wire> {
+    world.get::<Wall>(id).map(|wall| wall.open).or_else(|| world.get::<Portal>(id).map(|portal| portal.open))
+}
+
+fn output(world: &World, id: Id) -> Signal {
+    opener(world, id).map_or_else(|| world.signal(id), |wire| world.carried(wire))
+}
+
+fn source_of(world: &World, wire: Wire, depth: usize) -> String {
+    match wire {
+        Wire::From(source) => name_of(world, source, depth),
+        Wire::OFF => "off".to_owned(),
+        Wire::ON => "on".to_owned(),
+        Wire::Fixed(signal) => number(signal.value),
+    }
+}
+
+/// A gate has no name of its own, so it goes by its inputs: `AND(card, NOT(alarm))`.
+fn name_of(world: &World, id: Id, depth: usize) -> String {
+    match world.get::<Gate>(id) {
+        _ if !world.alive(id) => "(gone)".to_owned(),
+        Some(gate) => {
+            let shown = if depth == 0 { 0 } else { MAX_TERMS };
+            let terms = gate.inputs.iter().take(shown).map(|wire| source_of(world, *wire, depth - 1));
+            let terms: Vec<String> = terms.chain((gate.inputs.len() > shown).then(|| "…".to_owned())).collect();
+            format!("{}({})", gate.operation.name(), terms.join(", "))
+        }
+        None if world.kind(id) == Some(Kind::Key) => format!("key {}", world.name(id)),
+        None => world.path(id),
+    }
 }
 
 /// What a gadget holds, in words, and its sockets with their wires.
@@ -95,6 +128,9 @@ fn state_and_inputs(world: &World, id: Id) -> Option<(String, Vec<(String, Wire)
             let stretch = band.map_or_else(|| format!("{}…{}", number(low), number(high)), |band| format!("in {band}"));
             (stretch, named(&[("", Wire::From(world.holder(id)?))]))
         }
-        _ => return None,
+        _ => {
+            let wire = opener(world, id)?;
+            (if world.carried(wire).active { "open" } else { "shut" }.to_owned(), named(&[("", wire)]))
+        }
     })
 }

@@ -6,6 +6,7 @@ mod logic;
 mod map;
 mod objects;
 mod params;
+mod profile;
 mod sensors;
 mod timers;
 
@@ -15,9 +16,10 @@ use ruleyard_runtime::{Id, Kind, Readout, World};
 use super::frame::{BoundKey, Frame};
 use super::history::{History, clipped};
 use super::pane::{Pane, PerPane};
-use super::request::Request;
+use super::request::{Request, SLASH_COMMANDS};
 use listing::{Listing, PageRequest};
 use map::MapBuilder;
+pub use profile::add_profile;
 
 /// More of `world:show` than the top of any window holds.
 const MAX_SHOWN: usize = 64;
@@ -34,7 +36,7 @@ pub struct FrameBuilder {
 
 impl FrameBuilder {
     /// `running` says that more frames will follow without being asked for.
-    pub fn build(&mut self, host: &Host, history: &mut History, request: &Request, running: bool) -> Frame {
+    pub fn build(&mut self, host: &Host, history: &mut History, request: &Request, running: bool, loads: u64) -> Frame {
         let selected = request.selected.as_deref();
         let wanted = |pane: Pane| {
             let (_, height) = request.sizes[pane]?;
@@ -56,7 +58,7 @@ impl FrameBuilder {
             let row = |id, path| params::row(world, id, path, history);
             let (page, cursor) = self.listings[Pane::Params].page(world, &params::SUBJECTS, wanted, row);
             frame.params = page;
-            frame.chart = cursor.and_then(|id| params::chart(world, id, history));
+            frame.chart = cursor.and_then(|id| params::chart(world, id, history, request));
         }
         if let Some(wanted) = wanted(Pane::Logic) {
             let row = |id, path| logic::row(world, id, path);
@@ -85,23 +87,30 @@ impl FrameBuilder {
             // Until something is selected, it shows what the first screen is about.
             let first = || watcher.or(world.list(Kind::Param).first().copied()).or_else(|| player(world));
             let path = selected.map(str::to_owned).or_else(|| first().map(|id| world.path(id)));
-            if let Some((inspected, page)) = path.map(|path| inspector::inspect(host, path, wanted)) {
+            if let Some((inspected, page)) = path.map(|path| inspector::inspect(host, path, wanted, request)) {
                 frame.inspected = Some(inspected);
                 frame.inspector = page;
             }
         }
         if let Some(size) = request.sizes[Pane::Map].filter(|_| frame.row_counts[Pane::Map] > 0) {
             let filter = &request.panes[Pane::Map].filter;
-            let interest = map::Interest { chosen, watcher, filter, running, loads: history.loads };
+            let interest = map::Interest { chosen, watcher, filter, running, loads };
             frame.map = Some(self.map_builder.build(world, &request.map, size, interest));
         }
         let line = request.completing.as_deref().unwrap_or_default();
         if self.completions.0 != line {
-            self.completions = (line.to_owned(), if line.is_empty() { Vec::new() } else { host.completions(line) });
+            self.completions = (line.to_owned(), completions(host, line));
         }
         frame.completions = self.completions.clone();
         frame
     }
+}
+
+fn completions(host: &Host, line: &str) -> Vec<String> {
+    if line.starts_with('/') && !line.contains(' ') {
+        return SLASH_COMMANDS.iter().filter(|name| name.starts_with(line)).map(|name| format!("{name} ")).collect();
+    }
+    if line.is_empty() || line.starts_with("/goto") { Vec::new() } else { host.completions(line) }
 }
 
 /// What every frame has, whichever panes are showing.
@@ -112,13 +121,8 @@ fn overview(world: &World, history: &History) -> Frame {
         key: key.to_string(),
         label: label.as_deref().map(str::to_owned),
     };
-    let mut frame = Frame {
-        shown: shown.collect(),
-        keys: world.bound_keys().into_iter().map(key).collect(),
-        problem: history.problem.clone(),
-        transcript: history.transcript.iter().cloned().collect(),
-        ..Frame::default()
-    };
+    let mut frame =
+        Frame { shown: shown.collect(), keys: world.bound_keys().into_iter().map(key).collect(), ..Frame::default() };
     frame.status.title = world.config().title.as_deref().map(str::to_owned);
 
     let objects = world.list(Kind::Object);

@@ -7,7 +7,7 @@ use crate::dashboard::frame::{CombatKind, CombatRow, Tally, Totals};
 /// Past this many names in one table, new ones are counted together.
 const MAX_NAMES: usize = 256;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct CombatTotals {
     all: Tally,
     deaths: u64,
@@ -17,22 +17,14 @@ pub struct CombatTotals {
 
 impl CombatTotals {
     pub fn add(&mut self, row: &CombatRow) {
-        self.enter(row, 1);
-    }
-
-    pub fn take_back(&mut self, row: &CombatRow) {
-        self.enter(row, -1);
-    }
-
-    fn enter(&mut self, row: &CombatRow, times: i64) {
         let (kind, dealt) = match &row.what {
             CombatKind::Hit { kind, dealt, .. } => (kind, dealt),
-            CombatKind::Death => return self.deaths = self.deaths.saturating_add_signed(times),
+            CombatKind::Death => return self.deaths += 1,
             CombatKind::Flag { .. } => return,
         };
         let count = |tally: &mut Tally, damage: f64| {
-            tally.hits = tally.hits.saturating_add_signed(times);
-            tally.damage += damage * times as f64;
+            tally.hits += 1;
+            tally.damage += damage;
         };
         // Healing shows under its type alone, where it cannot hide the damage that it undid.
         let harm = dealt.max(0.0);
@@ -46,10 +38,14 @@ impl CombatTotals {
         }
     }
 
+    pub fn bytes(&self) -> usize {
+        self.tables.iter().map(BTreeMap::len).sum::<usize>() * 2 * size_of::<(String, Tally)>()
+    }
+
     /// The totals, with at most `limit` names in each table.
     pub fn totals(&self, limit: usize) -> Totals {
         let [by_source, by_target, by_type] = self.tables.each_ref().map(|table| {
-            let mut rows: Vec<_> = table.iter().filter(|(_, tally)| tally.hits > 0).collect();
+            let mut rows: Vec<_> = table.iter().collect();
             rows.sort_by(|a, b| b.1.damage.abs().total_cmp(&a.1.damage.abs()));
             rows.into_iter().take(limit).map(|(name, tally)| Tally { name: name.clone(), ..*tally }).collect()
         });

@@ -1,31 +1,33 @@
 //! The latest rows of a log.
 
-use std::collections::VecDeque;
-
+use super::shared_deque::SharedDeque;
 use crate::dashboard::frame::{Anchor, CombatKind, CombatRow, EventRow, Page, RowKey};
 use crate::dashboard::paging::{self, Filter, related};
 use crate::dashboard::request::Query;
 
 pub const MAX_ROWS: usize = 5000;
+/// About what the few strings of a row take, however short they are.
+const ALLOCATIONS: usize = 96;
 
 pub trait Logged: Clone {
-    fn time(&self) -> f64;
+    /// The first tick at which the world shows it.
+    fn tick(&self) -> u64;
+    /// About what its texts hold.
+    fn bytes(&self) -> usize;
     /// The things that it concerns, the main one first.
     fn paths(&self) -> impl Iterator<Item = &str>;
     /// What a filter looks through.
     fn words(&self) -> String;
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Log<T> {
-    rows: VecDeque<T>,
-    /// How many have gone from the front, which numbers the rest.
-    dropped: u64,
+    rows: SharedDeque<T>,
 }
 
-impl<T> Default for Log<T> {
+impl<T: Clone> Default for Log<T> {
     fn default() -> Self {
-        Self { rows: VecDeque::new(), dropped: 0 }
+        Self { rows: SharedDeque::new(MAX_ROWS) }
     }
 }
 
@@ -34,48 +36,49 @@ impl<T: Logged> Log<T> {
         self.rows.len()
     }
 
+    pub fn bytes(&self) -> usize {
+        self.rows.bytes()
+    }
+
     /// The newest row that is `wanted`.
     pub fn latest(&self, wanted: impl Fn(&T) -> bool) -> Option<&T> {
         self.rows.iter().rfind(|row| wanted(row))
     }
 
     pub fn last_mut(&mut self) -> Option<&mut T> {
-        self.rows.back_mut()
+        self.rows.last_mut()
     }
 
     pub fn push(&mut self, row: T) {
-        if self.rows.len() == MAX_ROWS {
-            self.rows.pop_front();
-            self.dropped += 1;
-        }
-        self.rows.push_back(row);
-    }
-
-    /// Takes out the rows after `time`.
-    pub fn rewind(&mut self, time: f64) -> impl Iterator<Item = T> {
-        self.rows.drain(self.rows.partition_point(|row| row.time() <= time)..)
+        let bytes = row.bytes();
+        self.rows.push(row, bytes);
     }
 
     pub fn page(&self, query: &Query, selected: Option<&str>, height: u16) -> Page<T> {
         let concerns = |row: &T| selected.is_some_and(|selected| row.paths().any(|path| related(path, selected)));
         let filter = Filter::new(&query.filter);
         let wanted = |row: &T| (!query.only_selected || concerns(row)) && filter.admits(|| row.words());
-        let listed: Vec<usize> = (0..self.rows.len()).filter(|at| wanted(&self.rows[*at])).collect();
+        let listed: Vec<usize> = (0..self.rows.len()).filter(|at| wanted(self.rows.get(*at))).collect();
         let cursor = match query.anchor {
-            Some(Anchor::Entry(number)) => listed.partition_point(|at| self.dropped + (*at as u64) < number),
+            Some(Anchor::Entry(number)) => listed.partition_point(|at| self.rows.dropped() + (*at as u64) < number),
             _ => query.position.unwrap_or(listed.len()),
         };
         paging::page(listed.len(), cursor, height, |position| {
-            let row = &self.rows[listed[position]];
-            let anchor = Anchor::Entry(self.dropped + listed[position] as u64);
-            (RowKey { anchor, subject: row.paths().next().map(str::to_owned), related: concerns(row) }, row.clone())
+            let row = self.rows.get(listed[position]);
+            let anchor = Anchor::Entry(self.rows.dropped() + listed[position] as u64);
+            let subject = row.paths().next().map(str::to_owned);
+            (RowKey { subject, related: concerns(row), tick: Some(row.tick()), ..RowKey::new(anchor) }, row.clone())
         })
     }
 }
 
 impl Logged for EventRow {
-    fn time(&self) -> f64 {
-        self.time
+    fn tick(&self) -> u64 {
+        self.tick
+    }
+
+    fn bytes(&self) -> usize {
+        ALLOCATIONS + self.text.len() + self.path.as_ref().map_or(0, String::len)
     }
 
     fn paths(&self) -> impl Iterator<Item = &str> {
@@ -83,13 +86,18 @@ impl Logged for EventRow {
     }
 
     fn words(&self) -> String {
-        format!("{} {} {}", self.name, self.path.as_deref().unwrap_or_default(), self.text)
+        let line = self.line.as_ref().map(|(file, line)| format!("{file}:{line}")).unwrap_or_default();
+        format!("{} {} {} {line}", self.name, self.path.as_deref().unwrap_or_default(), self.text)
     }
 }
 
 impl Logged for CombatRow {
-    fn time(&self) -> f64 {
-        self.time
+    fn tick(&self) -> u64 {
+        self.tick
+    }
+
+    fn bytes(&self) -> usize {
+        ALLOCATIONS + self.paths().map(str::len).sum::<usize>()
     }
 
     fn paths(&self) -> impl Iterator<Item = &str> {

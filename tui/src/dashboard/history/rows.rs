@@ -2,13 +2,13 @@
 
 use std::collections::HashSet;
 
-use ruleyard_lua::{CombatReport, Data, Event, Host, Report, What};
+use ruleyard_lua::{CombatReport, Data, Host, Report, What};
 use ruleyard_runtime::{Kind, Object, Outcome};
 
 use crate::dashboard::frame::{CombatKind, CombatRow, Pool};
 use crate::dashboard::words::number;
 
-pub fn combat_row(time: f64, combat: &CombatReport) -> CombatRow {
+pub fn combat_row(tick: u64, time: f64, combat: &CombatReport) -> CombatRow {
     let entry = &combat.entry;
     let hit = &combat.entry.hit;
     let what = if entry.outcome == Outcome::Damage {
@@ -20,35 +20,33 @@ pub fn combat_row(time: f64, combat: &CombatReport) -> CombatRow {
         CombatKind::Death
     };
     let pool = combat.pool.map(|(health, max)| Pool { health, max });
-    CombatRow { time, source: combat.source.clone(), target: combat.target.clone(), what, pool }
+    CombatRow { tick, time, source: combat.source.clone(), target: combat.target.clone(), what, pool }
 }
 
-pub fn flag_row(time: f64, fields: &[(&str, Data)]) -> CombatRow {
+pub fn flag_row(tick: u64, time: f64, fields: &[(&str, Data)]) -> CombatRow {
     let field = |name: &str| fields.iter().find(|field| field.0 == name).map(|field| &field.1);
     let text =
         |name: &str| field(name).and_then(|data| if let Data::Text(text) = data { Some(text.clone()) } else { None });
     let what = CombatKind::Flag { damage: field("damage").and_then(Data::number).unwrap_or_default() };
-    CombatRow { time, source: text("owner"), target: text("target").unwrap_or_default(), what, pool: None }
+    CombatRow { tick, time, source: text("owner"), target: text("target").unwrap_or_default(), what, pool: None }
 }
 
 /// Leaves out the `spawn`, `collide` and `destroy` of projectiles. Each shot has several, and Combat tells what came of
 /// it.
-pub fn without_shots(mut events: Vec<Event>, host: &Host) -> Vec<Event> {
+pub fn without_shots<'a>(reports: &'a [Report], host: &Host) -> Vec<&'a Report> {
     let mut shots = HashSet::new();
-    events.retain(|event| {
-        let Event::Report(report) = event else { return true };
+    let mut kept: Vec<&Report> = reports.iter().collect();
+    kept.retain(|report| {
         let of_a_shot = matches!(report.what, What::World { event: "spawn" | "collide" | "destroy", .. })
             && object_of(host, report).is_some_and(|object| object.impact.is_some());
-        shots.extend(report.path.clone().filter(|_| of_a_shot));
+        shots.extend(report.path.as_ref().filter(|_| of_a_shot));
         !of_a_shot
     });
-    events.retain(|event| {
-        let Event::Report(Report { what: What::World { event: "collide", fields, .. }, .. }) = event else {
-            return true;
-        };
+    kept.retain(|report| {
+        let What::World { event: "collide", fields, .. } = &report.what else { return true };
         !matches!(&fields[..], [(_, Data::Text(other))] if shots.contains(other))
     });
-    events
+    kept
 }
 
 pub fn is_agent(host: &Host, report: &Report) -> bool {

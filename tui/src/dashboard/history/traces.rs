@@ -4,23 +4,24 @@ use std::collections::HashMap;
 
 use ruleyard_runtime::{Id, Kind, World};
 
+use super::curve::Curve;
 use super::trace::Trace;
 
 /// This many of each kind are followed from their making. Later ones are followed from when they come on screen.
 const TRACED_FROM_START: usize = 64;
 const MAX_TRACES: usize = 512;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Followed {
     id: Id,
-    path: String,
     is_param: bool,
     /// The value of `Traces::clock` when it was last wanted.
     wanted: u64,
     trace: Trace,
+    curve: Curve,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Traces {
     followed: Vec<Followed>,
     indices: HashMap<Id, usize>,
@@ -36,7 +37,7 @@ impl Traces {
             let now = (first.len(), first.last().copied());
             if std::mem::replace(&mut self.firsts[at], now) != now {
                 for id in first {
-                    self.of(world, *id);
+                    self.follow(world, *id);
                 }
             }
         }
@@ -45,8 +46,17 @@ impl Traces {
         }
     }
 
-    /// The trace of a thing, which is followed from now on.
+    /// The trace of a sensor, which is followed from now on.
     pub fn of(&mut self, world: &World, id: Id) -> &Trace {
+        &self.follow(world, id).trace
+    }
+
+    /// The curve of a param, which is followed from now on.
+    pub fn curve_of(&mut self, world: &World, id: Id) -> &Curve {
+        &self.follow(world, id).curve
+    }
+
+    fn follow(&mut self, world: &World, id: Id) -> &Followed {
         if !self.indices.contains_key(&id) {
             if self.followed.len() == MAX_TRACES {
                 self.followed.sort_by_key(|followed| std::cmp::Reverse((world.alive(followed.id), followed.wanted)));
@@ -54,8 +64,7 @@ impl Traces {
                 self.index();
             }
             let is_param = world.kind(id) == Some(Kind::Param);
-            let trace = if is_param { Trace::of_param() } else { Trace::of_sensor() };
-            let mut followed = Followed { id, path: world.path(id), is_param, wanted: 0, trace };
+            let mut followed = Followed { id, is_param, wanted: 0, trace: Trace::default(), curve: Curve::default() };
             followed.sample(world);
             self.indices.insert(id, self.followed.len());
             self.followed.push(followed);
@@ -63,19 +72,14 @@ impl Traces {
         self.clock += 1;
         let followed = &mut self.followed[self.indices[&id]];
         followed.wanted = self.clock;
-        &followed.trace
+        followed
     }
 
-    /// Carries the traces over, by path, to a world that has taken the place of the last, up to its time.
-    pub fn carry_over(&mut self, world: &World) {
-        self.followed.retain_mut(|followed| {
-            followed.trace.rewind(world.time());
-            let found = world.find(Id::WORLD, &followed.path);
-            let found = found.filter(|id| (world.kind(*id) == Some(Kind::Param)) == followed.is_param);
-            found.inspect(|id| followed.id = *id).is_some()
-        });
-        self.firsts = Default::default();
-        self.index();
+    pub fn bytes(&self) -> usize {
+        self.followed
+            .iter()
+            .map(|followed| size_of::<Followed>() + followed.trace.bytes() + followed.curve.bytes())
+            .sum()
     }
 
     fn index(&mut self) {
@@ -87,7 +91,11 @@ impl Followed {
     fn sample(&mut self, world: &World) {
         if world.alive(self.id) {
             let signal = world.signal(self.id);
-            self.trace.sample(world.time(), (signal.active || self.is_param).then_some(signal.value as f32));
+            if self.is_param {
+                self.curve.sample(world.time(), signal.value as f32);
+            } else {
+                self.trace.sample(world.time(), signal.active.then_some(signal.value as f32));
+            }
         }
     }
 }

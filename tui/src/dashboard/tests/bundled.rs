@@ -20,15 +20,24 @@ fn open(scenario: &Scenario, width: u16, height: u16) -> Rig {
 }
 
 #[test]
-fn watching_never_changes_a_run() {
+fn watching_scrubbing_and_profiling_never_change_a_run() {
     for scenario in ruleyard_scenarios::ALL {
         let mut watched = open(scenario, 100, 30);
         let mut unwatched = open(scenario, 0, 0);
         watched.press("esc");
-        for keys in ["2 j enter", "1 v", "v", "v n", "3 G", "4 o", "6 s s j", "7 j", "8 G enter"] {
+        for keys in
+            ["2 j enter", "1 v", "v", "v n", "3 G", "4 o", "6 s s j", "7 j", "8 G enter", "P", "3 0", "9 G enter"]
+        {
             watched.press(keys).run(20);
             unwatched.run(20);
         }
+        let tick = watched.model.frame.status.tick;
+        watched.press(":").write("/break math.random() > 2").press("enter esc");
+        for keys in ["[", "(", "}", ",", "5 k t", "{ ]"] {
+            watched.press(keys).run(0).press(". . .");
+        }
+        watched.press(":").write(&format!("/goto tick {}", tick + 200)).press("enter esc").run(0);
+        unwatched.run(200);
         assert_eq!(watched.simulation.hash(), unwatched.simulation.hash(), "{}", scenario.name);
     }
 }

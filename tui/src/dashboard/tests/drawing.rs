@@ -1,5 +1,7 @@
 //! The view alone, drawn from a hand-made frame.
 
+use std::time::Duration;
+
 use insta::assert_snapshot;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
@@ -17,6 +19,9 @@ use crate::dashboard::theme::Theme;
 fn showing(frame: Frame, width: u16, height: u16) -> Model {
     let mut model = Model::new(Theme { colored: true }, Rect::new(0, 0, width, height));
     model.receive(frame);
+    if let Some(notice) = &model.frame.status.notice {
+        model.now = notice.made + Duration::from_secs(3);
+    }
     model
 }
 
@@ -113,7 +118,7 @@ fn the_panes_cover_the_body_exactly_whatever_the_scenario_has() {
             let model = showing(frame.clone(), width, height);
             let slots = Layout::of(&model).slots;
             let covered: u32 = slots.iter().map(|slot| slot.area.area()).sum();
-            assert_eq!(covered, u32::from(width * (height - 2)), "{slots:?}");
+            assert_eq!(covered, u32::from(width * (height - 2 - u16::from(height >= 15))), "{slots:?}");
             for pane in Pane::ALL {
                 let showing = slots.iter().filter(|slot| slot.tabs.contains(&pane) && slot.area.height >= 3).count();
                 assert_eq!(showing, usize::from(model.offers(pane)), "{pane:?} in {slots:?}");

@@ -1,4 +1,5 @@
 mod bundled;
+mod debugging;
 mod drawing;
 mod map;
 mod panes;
@@ -7,6 +8,7 @@ mod panic;
 mod rig;
 mod sample;
 mod time;
+mod timeline;
 
 use ratatui::buffer::Buffer;
 use unicode_width::UnicodeWidthStr;

@@ -92,6 +92,11 @@ impl Rig {
         self.event(&Event::Paste(text.to_owned()))
     }
 
+    /// Runs a line in the console, and whatever work it leads to.
+    pub fn console(&mut self, line: &str) -> &mut Self {
+        self.press(":").write(line).press("enter").run(0)
+    }
+
     pub fn mouse(&mut self, kind: MouseEventKind, at: Position) -> &mut Self {
         self.event(&Event::Mouse(MouseEvent { kind, column: at.x, row: at.y, modifiers: KeyModifiers::NONE }))
     }

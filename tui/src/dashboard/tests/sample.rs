@@ -1,12 +1,15 @@
 //! A hand-made frame with something in every pane.
 
+use std::time::Instant;
+
 use glam::DVec2;
+use ruleyard_lua::Mark;
 
 use crate::dashboard::frame::*;
 use crate::dashboard::pane::Pane;
 
 fn page<T>(rows: Vec<T>) -> Page<T> {
-    let key = |at| RowKey { anchor: Anchor::Entry(at as u64), subject: None, related: false };
+    let key = |at| RowKey::new(Anchor::Entry(at as u64));
     Page { window: Window { total: rows.len(), first: 0, cursor: 0, keys: (0..rows.len()).map(key).collect() }, rows }
 }
 
@@ -25,13 +28,14 @@ pub fn frame(name: &str) -> Frame {
                 tone: Tone::Good,
                 what: "reloaded".into(),
                 detail: format!("{name}/eye range 8 → 12"),
-                time: 39.0,
+                made: Instant::now(),
             }),
             loads: 1,
             ..Status::default()
         },
         shown: vec![("score".into(), "120".into()), (name.into(), name.into())],
         keys: arrows.into_iter().chain([BoundKey { key: "f".into(), label: Some(name.into()) }]).collect(),
+        timeline: timeline(),
         map: Some(map(name)),
         transcript: vec![
             Exchange { line: "1 + 1".into(), answer: Ok("2".into()) },
@@ -46,6 +50,14 @@ pub fn frame(name: &str) -> Frame {
         frame.row_counts[pane] = frame.window(pane).map_or(1, |window| window.total);
     }
     frame
+}
+
+fn timeline() -> Timeline {
+    let mut marks = vec![None; 68];
+    for (column, mark) in [(9, Mark::Input), (20, Mark::Death), (41, Mark::Error), (62, Mark::Save)] {
+        marks[column] = Some((mark, 0));
+    }
+    Timeline { latest: 1263, latest_time: 42.1, reach: 1263, end: 1263, marks }
 }
 
 fn signals(frame: &mut Frame, name: &str) {
@@ -82,7 +94,10 @@ fn signals(frame: &mut Frame, name: &str) {
     ]);
     frame.chart = Some(Chart {
         path: "shield".into(),
-        points: (0..=420).map(|slot| (f64::from(slot) / 10.0, 10.0 - f64::from(slot % 130) / 13.0)).collect(),
+        from: 12.1,
+        to: 42.1,
+        is_whole_run: false,
+        points: (121..=420).map(|slot| (f64::from(slot) / 10.0, 10.0 - f64::from(slot % 130) / 13.0)).collect(),
         low: 0.0,
         high: 10.0,
         bands: vec![(name.into(), 0.0), ("high".into(), 6.0)],
@@ -93,6 +108,7 @@ fn signals(frame: &mut Frame, name: &str) {
 fn logs(frame: &mut Frame, name: &str) {
     let pool = |health| Some(Pool { health, max: 50.0 });
     let entry = |time, what, health| CombatRow {
+        tick: 1200,
         time,
         source: Some(name.into()),
         target: "tank".into(),
@@ -121,7 +137,9 @@ fn logs(frame: &mut Frame, name: &str) {
         by_type: tally("acid", 500.0, None),
     };
     let event = |kind: &str, path: Option<&str>, text: &str, tone, repeats| EventRow {
+        tick: 1245,
         time: 41.5,
+        line: (kind == "log").then(|| (format!("{name}.lua").into(), 12)),
         name: kind.into(),
         path: path.map(str::to_owned),
         text: text.into(),
@@ -164,6 +182,16 @@ fn things(frame: &mut Frame, name: &str) {
     frame.inspector = page(vec![
         InspectorRow { name: "range".into(), value: "3".into() },
         InspectorRow { name: "label".into(), value: name.into() },
+    ]);
+    frame.profiled = (100, 0.2);
+    frame.profile = page(vec![
+        ProfileRow {
+            name: format!("{name}.lua:4"),
+            source: format!("local function {name}()"),
+            calls: Some(1200),
+            seconds: 0.15,
+        },
+        ProfileRow { name: "engine: sense".into(), seconds: 0.05, ..ProfileRow::default() },
     ]);
     frame.inspected = Some(Inspected {
         path: "door/lock".into(),

@@ -24,7 +24,8 @@ fn speeds_run_from_an_eighth_to_flat_out() {
     let mut rig = Rig::new(COUNTER);
     rig.press("< < < < <").sees(&["▶ 1/8x"]);
     assert_eq!(rig.simulation.tick_length().unwrap().as_millis(), 8000 / 30);
-    rig.press(&[">"; 12].join(" ")).sees(&["▶ flat out"]);
+    rig.press(&[">"; 12].join(" ")).sees(&["▶ 512x"]);
+    rig.press(&[">"; 8].join(" ")).sees(&["▶ flat out"]);
     assert!(rig.simulation.tick_length().unwrap().is_zero());
 }
 
@@ -32,13 +33,13 @@ fn speeds_run_from_an_eighth_to_flat_out() {
 fn a_rewind_takes_back_the_world_the_logs_and_the_totals() {
     let mut rig = Rig::new(COUNTER);
     rig.press("] ] ]").run(0).sees(&["0:15.0"]).sees(&["15 hits · 30 damage"]);
-    rig.press("[ [").sees(&["rewinding"]).run(0).sees(&["0:05.0", "rewound: from 0:15.0"]);
+    rig.press("[ [").sees(&["seeking"]).run(0).sees(&["0:05.0", "in the past", "the next 10 s"]);
     rig.sees(&["score 5"]).sees(&["scored 5"]).lacks("scored 6").sees(&["5 hits · 10 damage"]);
 }
 
 #[test]
 fn a_rewind_can_be_cancelled() {
-    Rig::new(COUNTER).run(300).press("[").sees(&["x cancel"]).press("x").run(0).sees(&["0:10.0"]).lacks("rewinding");
+    Rig::new(COUNTER).run(300).press("[").sees(&["x cancel"]).press("x").run(0).sees(&["0:10.0"]).lacks("seeking");
 }
 
 #[test]
@@ -65,7 +66,9 @@ fn a_save_shows_what_changed_and_marks_the_chart() {
     let source = r#"world:object("turret"):sensor("eye", { range = 8 }); world:param("heat", { max = 5 })"#;
     let mut rig = Rig::new(source);
     rig.run(30).lacks("↻").save(&source.replace('8', "12")).run(90);
-    rig.sees(&["reloaded 3 s ago", "turret/eye", "range", "8", "12"]).sees(&["↻"]);
+    rig.sees(&["reloaded: ", "turret/eye", "range", "8", "12"]).sees(&["↻"]);
+    rig.model.now = rig.model.frame.status.notice.as_ref().unwrap().made + std::time::Duration::from_secs(10);
+    rig.run(0).sees(&["reloaded 10 s ago"]);
 }
 
 #[test]

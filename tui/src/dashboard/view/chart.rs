@@ -16,12 +16,10 @@ const AXIS_WIDTH: u16 = 5;
 
 pub fn draw(screen: &mut Screen, mut area: Rect, chart: &Chart) {
     let theme = screen.theme;
-    let now = screen.frame.status.time;
-    // A young run fills the chart from the left, and an old one scrolls.
-    let seconds = if area.width > 90 { 60.0 } else { 30.0 };
-    let (from, to) = ((now - seconds).max(0.0), now.max(seconds));
+    let Chart { from, to, .. } = *chart;
     if area.height > 4 {
-        let span = text::span(format!(" over {}", words::span(seconds)), theme.quiet());
+        let whole = if chart.is_whole_run { "the whole run, " } else { "" };
+        let span = text::span(format!(" over {whole}{}", words::span(to - from)), theme.quiet());
         list::rule(screen, take_top(&mut area, 1), Line::from(vec![text::span(&chart.path, Style::new()), span]));
     }
 
@@ -59,7 +57,7 @@ pub fn draw(screen: &mut Screen, mut area: Rect, chart: &Chart) {
     let color = theme.accent().fg.unwrap_or(Color::Reset);
     let curve = Canvas::default().marker(Marker::Braille).x_bounds([from, to]).y_bounds([chart.low, chart.high]);
     let curve = curve.paint(|context| {
-        for pair in chart.points.windows(2).filter(|pair| pair[0].0 >= from) {
+        for pair in chart.points.windows(2) {
             context.draw(&canvas::Line::new(pair[0].0, pair[0].1, pair[1].0, pair[1].1, color));
         }
     });

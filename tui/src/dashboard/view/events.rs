@@ -16,7 +16,11 @@ pub fn draw(screen: &mut Screen, mut area: Rect) -> String {
     let page = &screen.frame.events;
     let theme = screen.theme;
     let cells = page.rows.iter().map(|row| cells(row, theme)).collect();
-    let lines = table::lay(cells, [Column::RIGHT, Column::LEFT.at_least(6), Column::PROSE], list::width(area));
+    let lines = table::lay(
+        cells,
+        [Column::RIGHT, Column::LEFT.at_least(6), Column::PROSE.whole_up_to(50), Column::LEFT.optional(1)],
+        list::width(area),
+    );
 
     // A line that is cut short can be read whole by putting the cursor on it.
     let at_cursor = screen.model.cursor(Pane::Events).and_then(|at| at.checked_sub(page.window.first));
@@ -32,6 +36,9 @@ pub fn draw(screen: &mut Screen, mut area: Rect) -> String {
     }
     list::draw(screen, Pane::Events, area, lines, "Nothing has happened yet.");
 
+    if let Some(line) = at_cursor.and_then(|at| line_of(page.rows.get(at)?)) {
+        return line;
+    }
     // While the log follows its end, a line that other events have pushed out of sight stays in the border.
     let query = &screen.model.queries[Pane::Events];
     let following = query.filter.is_empty() && !query.only_selected && at_cursor.is_none();
@@ -41,7 +48,7 @@ pub fn draw(screen: &mut Screen, mut area: Rect) -> String {
     last.map(|last| format!("{} {}: {}", clock(last.time), last.name, last.text)).unwrap_or_default()
 }
 
-fn cells(row: &EventRow, theme: Theme) -> [Line<'static>; 3] {
+fn cells(row: &EventRow, theme: Theme) -> [Line<'static>; 4] {
     let mut what = Line::default();
     if row.repeats > 1 {
         what.push_span(text::span(format!("×{} ", row.repeats), theme.accent()));
@@ -51,6 +58,12 @@ fn cells(row: &EventRow, theme: Theme) -> [Line<'static>; 3] {
     }
     let spoken = row.tone == Tone::Plain;
     what.push_span(text::span(&row.text, if spoken { Style::new().bold() } else { theme.tone(row.tone) }));
+    // A warning or an error has its line in its text.
+    let line = line_of(row).filter(|_| spoken).unwrap_or_default();
     let name = if spoken { theme.accent() } else { theme.tone(row.tone) };
-    [text::line(clock(row.time), theme.quiet()), text::line(&row.name, name), what]
+    [text::line(clock(row.time), theme.quiet()), text::line(&row.name, name), what, text::line(line, theme.quiet())]
+}
+
+fn line_of(row: &EventRow) -> Option<String> {
+    row.line.as_ref().map(|(file, line)| format!("{file}:{line}"))
 }

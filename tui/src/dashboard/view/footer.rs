@@ -60,6 +60,9 @@ fn is_stopped(model: &Model) -> bool {
 fn suggestions(model: &Model) -> Vec<Action> {
     let status = &model.frame.status;
     let mut actions = vec![Action::Quit, Action::Help];
+    if status.loads == 0 {
+        return actions;
+    }
     let stop_or_go = if status.ended { Action::Restart } else { Action::Pause };
     if is_stopped(model) {
         actions.push(stop_or_go);
@@ -71,6 +74,12 @@ fn suggestions(model: &Model) -> Vec<Action> {
         actions.push(Action::Dismiss);
     }
     actions.push(stop_or_go);
+    if status.tick < model.frame.timeline.latest {
+        actions.push(Action::Present);
+    }
+    if model.focus().is_log() {
+        actions.push(Action::GoToRow);
+    }
     if model.zoomed {
         actions.push(Action::Zoom);
     }
@@ -83,6 +92,8 @@ fn suggestions(model: &Model) -> Vec<Action> {
             &[Action::View, Action::Zoom, Action::Follow, Action::ZoomIn, Action::ZoomOut, Action::NextRoom][..]
         }
         Pane::Combat | Pane::Events => &[Action::Filter, Action::Zoom, Action::OnlySelected],
+        Pane::Params => &[Action::Filter, Action::Zoom, Action::Inspect, Action::ZoomOut, Action::ZoomIn, Action::Sort],
+        Pane::Profile => &[Action::Profile, Action::Zoom, Action::Filter],
         _ => &[Action::Filter, Action::Zoom, Action::Inspect, Action::Sort],
     });
     actions.extend([Action::Step, Action::Slower, Action::Faster, Action::Escape, Action::Replay, Action::Restart]);
@@ -95,6 +106,7 @@ fn hint(model: &Model, action: Action) -> Option<Line<'static>> {
     let key = binding.keys.iter().find(|key| !model.scenario_takes(key))?;
     let word = match action {
         Action::Pause if model.pace.paused => "resume",
+        Action::Profile => "close",
         Action::Zoom if model.zoomed => "unzoom",
         Action::Escape if !model.playing => "play",
         Action::Dismiss if model.frame.status.work.is_some() => "cancel",

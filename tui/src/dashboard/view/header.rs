@@ -1,5 +1,7 @@
 //! The top of the screen: how the run stands, what was last done to it, and the scenario's own figures.
 
+use std::time::Duration;
+
 use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
@@ -12,9 +14,10 @@ use crate::dashboard::model::{Model, Target};
 use crate::dashboard::request::Speed;
 use crate::dashboard::words::{self, number};
 use crate::events::clock;
+use crate::words::counted;
 
-/// A notice stands out for this many simulated seconds.
-const NOTICE_SECONDS: f64 = 6.0;
+/// How long a notice stands out.
+const FRESH: Duration = Duration::from_secs(6);
 
 pub fn draw(screen: &mut Screen, area: Rect) {
     let status = &screen.frame.status;
@@ -22,6 +25,10 @@ pub fn draw(screen: &mut Screen, area: Rect) {
     let mut area = list::inset(area);
     let mut line = text::cut_middle(text::line(&status.script, Style::new().bold()), usize::from(area.width) / 3);
     line.push_span("  ");
+    if status.loads == 0 {
+        line.push_span(text::span(" not loaded ", theme.tone(Tone::Bad).bold().reversed()));
+        return screen.write(area, [line]);
+    }
     let pace = pace(screen);
     let button = Rect { x: area.x + line.width() as u16, width: pace.width() as u16, ..area };
     screen.target(button, Target::Button(Action::Pause));
@@ -30,8 +37,8 @@ pub fn draw(screen: &mut Screen, area: Rect) {
 
     let news = news(screen);
     // The seed and then the tick give way to news while it is fresh, but whoever steps needs the tick.
-    let stale = status.work.is_none()
-        && status.notice.as_ref().is_some_and(|notice| status.time - notice.time >= NOTICE_SECONDS);
+    let is_urgent = status.work.is_some() || status.slowest.is_some() || is_in_past(screen);
+    let stale = !is_urgent && screen.model.notice_age().is_some_and(|age| age >= FRESH);
     let wanted = if stale { 0 } else { news.iter().map(Span::width).sum() };
     let stepping = screen.model.pace.paused && status.work.is_none();
     for (figure, needed) in [(format!("  tick {}", status.tick), stepping), (format!("  seed {}", status.seed), false)]
@@ -68,7 +75,7 @@ fn pace(screen: &Screen) -> Span<'static> {
     }
 }
 
-/// What most needs saying: work in progress, a simulation that is behind, how the run ended, or the last notice.
+/// What most needs saying: work in progress, a simulation that is behind, being in the past, or the last notice.
 fn news(screen: &Screen) -> Vec<Span<'static>> {
     let status = &screen.frame.status;
     let theme = screen.theme;
@@ -81,23 +88,46 @@ fn news(screen: &Screen) -> Vec<Span<'static>> {
         return spans;
     }
     let mut spans = Vec::new();
+    let slowest = status.slowest.as_ref().map(|slowest| format!("; {slowest}")).unwrap_or_default();
     match status.achieved.filter(|_| !model.pace.paused) {
         Some(speed) if model.pace.speed.0.is_infinite() => spans.push(say(format!("{}x", number(speed)), Tone::Plain)),
-        Some(speed) => spans.push(say(format!("cannot keep up: {}x", number(speed)), Tone::Warning)),
+        Some(speed) => spans.push(say(format!("cannot keep up: {}x{slowest}", number(speed)), Tone::Warning)),
         None if model.stalled => spans.push(say("cannot keep up".to_owned(), Tone::Warning)),
         None => {}
     }
-    if let Some(Notice { tone, what, detail, time }) = &status.notice {
-        let age = status.time - time;
-        let ago =
-            if age < 1.0 { String::new() } else { format!(" {} ago", words::span(age.floor()).replace(".0", "")) };
-        let (tone, detail_tone) = if age < NOTICE_SECONDS { (*tone, Tone::Plain) } else { (Tone::Quiet, Tone::Quiet) };
+    let age = model.notice_age().unwrap_or(FRESH);
+    if is_in_past(screen) && age >= FRESH {
+        let ahead = words::span(screen.frame.timeline.latest_time - status.time);
+        let warning = if status.is_playback { String::new() } else { format!(": an input drops the next {ahead}") };
+        spans.push(say(format!("in the past{warning}"), Tone::Warning));
+    } else if let Some(Notice { tone, what, detail, .. }) = &status.notice {
+        let ago = match age.as_secs() {
+            0 => String::new(),
+            seconds @ ..60 => format!(" {seconds} s ago"),
+            seconds @ ..7200 => format!(" {} min ago", seconds / 60),
+            seconds => format!(" {} h ago", seconds / 3600),
+        };
+        let (tone, detail_tone) = if age < FRESH { (*tone, Tone::Plain) } else { (Tone::Quiet, Tone::Quiet) };
         spans.push(say(format!("{what}{ago}"), tone));
         if !detail.is_empty() {
             spans.push(text::span(format!(": {detail}"), theme.tone(detail_tone)));
         }
     }
+    if status.breakpoints > 0 {
+        spans.push(say(counted(status.breakpoints, "breakpoint"), Tone::Quiet));
+    }
     spans
+}
+
+fn is_in_past(screen: &Screen) -> bool {
+    screen.frame.status.tick < screen.frame.timeline.latest
+}
+
+/// How long until the age of the notice is written otherwise.
+pub fn next_change(model: &Model) -> Option<Duration> {
+    let age = model.notice_age()?;
+    let unit = if age.as_secs() < 60 { 1 } else { 60 };
+    Duration::from_secs((age.as_secs() / unit + 1) * unit).checked_sub(age)
 }
 
 /// The values of `world:show`, flowed into lines.

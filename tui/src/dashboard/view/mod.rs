@@ -15,9 +15,11 @@ mod map;
 mod objects;
 mod params;
 mod problem;
+mod profile;
 mod sensors;
 mod table;
 mod text;
+mod timeline;
 mod timers;
 
 use ratatui::buffer::Buffer;
@@ -25,7 +27,7 @@ use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::Line;
 
-pub use header::shown_height;
+pub use header::{next_change, shown_height};
 pub use problem::height as problem_height;
 
 use super::frame::Frame;
@@ -71,6 +73,7 @@ pub fn draw(model: &Model, buffer: &mut Buffer) -> Drawn {
     }
     problem::draw(&mut screen, layout.problem);
     console::draw(&mut screen, layout.console);
+    timeline::draw(&mut screen, &layout);
     footer::draw(&mut screen, layout.footer);
     if let Mode::Help { scroll } = model.mode {
         help::draw(&mut screen, scroll);
@@ -91,6 +94,7 @@ fn pane(screen: &mut Screen, slot: &Slot) {
         Pane::Timers => timers::draw(screen, area),
         Pane::Objects => objects::draw(screen, area),
         Pane::Inspector => inspector::draw(screen, area),
+        Pane::Profile => profile::draw(screen, area),
     };
     border::draw(screen, slot, &caption);
 }

@@ -1,24 +1,31 @@
 //! A session as the dashboard plays it: what each command does, and what pauses and resumes it.
 
+mod feedback;
+mod profiling;
+mod slash;
+mod travel;
+
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use crossbeam_channel::Receiver;
-use ruleyard_lua::{Diagnostic, Input, Interest, ReloadMode, Session, printable};
+use ruleyard_lua::{Diagnostic, Event, Host, Input, Interest, ReloadMode, Session, printable};
+use ruleyard_runtime::{EventKind, Id};
 
 use super::frame::{Frame, Pace, Status, Tone};
-use super::frame_builder::FrameBuilder;
-use super::history::{History, PaceEffect, without_shots};
+use super::frame_builder::{FrameBuilder, add_profile};
+use super::history::History;
 use super::request::{Command, Message, Request, Speed};
 use crate::events::clock;
 use crate::launch::Launch;
+use feedback::{Feedback, PaceEffect};
 
 pub struct Simulation {
     session: Session,
     script: String,
-    history: History,
+    feedback: Feedback,
     frame_builder: FrameBuilder,
     request: Request,
     serial: u64,
@@ -27,6 +34,10 @@ pub struct Simulation {
     stopped_by_error: bool,
     /// The ticks from and to which a skip is running.
     skip: Option<(u64, u64)>,
+    was_over: bool,
+    profile_is_open: bool,
+    /// Whether ticks take longer than they should.
+    is_behind: bool,
     /// Where recordings are saved.
     pub folder: PathBuf,
 }
@@ -46,10 +57,14 @@ impl Simulation {
 
     pub fn new(mut session: Session, script: String, pace: Pace) -> Self {
         session.set_interest(Interest::Default);
+        session.set_follower(Box::<History>::default());
         Self {
+            profile_is_open: session.profile().is_some(),
+            is_behind: false,
+            was_over: false,
             session,
             script,
-            history: History::default(),
+            feedback: Feedback::default(),
             frame_builder: FrameBuilder::default(),
             request: Request::default(),
             serial: 0,
@@ -76,11 +91,17 @@ impl Simulation {
     }
 
     pub fn tick(&mut self) {
+        let again = self.session.is_in_past();
         self.session.step();
-        self.take_events();
+        self.take_events_of(again);
     }
 
-    /// Whether a rewind, a replay or a skip is under way. It needs calls to `work`.
+    /// Whether the run is on its way to a tick that has been played.
+    pub fn is_jumping(&self) -> bool {
+        self.session.rewinding_to().is_some()
+    }
+
+    /// Whether a jump, a replay or a skip is under way. It needs calls to `work`.
     pub fn is_busy(&self) -> bool {
         self.skip.is_some() || self.session.progress().is_some()
     }
@@ -107,24 +128,31 @@ impl Simulation {
         self.request = message.request;
         let Some(command) = message.command else { return };
         match command {
+            Command::Lua(line) if line.starts_with('/') => self.run_slash(line),
+            // They would have to wait for all of the recording, and nothing could be cancelled meanwhile.
+            Command::Key(_) | Command::Click { .. } | Command::Say { .. } | Command::Lua(_) | Command::Step
+                if self.session.is_catching_up() => {}
+            // Selecting a thing on the map must not cost the future.
+            Command::Click { .. } if self.session.is_in_past() && !hears_clicks(self.session.host()) => {}
             Command::Key(key) => self.session.send(Input::Key(key)),
             Command::Hold(key) => self.session.send(Input::Hold(key)),
             Command::Release(keys) => keys.into_iter().for_each(|key| self.session.send(Input::Release(key))),
             Command::Click { room, at } => self.session.send(Input::Click { room, x: at.x, y: at.y }),
             Command::Say { channel, text } => {
-                self.history.said(channel, &text);
+                self.feedback.answer(format!("/{channel} {text}"), Ok(String::new()));
                 self.session.send(Input::Say { channel, text });
             }
-            Command::Lua(line) if self.tick_length().is_some() => self.session.send(Input::Lua(line)),
-            Command::Lua(line) => self.session.apply(Input::Lua(line)),
+            Command::Lua(line) => self.run_lua(line),
             Command::Pause(paused) => self.pause(paused),
             Command::Speed(speed) => self.pace.speed = speed,
             Command::Step => {
                 self.pause(true);
-                self.history.forget_error();
-                self.session.step();
+                self.feedback.forget_error();
+                self.tick();
             }
             Command::Seek(ticks) => self.seek(ticks),
+            Command::GoTo(destination) => self.go_to(destination),
+            Command::Profile(open) => self.open_profile(open),
             Command::Replay => self.session.reload_as(ReloadMode::Replay),
             Command::Restart => self.session.reload_as(ReloadMode::Restart),
             Command::SaveRecording => self.save_recording(),
@@ -132,53 +160,80 @@ impl Simulation {
                 self.skip = None;
                 self.session.cancel();
             }
-            Command::Dismiss => self.history.problem = None,
+            Command::Dismiss => self.feedback.problem = None,
         }
         self.take_events();
+    }
+
+    fn run_lua(&mut self, line: String) {
+        // A slip of the finger must not cost the future.
+        match self.session.is_in_past().then(|| self.session.host().syntax_error(&line)).flatten() {
+            Some(error) => self.feedback.answer(line, Err(error)),
+            None if self.tick_length().is_some() => self.session.send(Input::Lua(line)),
+            None => self.session.apply(Input::Lua(line)),
+        }
     }
 
     fn pause(&mut self, paused: bool) {
         self.pace.paused = paused;
         self.stopped_by_error = false;
         if !paused {
-            self.history.forget_error();
-        }
-    }
-
-    /// Presses add up: each goes on from where the last was heading.
-    fn seek(&mut self, ticks: i64) {
-        let now = self.session.host().tick();
-        let heading = self.session.rewinding_to().or(self.skip.take().map(|(_, to)| to)).unwrap_or(now);
-        let goal = heading.saturating_add_signed(ticks);
-        self.pace.paused |= ticks == -1;
-        if goal < now {
-            self.session.rewind(goal);
-        } else {
-            self.session.cancel();
-            self.skip = Some((now, goal));
+            self.feedback.forget_error();
         }
     }
 
     /// Takes in whatever the session has just done.
     fn take_events(&mut self) {
-        if self.session.over() {
+        self.take_events_of(false);
+    }
+
+    /// `again` says that what it did was to play a tick of the past.
+    fn take_events_of(&mut self, again: bool) {
+        let is_over = self.session.over();
+        if is_over {
             self.session.finish();
         }
         let events: Vec<_> = self.session.events().collect();
-        let host = self.session.host();
-        for event in without_shots(events, host) {
-            match self.history.note(event, host) {
+        let is_playback = self.session.is_playback();
+        let (host, history) = followed(&mut self.session);
+        let mut dropped = None;
+        let mut reloaded = false;
+        for event in events {
+            if let Event::Rewound { time, .. } = event {
+                self.feedback.notice = None;
+                dropped = Some((host.time(), time));
+            }
+            match self.feedback.note(event, host, history, again) {
                 PaceEffect::Error => {
                     self.stopped_by_error |= !self.pace.paused;
                     self.pace.paused = true;
                     self.skip = None;
                 }
-                PaceEffect::Reloaded if std::mem::take(&mut self.stopped_by_error) => self.pace.paused = false,
-                PaceEffect::Reloaded | PaceEffect::None => {}
+                PaceEffect::Break => {
+                    self.pace.paused = true;
+                    self.skip = None;
+                }
+                PaceEffect::Reloaded => {
+                    self.pace.paused &= !std::mem::take(&mut self.stopped_by_error);
+                    reloaded = true;
+                }
+                PaceEffect::None => {}
             }
         }
-        self.history.traces.sample(&host.world());
-        self.skip.take_if(|(_, to)| host.tick() >= *to || self.session.over());
+        if !std::mem::replace(&mut self.was_over, is_over) && is_over {
+            self.feedback.announce(Tone::Good, "finished", history.results.clone());
+        }
+        self.skip.take_if(|(_, to)| host.tick() >= *to || is_over);
+        match dropped {
+            Some((_, to)) if is_playback => {
+                self.feedback.announce(Tone::Good, "rewound", format!("from {}", clock(to)));
+            }
+            Some((from, to)) => self.announce_drop(from, to),
+            None => {}
+        }
+        if reloaded {
+            self.profile_afresh();
+        }
     }
 
     fn save_recording(&mut self) {
@@ -188,7 +243,7 @@ impl Simulation {
             Ok(name) => (Tone::Good, "saved", name),
             Err(error) => (Tone::Bad, "cannot save a recording", error.to_string()),
         };
-        self.history.announce(host.time(), tone, what, detail);
+        self.feedback.announce(tone, what, detail);
     }
 
     /// Writes to the first free name, so that no file is replaced.
@@ -209,16 +264,27 @@ impl Simulation {
 
     /// `shortfall` is the ticks a second that were reached, if that is fewer than were due.
     pub fn frame(&mut self, shortfall: Option<f64>) -> Frame {
-        let host = self.session.host();
+        self.set_behind(shortfall.is_some() && self.pace.speed.0.is_finite());
         let running = self.tick_length().is_some() || self.is_busy();
         let share = |done: u64, total: u64| done as f64 / total.max(1) as f64;
-        let work = match (self.session.progress(), self.session.rewinding_to(), self.skip) {
-            (Some(progress), Some(_), _) => Some(("rewinding", share(progress.done, progress.total))),
-            (Some(progress), None, _) => Some(("replaying", share(progress.done, progress.total))),
-            (None, _, Some((from, to))) => Some(("skipping", share(host.tick().saturating_sub(from), to - from))),
-            (None, _, None) => None,
+        let doing = match self.session.rewinding_to() {
+            _ if self.session.is_catching_up() => "continuing",
+            Some(_) => "seeking",
+            None => "replaying",
         };
-        let mut frame = self.frame_builder.build(host, &mut self.history, &self.request, running);
+        let skipped = |(from, to)| ("skipping", share(self.session.host().tick().saturating_sub(from), to - from));
+        let work = self.session.progress().map(|it| (doing, share(it.done, it.total))).or(self.skip.map(skipped));
+        let profile = self.session.profile();
+        let loads = self.feedback.loads;
+        let (host, history) = followed(&mut self.session);
+        let mut frame = self.frame_builder.build(host, history, &self.request, running, loads);
+        if let Some(profile) = profile.as_ref().filter(|_| self.profile_is_open) {
+            add_profile(&mut frame, host, profile, &self.request);
+        }
+        let host = self.session.host();
+        frame.problem.clone_from(&self.feedback.problem);
+        frame.transcript = self.feedback.transcript.iter().cloned().collect();
+        frame.timeline = self.timeline(self.request.timeline_columns);
         frame.serial = self.serial;
         frame.status = Status {
             script: self.script.clone(),
@@ -230,8 +296,11 @@ impl Simulation {
             achieved: shortfall.map(|ticks| ticks / host.rate()),
             ended: self.session.over(),
             work,
-            notice: self.history.notice.clone(),
-            loads: self.history.loads + 1,
+            slowest: profile.as_ref().filter(|_| self.is_behind).and_then(profiling::slowest),
+            is_playback: self.session.is_playback(),
+            breakpoints: self.session.breakpoints().count(),
+            notice: self.feedback.notice.clone(),
+            loads: loads + 1,
             ..frame.status
         };
         if self.session.is_playback() {
@@ -251,11 +320,19 @@ impl Simulation {
             self.session.finish();
         }
         self.take_events();
-        let host = self.session.host();
+        let (host, history) = followed(&mut self.session);
         let exit_line = format!("{}: stopped at {} with seed {}", self.script, clock(host.time()), host.seed());
         Outcome {
             exit_line: printable(&exit_line).into_owned(),
-            failure: self.history.failure.or(self.history.unfixed),
+            failure: self.feedback.failure.or(history.unfixed.as_deref().cloned()),
         }
     }
+}
+
+fn followed(session: &mut Session) -> (&Host, &mut History) {
+    session.followed().expect("it has been given a history")
+}
+
+fn hears_clicks(host: &Host) -> bool {
+    !host.world().subscribers(Id::WORLD, EventKind::Click).is_empty()
 }
