@@ -15,34 +15,34 @@ local ANSWER_SECONDS = 2
 ---@return string?
 local function ask(reader, target, filter, question)
   local answer
-  local ear = reader:listen(C2A_CHANNEL, { id = target.id }, function(message)
+  local listener = reader:listen(C2A_CHANNEL, { id = target.id }, function(message)
     local subject, text = string.match(message.text, "^([^:]*):(.*)$")
     if subject == question then answer = text end
   end)
   reader:say(C2A_CHANNEL, question, { as = filter, to = target })
   wait_until(function() return answer or not reader.alive end, ANSWER_SECONDS)
-  ear:destroy()
+  listener:destroy()
   return reader.alive and answer or nil
 end
 
 ---@param reader any
 ---@param id string
----@param tell fun(line: string)
-local function check(reader, id, tell)
+---@param reply fun(line: string)
+local function check(reader, id, reply)
   local target = native.object_with_id(id)
-  if not target then return tell("no object has the id " .. id) end
+  if not target then return reply("no object has the id " .. id) end
   local found = c2a.parse(target.description)
-  if not found then return tell(target.name .. " has no Combat 2 Armor") end
+  if not found then return reply(target.name .. " has no Combat 2 Armor") end
   local edition = ask(reader, target, found.filter, "c2a-type")
-  if not edition then return tell(target.name .. " does not answer") end
-  tell(string.format("%s: C2A %s, %s, %d of %d points", target.name, found.version, edition, found.points, found.max))
+  if not edition then return reply(target.name .. " does not answer") end
+  reply(string.format("%s: C2A %s, %s, %d of %d points", target.name, found.version, edition, found.points, found.max))
   local rules = ask(reader, target, found.filter, "c2a-rules")
   if rules and rules ~= "" then
-    tell("rules: " .. rules)
-    for line in string.gmatch(c2a.explain(rules), "[^\n]+") do tell("  " .. line) end
+    reply("rules: " .. rules)
+    for line in string.gmatch(c2a.explain(rules), "[^\n]+") do reply("  " .. line) end
   end
   local consumables = rules and ask(reader, target, found.filter, "c2a-cons")
-  if consumables and consumables ~= "" then tell("consumables: " .. consumables) end
+  if consumables and consumables ~= "" then reply("consumables: " .. consumables) end
 end
 
 ---Has `reader` answer `check UUID` on channel 1, in the log and to the sender on that channel.

@@ -11,13 +11,10 @@ local console = {}
 ---@return table<string, { holder: function, index: integer }|false>
 local function variables_under(roots)
   local found = {}
-  heap.walk(roots, {
-    table = function() end,
-    cell = function(holder, index)
-      local name = debug.getupvalue(holder, index)
-      found[name] = found[name] == nil and { holder = holder, index = index }
-    end,
-  })
+  heap.each_variable(roots, function(holder, index)
+    local name = debug.getupvalue(holder, index)
+    found[name] = found[name] == nil and { holder = holder, index = index }
+  end)
   return found
 end
 
@@ -32,15 +29,15 @@ for name in text.gmatch([[
 end
 
 ---Whether a local of this name would come before any global of it.
----@param sandbox ruleyard.Realm
+---@param sandbox ruleyard.Sandbox
 ---@param name string
 ---@return boolean
-local function yields_to_local(sandbox, name)
+local function prefers_local(sandbox, name)
   local global = rawget(sandbox.env, name)
   return global == nil or not FIRST_GLOBALS[name] and rawequal(global, sandbox.builtins[name])
 end
 
----@param sandbox ruleyard.Realm
+---@param sandbox ruleyard.Sandbox
 ---@param roots fun(): table[] Called only to write, or for a name that is no global: it is slow to search.
 ---@return table
 function console.scope(sandbox, roots)
@@ -53,7 +50,7 @@ function console.scope(sandbox, roots)
   return setmetatable({}, {
     __metatable = "console",
     __index = function(_, name)
-      local found = yields_to_local(sandbox, name) and variable(name)
+      local found = prefers_local(sandbox, name) and variable(name)
       if not found then return env[name] end
       return (select(2, debug.getupvalue(found.holder, found.index)))
     end,
@@ -65,14 +62,14 @@ function console.scope(sandbox, roots)
 end
 
 ---What an expression that is run again and again sees. Its locals are looked for once, and it cannot assign.
----@param sandbox ruleyard.Realm
+---@param sandbox ruleyard.Sandbox
 ---@param roots fun(): table[]
 ---@param names string[]
 ---@return { scope: table, unknown: string? }
 function console.fixed_scope(sandbox, roots, names)
   local locals, variables, unknown = {}, nil, nil
   for _, name in ipairs(names) do
-    if yields_to_local(sandbox, name) then
+    if prefers_local(sandbox, name) then
       variables = variables or variables_under(roots())
       locals[name] = variables[name]
       if not locals[name] and rawget(sandbox.env, name) == nil then unknown = unknown or name end
@@ -91,7 +88,7 @@ function console.fixed_scope(sandbox, roots, names)
 end
 
 ---Each name that the console can reach.
----@param sandbox ruleyard.Realm
+---@param sandbox ruleyard.Sandbox
 ---@param roots fun(): table[]
 ---@return table<string, any>
 function console.reachable(sandbox, roots)
@@ -104,7 +101,7 @@ end
 ---@param line function
 ---@param answer fun(ok: boolean, result: any)
 ---@return function
-function console.answering(line, answer)
+function console.handler(line, answer)
   local function as_text() return text.line(line()) end
   return function() answer(xpcall(as_text, native.capture)) end
 end

@@ -8,10 +8,10 @@ local modules = {}
 local DEFAULT_PATH = "./?.lua;./?/init.lua"
 
 ---The sandbox in force, whose `package` and modules these functions use.
----@type ruleyard.Realm
+---@type ruleyard.Sandbox
 local current
 
----@param sandbox ruleyard.Realm
+---@param sandbox ruleyard.Sandbox
 function modules.enter(sandbox) current = sandbox end
 
 ---What stands for a module in a path. A name with a slash is a path already, whose dots stay.

@@ -47,10 +47,6 @@ function native.keys(t) end
 ---@type table<any, integer>
 native.ranks = {}
 
----What `tostring` shows in place of each value's address.
----@type table<any, integer>
-native.numbers = {}
-
 ---The coroutines on which the host runs handlers.
 ---@type table<thread, boolean>
 native.workers = {}
@@ -62,7 +58,7 @@ native.workers = {}
 ---@return string
 function native.string_argument(number, name, value) end
 
----A number that is greater for a table, closure, coroutine, userdata or upvalue made later; 0 for anything else.
+---A number that is greater for a table, closure, coroutine or userdata made later; 0 for anything else.
 ---@param value any
 ---@return integer
 function native.age(value) end
@@ -154,18 +150,5 @@ function native.no_module(name, files) end
 ---@param env table
 ---@return function, table
 function native.c2a(env) end
-
----The name that a function's first line gives it, and a hash of its text.
----@param source string
----@param first integer
----@param last integer
----@return string?, integer
-function native.definition(source, first, last) end
-
----Whether the files as they now are still hold a function with this hash.
----@param source string
----@param hash integer
----@return boolean
-function native.still_written(source, hash) end
 
 return native

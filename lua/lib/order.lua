@@ -2,37 +2,15 @@
 
 local native = require "lib.native"
 
-local raw_next, type, ranks = next, type, native.ranks
+local ranks = native.ranks
 
 local order = { keys = native.keys, pairs = native.pairs }
-
----A function that a save has put in the place of another keeps its rank among keys.
----@param successor function
----@param old function
-function order.inherit(successor, old) ranks[successor] = ranks[old] or native.age(old) end
 
 ---Ranks functions that have no age by their names, before all that has one.
 ---@param by_name table<string, function>
 function order.rank_by_name(by_name)
   local names = native.keys(by_name)
   for index, name in ipairs(names) do ranks[by_name[name]] = index - #names - 1 end
-end
-
-local NO_KEYS, LEADS_ON = {}, { table = true, ["function"] = true }
-local HAS_IDENTITY = { table = true, ["function"] = true, userdata = true }
-
----The keys of a table that are no plain value, or that hold a table or a function; in order. Most tables have none.
----@param t table
----@return any[]
-function order.branches(t)
-  local found
-  for key, value in raw_next, t do
-    if LEADS_ON[type(value)] or HAS_IDENTITY[type(key)] then
-      found = found or {}
-      found[key] = true
-    end
-  end
-  return found and order.keys(found) or NO_KEYS
 end
 
 local function less(a, b) return a < b end

@@ -11,7 +11,7 @@ local text = require "lib.text"
 local sandbox = {}
 
 ---All that one load's code shares.
----@class ruleyard.Realm
+---@class ruleyard.Sandbox
 ---@field env table Its globals.
 ---@field builtins table<string, any> What those were before it ran.
 ---@field package table
@@ -22,12 +22,12 @@ local sandbox = {}
 ---@field prefabs table<string, { data: table?, build: function? }>
 ---@field born integer The age of the first thing that it made.
 
----@type ruleyard.Realm
+---@type ruleyard.Sandbox
 local current
 
 ---@param ... table
 ---@return table
-local function joined(...)
+local function merged(...)
   local all = {}
   for _, part in ipairs { ... } do
     for key, value in next, part do all[key] = value end
@@ -81,10 +81,10 @@ function globals.collectgarbage() return 0 end
 local libraries = {
   coroutine = tasks.coroutine,
   debug = { traceback = system.traceback },
-  math = joined(math, native.math),
+  math = merged(math, native.math),
   os = native.os,
-  string = joined(string, native.patterns, { gsub = text.gsub, format = native.format, rep = native.rep }),
-  table = joined(table, { sort = order.sort, move = native.move }),
+  string = merged(string, native.patterns, { gsub = text.gsub, format = native.format, rep = native.rep }),
+  table = merged(table, { sort = order.sort, move = native.move }),
   utf8 = utf8,
   json = native.globals.json,
 }
@@ -100,7 +100,7 @@ local RANKED_BY_NAME = {
 }
 
 local by_name = { ["~ipairs"] = ipairs {}, ["~codes"] = utf8.codes "", ["~lax codes"] = utf8.codes("", true) }
-for prefix, library in next, joined(libraries, { [""] = globals }) do
+for prefix, library in next, merged(libraries, { [""] = globals }) do
   for name, value in next, library do
     if type(value) == "function" and (native.age(value) == 0 or RANKED_BY_NAME[name]) then
       by_name[prefix .. "." .. name] = value
@@ -118,32 +118,32 @@ local function plain_assert(_, value, ...)
   error(select("#", ...) == 0 and "assertion failed!" or (...), 0)
 end
 
-local STRINGS = joined(getmetatable "")
+local STRINGS = merged(getmetatable "")
 
 ---@param world any The handle of the world.
----@return ruleyard.Realm
+---@return ruleyard.Sandbox
 function sandbox.open(world)
   local born = native.age {}
-  local env = joined(native.globals, globals, { world = world })
-  for _, name in ipairs(order.keys(libraries)) do env[name] = joined(libraries[name]) end
+  local env = merged(native.globals, globals, { world = world })
+  for _, name in ipairs(order.keys(libraries)) do env[name] = merged(libraries[name]) end
   env._G = env
-  env.assert = setmetatable(joined(asserts), { __call = plain_assert })
+  env.assert = setmetatable(merged(asserts), { __call = plain_assert })
   env.io = system.io()
   env.package = modules.package()
   local loaded = env.package.loaded
   for _, name in ipairs(STANDARD) do loaded[name] = env[name] end
   return {
-    env = env, builtins = joined(env), package = env.package, modules = loaded, preload = env.package.preload,
-    loading = {}, strings = joined(STRINGS, { __index = env.string }), prefabs = {}, born = born,
+    env = env, builtins = merged(env), package = env.package, modules = loaded, preload = env.package.preload,
+    loading = {}, strings = merged(STRINGS, { __index = env.string }), prefabs = {}, born = born,
   }
 end
 
----@param realm ruleyard.Realm
-function sandbox.enter(realm)
-  current = realm
-  modules.enter(realm)
-  system.stdout = realm.builtins.io.stdout
-  debug.setmetatable("", realm.strings)
+---@param entered ruleyard.Sandbox
+function sandbox.enter(entered)
+  current = entered
+  modules.enter(entered)
+  system.stdout = entered.builtins.io.stdout
+  debug.setmetatable("", entered.strings)
 end
 
 return sandbox

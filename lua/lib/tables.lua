@@ -29,10 +29,6 @@ function tables.freeze(t)
   return view
 end
 
----@param t table
----@return table
-function tables.thaw(t) return contents[t] or t end
-
 ---@param value any
 ---@return boolean
 local function is_plain(value) return type(value) == "table" and debug.getmetatable(value) == nil end
@@ -43,19 +39,19 @@ local function is_plain(value) return type(value) == "table" and debug.getmetata
 local function copy(value, copies)
   if not is_plain(value) then return value end
   if copies[value] then return copies[value] end
-  local twin = {}
-  copies[value] = twin
-  for _, key in ipairs(native.keys(value)) do twin[key] = copy(value[key], copies) end
-  return twin
+  local result = {}
+  copies[value] = result
+  for _, key in ipairs(native.keys(value)) do result[key] = copy(value[key], copies) end
+  return result
 end
 
 ---@param under table
 ---@param over table
-local function lay_over(under, over)
+local function overlay(under, over)
   for _, key in ipairs(native.keys(over)) do
     local value = rawget(over, key)
     if is_plain(value) and is_plain(under[key]) and value[1] == nil and under[key][1] == nil then
-      lay_over(under[key], value)
+      overlay(under[key], value)
     else
       under[key] = value
     end
@@ -70,22 +66,22 @@ function tables.instance_data(prefab, spawn)
   local data = {}
   local copied = copy(prefab or data, {})
   for _, key in ipairs(native.keys(copied)) do data[key] = rawget(copied, key) end
-  lay_over(data, spawn or {})
+  overlay(data, spawn or {})
   return setmetatable(data, debug.getmetatable(spawn) or debug.getmetatable(prefab))
 end
 
----Lets go of the handles of things that have gone, and returns the indexs of those that a script still holds.
+---Lets go of the handles of things that have gone, and returns the indexes of those that a script still holds.
 ---@param handles table<integer, any>
 ---@param side_tables table<integer, any>[] What else is kept by index.
----@param links table<integer, integer[]> For each index to let go of, the indexs that can be reached from it.
+---@param links table<integer, integer[]> For each index to let go of, the indexes that can be reached from it.
 ---@return table<integer, boolean>
 function tables.release_handles(handles, side_tables, links)
-  local belongings, held = native.weak_keys(), native.weak_values()
+  local side_values, held = native.weak_keys(), native.weak_values()
   local function pack(index)
     local kept = { reached = {} }
     for i, other in ipairs(links[index]) do kept.reached[i] = handles[other] or held[other] end
     for i, side_table in ipairs(side_tables) do kept[i], side_table[index] = side_table[index], nil end
-    belongings[handles[index]], held[index] = kept, handles[index]
+    side_values[handles[index]], held[index] = kept, handles[index]
   end
   for index in next, links do
     if handles[index] then pack(index) end
@@ -95,7 +91,7 @@ function tables.release_handles(handles, side_tables, links)
   local wanted = {}
   for index, handle in next, held do
     handles[index], wanted[index] = handle, true
-    for i, side_table in ipairs(side_tables) do side_table[index] = belongings[handle][i] end
+    for i, side_table in ipairs(side_tables) do side_table[index] = side_values[handle][i] end
   end
   return wanted
 end

@@ -177,12 +177,12 @@ function tasks.wait_for(thing, event, timeout)
   local deadline = native.deadline(timeout, "wait_for")
   check_yieldable("wait_for")
   if native.await(thing, event, timeout) then return raw_yield(WAITING) end
-  local heard
-  local subscription = thing:once(event, function(...) heard = table.pack(...) end)
-  local happened = poll(deadline, function() return heard end)
+  local payload
+  local subscription = thing:once(event, function(...) payload = table.pack(...) end)
+  local happened = poll(deadline, function() return payload end)
   subscription:cancel()
   if not happened then return false end
-  return true, table.unpack(heard, 1, heard.n)
+  return true, table.unpack(payload, 1, payload.n)
 end
 
 return tasks

@@ -10,11 +10,6 @@ local find, gsub = native.patterns.find, native.substituter(function(t, key) ret
 
 local text = { find = find, gsub = gsub, gmatch = native.patterns.gmatch }
 
----Has a function that a save has put in the place of another show as that did.
----@param successor function
----@param old function
-function text.inherit(successor, old) native.numbers[successor] = native.numbers[old] or native.numbers[successor] end
-
 ---@param value any
 ---@return boolean
 local function describes_itself(value)

@@ -23,14 +23,11 @@ end
 ---@return boolean
 function why.bind(roots, name)
   local found, found_at, kept = nil, 0, false
-  heap.walk(roots, {
-    table = function() end,
-    cell = function(fn, at)
-      if debug.getupvalue(fn, at) ~= name then return end
-      kept = kept or holder ~= nil and debug.upvalueid(holder, index) == debug.upvalueid(fn, at)
-      found, found_at = fn, at
-    end,
-  })
+  heap.each_variable(roots, function(fn, at)
+    if debug.getupvalue(fn, at) ~= name then return end
+    kept = kept or holder ~= nil and debug.upvalueid(holder, index) == debug.upvalueid(fn, at)
+    found, found_at = fn, at
+  end)
   return not kept and found ~= nil and watch(found, found_at)
 end
 
@@ -74,7 +71,7 @@ function why.read() return holder and (select(2, debug.getupvalue(holder, index)
 ---@return table<string, boolean>
 function why.names(roots)
   local names = {}
-  heap.walk(roots, { table = function() end, cell = function(fn, at) names[debug.getupvalue(fn, at)] = true end })
+  heap.each_variable(roots, function(fn, at) names[debug.getupvalue(fn, at)] = true end)
   return names
 end
 

@@ -19,7 +19,7 @@ mod vm;
 pub use api::definitions::DEFINITIONS;
 pub use diagnostic::{Diagnostic, Fault};
 pub use engine::profile::{HandlerTime, Profile};
-pub use engine::report::{Changes, CombatReport, Interest, Report, What};
+pub use engine::report::{Changes, CombatReport, Interest, Report, StaleCode, What};
 pub use engine::setup::{Limits, Setup};
 pub use formats::data::Data;
 pub use formats::files::Files;

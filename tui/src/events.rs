@@ -68,15 +68,17 @@ fn rounded(value: &Data) -> Data {
     }
 }
 
-fn changed(Changes { changed, dropped, stale, .. }: &Changes) -> String {
+fn changed(Changes { changed, dropped, unapplied, stale, stale_code, .. }: &Changes) -> String {
     let mut parts = vec![if changed.is_empty() { "ok".to_owned() } else { changed.join(", ") }];
-    if !dropped.is_empty() {
-        parts.push(format!("dropped: {}", dropped.join(", ")));
+    for (heading, lines) in [("not applied", unapplied), ("dropped", dropped)] {
+        parts.extend((!lines.is_empty()).then(|| format!("{heading}: {}", lines.join(", "))));
     }
+    let mut places: Vec<_> = stale_code.iter().map(|code| format!("{}:{}", code.file, code.line)).collect();
+    places.dedup();
     match stale {
         0 => {}
-        1 => parts.push("1 callback still runs old code".into()),
-        _ => parts.push(format!("{stale} callbacks still run old code")),
+        1 => parts.push(format!("1 callback still runs old code: {}", places.join(", "))),
+        _ => parts.push(format!("{stale} callbacks still run old code: {}", places.join(", "))),
     }
     parts.join("; ")
 }

@@ -36,7 +36,7 @@ pub(crate) fn argument<T: Convert>(engine: &Engine, value: &Value, name: &str, w
 
 #[cold]
 fn wrong_value(engine: &Engine, value: &Value, name: &str, what: &str, fix: impl Into<Fix>) -> Error {
-    let problem = format!("{name}: `{what}` cannot be {}", engine.val(value).shown(&engine.world()));
+    let problem = format!("{name}: `{what}` cannot be {}", engine.val(value).display(&engine.world()));
     Diagnostic::new(problem).help(fix).into()
 }
 

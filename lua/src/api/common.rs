@@ -61,7 +61,7 @@ pub(super) fn make(call: Call) -> Result<Value> {
 pub(super) fn make_once<'a>(call: Call<'a>, new: NewThing) -> Result<Value<'a>> {
     let world = call.world();
     let fits = |&id: &Id| {
-        new.options.0.iter().all(|(index, value)| schema(new.kind).read_option(&world, id, *index).means(value))
+        new.options.0.iter().all(|(index, value)| schema(new.kind).read_option(&world, id, *index).is_equivalent(value))
     };
     let found = world.held(call.id).filter(|&id| world.alive(id) && world.kind(id) == Some(new.kind)).find(fits);
     drop(world);

@@ -31,7 +31,7 @@ pub(super) fn register(lua: &Lua) {
     metatable.set_field("__index", lua.closure(read, &[&lua.function(cancel)]));
     metatable.set_field("__newindex", lua.function(write));
     let describe = lua.function(|frame| {
-        let text = hit_fields(&this(frame)?.hit).shown(&Engine::of(frame).world()).to_string();
+        let text = hit_fields(&this(frame)?.hit).display(&Engine::of(frame).world()).to_string();
         frame.give(text)
     });
     metatable.set_field("__tostring", describe);

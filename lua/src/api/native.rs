@@ -4,7 +4,7 @@ use ruleyard_runtime::DVec3;
 
 use super::{globals, handle, hit, modules, sensing, stdlib, vector, waiting};
 use crate::engine::Engine;
-use crate::vm::{Function, Native, Table};
+use crate::vm::{Native, Table};
 
 const ERRORS_AND_LOG: [(&str, Native); 4] = [
     ("as_text", |frame| frame.give(Engine::of(frame).as_text(frame.get(0)))),
@@ -15,12 +15,8 @@ const ERRORS_AND_LOG: [(&str, Native); 4] = [
 
 const CLOCK: [(&str, Native); 1] = [("time", |frame| frame.give(Engine::of(frame).world().time()))];
 
-const VALUES: [(&str, Native); 6] = [
+const VALUES: [(&str, Native); 5] = [
     ("age", |frame| frame.give(frame.lua().age(&frame.get(0)))),
-    ("upvalue_age", |frame| match (frame.get(0).as_function(), frame.get(1).as_integer()) {
-        (Some(function), Some(index)) => frame.give(frame.lua().upvalue_age(function, index)?),
-        _ => frame.give(0_i64),
-    }),
     ("keys", |frame| frame.give(frame.lua().keys(&frame.table(0, "keys")?))),
     ("type", |frame| {
         let value = frame.get(0);
@@ -28,22 +24,6 @@ const VALUES: [(&str, Native); 6] = [
     }),
     ("weak_keys", |frame| frame.give(frame.lua().table_with_weak_keys())),
     ("weak_values", |frame| frame.give(frame.lua().table_with_weak_values())),
-];
-
-const CODE: [(&str, Native); 2] = [
-    ("definition", |frame| {
-        let program = Engine::of(frame).program();
-        let Some(function) = frame.get(0).as_function().and_then(Function::definition) else {
-            return frame.done();
-        };
-        frame.push(program.sources().function_name(&function.file, function.first_line))?;
-        frame.give(program.sources().function_hash(&function.file, function.first_line, function.last_line) as i64)
-    }),
-    ("still_written", |frame| {
-        let source = frame.get(0);
-        let hash = frame.get(1).as_integer().unwrap_or(0) as u64;
-        frame.give(Engine::of(frame).program().sources().holds(source.as_name().trim_start_matches('@'), hash))
-    }),
 ];
 
 pub(crate) fn bindings(engine: &Engine) -> Table<'_> {
@@ -55,7 +35,7 @@ pub(crate) fn bindings(engine: &Engine) -> Table<'_> {
     let native = lua.table();
     native.set_field("globals", globals::table(lua));
     stdlib::add_to(lua, &native);
-    for functions in [&ERRORS_AND_LOG[..], &CLOCK, &waiting::FUNCTIONS, &modules::FUNCTIONS, &VALUES, &CODE] {
+    for functions in [&ERRORS_AND_LOG[..], &CLOCK, &waiting::FUNCTIONS, &modules::FUNCTIONS, &VALUES] {
         native.set_functions(functions);
     }
     native.set_field("switching", lua.switching());

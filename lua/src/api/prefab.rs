@@ -35,7 +35,7 @@ pub(super) fn define(call: Call) -> Result<Value> {
     if call.engine.is_loading() {
         call.engine.note_if_late(&name);
     }
-    if !call.engine.is_dry_run() {
+    if !call.engine.is_dry_run() || call.engine.declaring_instance().is_none() {
         call.engine.define_prefab(name, options, data.as_ref(), build.as_ref());
     }
     Ok(Value::Nil)

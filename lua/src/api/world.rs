@@ -38,7 +38,7 @@ fn configure(call: Call) -> Result<Value> {
     let mut options = parse_options(call.engine, NewThing::new(Kind::World, Id::WORLD), &call.argument(0))?.options;
     if let Some(seed) = options.get(Kind::World, "seed") {
         let Some(seed) = i64::from_val(seed).ok().and_then(|seed| u64::try_from(seed).ok()) else {
-            return fail(format!("`seed` cannot be {}", seed.shown(&call.world())), "use a whole number, 0 or more");
+            return fail(format!("`seed` cannot be {}", seed.display(&call.world())), "use a whole number, 0 or more");
         };
         if !call.engine.is_loading() {
             return fail("`seed` cannot change during play", "configure it at the top level, or pass --seed");

@@ -16,8 +16,6 @@ pub(crate) struct NewThing<'a> {
     pub kind: Kind,
     pub holder: Id,
     pub name: Option<Arc<str>>,
-    /// Whether `name` is shared with others of its kind, so that only its code tells them apart.
-    pub generic: bool,
     /// What stands for its line, if no script's line made it alone.
     pub line: Option<u64>,
     pub options: Options,
@@ -28,11 +26,11 @@ pub(crate) struct NewThing<'a> {
 impl NewThing<'_> {
     pub fn new(kind: Kind, holder: Id) -> Self {
         let options = Options::default();
-        Self { kind, holder, name: None, generic: false, line: None, options, code: None, data: None }
+        Self { kind, holder, name: None, line: None, options, code: None, data: None }
     }
 
     pub fn called(self, name: &str) -> Self {
-        Self { name: Some(name.into()), generic: true, ..self }
+        Self { name: Some(name.into()), ..self }
     }
 
     pub fn with(mut self, option: &str, value: impl Into<Val>) -> Self {
@@ -121,10 +119,9 @@ impl Engine {
         }
         if recorded {
             let sources = &self.program().sources;
-            let NewThing { kind, holder, name, generic, options, line, code, .. } = new;
+            let NewThing { kind, holder, name, options, line, code, .. } = new;
             self.declaring.borrow_mut().add(Record {
                 holder,
-                unnamed: generic || name.is_none(),
                 line: line.or(origin.as_ref().map(|origin| sources.line_hash(origin))).unwrap_or(0),
                 code: code.map_or(0, |code| sources.code_hash(&code)),
                 options,

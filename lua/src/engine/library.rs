@@ -10,10 +10,8 @@ macro_rules! modules {
     };
 }
 
-static MODULES: [(&str, Chunk); 15] = modules!(
-    "order", "text", "tasks", "asserts", "modules", "system", "sandbox", "tables", "survey", "pairing", "merge",
-    "heap", "reload", "console", "why"
-);
+static MODULES: [(&str, Chunk); 11] =
+    modules!("order", "text", "tasks", "asserts", "modules", "system", "sandbox", "tables", "heap", "console", "why");
 
 impl Engine {
     pub(super) fn open_library(&self, native: &Table) -> Result<()> {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use ruleyard_runtime::{Id, Kind, Random, World};
 
-use super::{Declaration, Engine, Program, Record, Root};
+use super::{Declaration, Engine, PlayedModule, Program, Record, Root};
 use crate::diagnostic::Diagnostic;
 use crate::error::Result;
 use crate::formats::files::Files;
@@ -24,19 +24,25 @@ impl<'a> Loaded<'a> {
         &self.program
     }
 
-    pub fn sandbox(&self) -> &Value<'a> {
-        &self.roots[Root::Sandbox as usize]
+    pub fn chunks(&self) -> &Table<'a> {
+        self.roots[Root::Chunks as usize].as_table().expect("this root is a table")
     }
 }
 
 impl Engine {
     /// Compiles one of the scenario's files, or gives `None` if there is none.
-    fn compile(&self, name: &str, globals: &Table) -> Result<Option<Function<'_>>> {
+    pub fn compile(&self, name: &str, globals: &Table) -> Result<Option<Function<'_>>> {
         let Some(text) = self.program().files.read(name)? else { return Ok(None) };
         self.program_mut().sources.add(name, &text);
         let compile = |text: &str| self.lua.compile(&format!("@{name}"), text, globals);
         // The text as written comes first, since it is an error to assign to a constant.
         let chunk = compile(&text).and_then(|chunk| without_constants(&text).map_or(Ok(chunk), |text| compile(&text)));
+        if let Some(chunk) = chunk.as_ref().ok().filter(|_| self.setup.reloadable) {
+            self.table(Root::Chunks).set_field(name, chunk);
+            if self.is_loading() {
+                self.lua.watch_locals(chunk);
+            }
+        }
         chunk.map(Some).map_err(|error| {
             let diagnostic = self.locate(error);
             let help = diagnostic.help.clone().unwrap_or_else(|| syntax_help(&diagnostic).to_owned());
@@ -48,7 +54,9 @@ impl Engine {
     pub fn compile_module(&self, name: &Arc<str>, file: &str, globals: &Table) -> Result<Option<Function<'_>>> {
         let chunk = self.compile(file, globals)?;
         if chunk.is_some() && !self.is_loading() {
-            self.program_mut().played_modules.push((name.clone(), file.to_owned()));
+            let played = &mut self.program_mut().played_modules;
+            played.retain(|module| module.name != *name);
+            played.push(PlayedModule { name: name.clone(), file: file.into(), born: self.lua.next_age() });
         }
         Ok(chunk)
     }
@@ -80,8 +88,10 @@ impl Engine {
         self.call_library("lib.sandbox", "enter", &[&self.root(Root::Sandbox)]).map(drop)
     }
 
-    /// Runs the script, and the test file if there is one, against an empty world.
-    pub fn declare(&self) -> Result<Declaration> {
+    /// Runs the script, and the test file if there is one, against an empty world. `numbers` are
+    /// [planned](Self::plan_numbers).
+    pub fn declare(&self, numbers: &[i64]) -> Result<Declaration> {
+        self.plan_numbers(numbers);
         {
             let mut declaring = self.declaring.borrow_mut();
             declaring.loading = true;
@@ -117,21 +127,26 @@ impl Engine {
         self.table(Root::Tests).set_index(program.tests.len() as i64, body);
     }
 
-    /// Takes the files of a new load. A module that only play had required is required afresh if its text has changed.
-    pub fn take_files(&self, new: &Program) {
-        let mut program = self.program_mut();
-        let old = std::mem::replace(&mut program.files, new.files.clone());
-        program.sources = new.sources.clone();
-        program.late_prefabs = new.late_prefabs.clone();
-        for (module, file) in std::mem::take(&mut program.played_modules) {
-            match (old.read(&file), new.files.read(&file)) {
-                (Ok(before), Ok(Some(text))) if before.as_ref() == Some(&text) => {
-                    program.sources.add(&file, &text);
-                    program.played_modules.push((module, file));
-                }
-                _ => self.sandbox_table("modules").set_field(&module, Value::Nil),
+    /// Runs the chunk of a module that play has required, as a declaration of its own.
+    pub fn declare_module(&self, module: &PlayedModule, chunk: &Function) -> Result<Declaration> {
+        let random = Random::new(self.world().config().seed).keyed(&*module.name);
+        self.declaring.borrow_mut().open(random, None);
+        let ran = self.lua.call_script(chunk, &[&&*module.name, &&*module.file]).map(|result| {
+            if !result.is_nil() {
+                self.sandbox_table("modules").set_field(&module.name, result);
             }
-        }
+        });
+        self.end_declaration(ran)
+    }
+
+    /// Takes the files of a new load, with the modules that are still play's own.
+    pub fn take_files(&self, new: &Loaded, played_modules: Vec<PlayedModule>) {
+        let mut program = self.program_mut();
+        program.files = new.program.files.clone();
+        program.sources = new.program.sources.clone();
+        program.late_prefabs = new.program.late_prefabs.clone();
+        program.played_modules = played_modules;
+        self.set_root(Root::Chunks, new.chunks());
     }
 }
 

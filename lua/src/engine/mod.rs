@@ -15,6 +15,7 @@ mod library;
 mod load;
 mod log;
 mod names;
+mod numbering;
 mod pile;
 pub(crate) mod profile;
 mod program;
@@ -40,12 +41,12 @@ use ruleyard_runtime::{Id, World};
 pub(crate) use declare::NewThing;
 pub(crate) use dispatch::{Context, WaitRequest};
 pub(crate) use load::Loaded;
-pub(crate) use program::Program;
+pub(crate) use program::{PlayedModule, Program};
 pub(crate) use record::{Declaration, Record};
 pub(crate) use roots::{Root, side_index};
 pub(crate) use searches::TimeOut;
 pub(crate) use snapshot::Snapshot;
-pub(crate) use sources::{SourceLine, hash_text};
+pub(crate) use sources::{FunctionHeader, SourceLine, Sources, hash_text};
 pub(crate) use spawn::{Instance, SpawnRequest};
 
 use crate::diagnostic::Diagnostic;
@@ -71,7 +72,7 @@ pub(crate) struct Engine {
     program: RefCell<Program>,
     declaring: RefCell<Declaring>,
     /// The objects spawned in play, for reload.
-    instances: RefCell<Vec<Instance>>,
+    instances: RefCell<Vec<Rc<Instance>>>,
     calls: RefCell<Calls>,
     reports: RefCell<Vec<Report>>,
     /// The limit that the work under way has passed.
@@ -110,6 +111,7 @@ impl Engine {
         });
         engine.lua.set_owner(Rc::<Self>::downgrade(&engine));
         engine.set_root(Root::Waiting, engine.lua.table());
+        engine.set_root(Root::Numbers, engine.lua.table_with_weak_keys());
         engine.open_library(&bindings(&engine))?;
         Ok(engine)
     }

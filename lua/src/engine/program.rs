@@ -14,6 +14,15 @@ use crate::formats::data::Data;
 use crate::formats::files::Files;
 use crate::schema::options::Options;
 
+/// A module that was first required during play.
+#[derive(Clone)]
+pub(crate) struct PlayedModule {
+    pub name: Arc<str>,
+    pub file: Arc<str>,
+    /// The least age of what it made.
+    pub born: i64,
+}
+
 #[derive(Clone)]
 pub(crate) struct Program {
     pub(super) files: Files,
@@ -27,8 +36,7 @@ pub(crate) struct Program {
     pub(super) sampled_origins: FxHashMap<Id, SourceLine>,
     /// The stream of `math.random` during play.
     pub(super) random: Random,
-    /// The modules first required during play, each with its file.
-    pub(super) played_modules: Vec<(Arc<str>, String)>,
+    pub(super) played_modules: Vec<PlayedModule>,
     pub(super) tuned: bool,
     asked_seed: Option<u64>,
     results: Option<Vec<(String, Data)>>,
@@ -92,6 +100,15 @@ impl Program {
             self.origins.resize(id.index() + 1, None);
         }
         self.origins[id.index()] = origin;
+    }
+
+    /// Gives each origin the number that its line has after a save.
+    pub fn move_origins(&mut self, number: impl Fn(&SourceLine) -> u32) {
+        self.origins.iter_mut().flatten().for_each(|origin| origin.number = number(origin));
+    }
+
+    pub fn played_modules(&self) -> &[PlayedModule] {
+        &self.played_modules
     }
 
     /// Notes that `tuning` has been called, and says whether it had been before.

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::SourceLine;
 use super::names::ForwardReference;
+use super::numbering::Numbering;
 use super::report::Report;
 use crate::schema::options::Options;
 
@@ -17,8 +18,6 @@ pub(crate) struct Record {
     pub kind: Kind,
     pub holder: Id,
     pub name: Arc<str>,
-    /// Whether it matches by its code, and not by its path.
-    pub unnamed: bool,
     /// A hash of the line that made it.
     pub line: u64,
     /// A hash of the text of its function, or 0.
@@ -38,7 +37,6 @@ impl Record {
             kind,
             holder: Id::WORLD,
             name: name.into(),
-            unnamed: false,
             line: 0,
             code: 0,
             options: Options::default(),
@@ -56,6 +54,8 @@ pub(crate) struct Declaration {
     pub records: Vec<Record>,
     /// Log lines that are held back, since the load may yet fail.
     pub logs: Vec<Report>,
+    /// The number that `tostring` gave each of its values, in the order in which it showed them.
+    pub numbers: Vec<i64>,
 }
 
 /// The top level, or a prefab's function.
@@ -69,7 +69,8 @@ struct Scope {
 #[derive(Default)]
 pub(super) struct Declaring {
     scopes: Vec<Scope>,
-    declaration: Declaration,
+    pub(super) declaration: Declaration,
+    pub(super) numbering: Option<Numbering>,
     records: FxHashMap<Id, usize>,
     pub(super) forward_references: Vec<ForwardReference>,
     /// Whether the top level is running.

@@ -1,5 +1,6 @@
 //! What a host tells its caller.
 
+use std::fmt;
 use std::sync::Arc;
 
 use ruleyard_runtime::{CombatEntry, EventKind, Happening, Id, World};
@@ -138,8 +139,38 @@ pub struct Changes {
     pub changed: Vec<String>,
     /// Each value that play had made, and that an edit replaced.
     pub dropped: Vec<String>,
+    /// Each edit that has had no effect on the live run, with the reason.
+    pub unapplied: Vec<String>,
     /// How many callbacks still run code that the files no longer hold.
     pub stale: usize,
+    /// Where that code is, by file and line. The list stops at 200 functions.
+    pub stale_code: Vec<StaleCode>,
+}
+
+/// A function that still runs as it was before a save.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub struct StaleCode {
+    /// Its file.
+    pub file: String,
+    /// The line on which it starts; if it has been removed, the one on which it last did.
+    pub line: u32,
+    /// What the text calls it, if anything.
+    pub name: Option<String>,
+    /// Why it could not take its new code, such as `it is in the middle of a wait`.
+    pub reason: String,
+    /// How many callbacks run it.
+    pub count: usize,
+}
+
+impl fmt::Display for StaleCode {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{} {}", self.file, self.line, self.name.as_deref().unwrap_or("a function"))?;
+        if self.count > 1 {
+            write!(f, " (×{})", self.count)?;
+        }
+        write!(f, ": {}", self.reason)
+    }
 }
 
 /// An entry of the combat log, with what a reader needs beside it.

@@ -19,6 +19,8 @@ pub(crate) enum Root {
     Sandbox,
     /// The function of each of the program's tests.
     Tests,
+    /// The chunk of each of its files, by name, if the setup is reloadable.
+    Chunks,
     /// The coroutine of each handler that waits, by its token.
     Waiting,
     /// The coroutines that run handlers, which scripts must not resume.
@@ -28,8 +30,8 @@ pub(crate) enum Root {
     Modules,
     /// The table behind each read-only view.
     FrozenContents,
-    /// What the last good load declared, for the next reload.
-    Baseline,
+    /// What `tostring` shows in place of each value's address, and at index 1 the last number that was given out.
+    Numbers,
     /// What `ruleyard.c2a` is given.
     C2a,
     /// The expressions that have been compiled for reading, by their text.
@@ -40,8 +42,8 @@ pub(crate) enum Root {
 
 impl Root {
     /// Those that belong to one program.
-    pub(super) const OF_PROGRAM: [Self; 6] =
-        [Self::Handles, Self::Code, Self::Data, Self::SpawnData, Self::Sandbox, Self::Tests];
+    pub(super) const OF_PROGRAM: [Self; 7] =
+        [Self::Handles, Self::Code, Self::Data, Self::SpawnData, Self::Sandbox, Self::Tests, Self::Chunks];
 }
 
 pub(crate) fn side_index(id: Id) -> i64 {
@@ -100,17 +102,6 @@ impl Engine {
             self.store(Root::Data, id, &data);
             data
         })
-    }
-
-    /// The side tables by name, as `lib/reload.lua` takes them.
-    pub fn side_tables(&self) -> Table<'_> {
-        let all = self.lua.table();
-        let named =
-            [("handles", Root::Handles), ("code", Root::Code), ("data", Root::Data), ("spawn_data", Root::SpawnData)];
-        for (name, root) in named {
-            all.set_field(name, self.root(root));
-        }
-        all
     }
 
     /// The tables under which lies all that the console can reach. What has gone is left out, since how long it is

@@ -20,7 +20,7 @@ pub(crate) struct Snapshot {
     /// An estimate of all that it holds but the heap.
     own_bytes: usize,
     program: Program,
-    instances: Vec<Instance>,
+    instances: Vec<Rc<Instance>>,
     calls: Calls,
     reports: Vec<Report>,
     growth: Option<Growth>,

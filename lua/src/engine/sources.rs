@@ -30,8 +30,16 @@ struct Source {
     hashes: Vec<u64>,
     /// The hash of each function, by its first and last line.
     functions: FxHashMap<(u32, u32), u64>,
-    /// The name of the functions that start on a line.
-    function_names: FxHashMap<u32, Box<str>>,
+    /// Of each function, in the order of their ends.
+    headers: Vec<FunctionHeader>,
+}
+
+/// How the text introduces a function.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct FunctionHeader {
+    pub name: Option<Arc<str>>,
+    /// A hash of each token that leads up to it on its line.
+    pub prefix: Arc<[u64]>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -59,8 +67,12 @@ impl Sources {
         let lines: Vec<Box<str>> = text.lines().map(Into::into).collect();
         let hashes = lines.iter().map(|line| hash_text(line.trim())).collect();
         let functions = functions(text);
-        let function_names = functions.iter().filter_map(|it| Some((it.first_line, it.name?.into()))).collect();
-        let source = Source { name: name.into(), lines, hashes, functions: hash_functions(&functions), function_names };
+        let header = |function: &Function| FunctionHeader {
+            name: function.name.map(Into::into),
+            prefix: function.prefix.iter().copied().map(hash_text).collect(),
+        };
+        let headers = functions.iter().map(header).collect();
+        let source = Source { name: name.into(), lines, hashes, functions: hash_functions(&functions), headers };
         self.0.insert(source.name.clone(), Arc::new(source));
     }
 
@@ -94,23 +106,19 @@ impl Sources {
         hash().copied().unwrap_or(0)
     }
 
-    /// The [`function_hash`](Self::function_hash) of a function, but never 0.
+    /// The [`line_hash`](Self::line_hash) of each line of each file.
+    pub fn line_hashes(&self) -> impl Iterator<Item = (&Arc<str>, &[u64])> {
+        self.0.iter().map(|(name, source)| (name, &*source.hashes))
+    }
+
+    /// A hash of a function's text, less spaces and comments. It is never 0.
     pub fn code_hash(&self, function: &vm::Function) -> u64 {
-        function.definition().map_or(0, |it| self.function_hash(&it.file, it.first_line, it.last_line)) | 1
+        let hash = |it: vm::Definition| self.0.get(&*it.file)?.functions.get(&(it.first_line, it.last_line)).copied();
+        function.definition().and_then(hash).unwrap_or(0) | 1
     }
 
-    /// A hash of the code, less spaces and comments, of the function that starts and ends on these lines; or 0.
-    pub fn function_hash(&self, file: &str, first: u32, last: u32) -> u64 {
-        self.0.get(file).and_then(|source| source.functions.get(&(first, last))).copied().unwrap_or(0)
-    }
-
-    /// Whether a file still has a function with this [`function_hash`](Self::function_hash).
-    pub fn holds(&self, file: &str, hash: u64) -> bool {
-        hash == 0 || self.0.get(file).is_some_and(|source| source.functions.values().any(|&other| other == hash))
-    }
-
-    /// What the line on which a function starts calls it: `chase`, in `function chase()` or `chase = function()`.
-    pub fn function_name(&self, file: &str, line: u32) -> Option<&str> {
-        self.0.get(file)?.function_names.get(&line).map(|name| &**name)
+    /// The header of each function of a file, in the order of their ends.
+    pub fn headers(&self, file: &str) -> &[FunctionHeader] {
+        self.0.get(file).map_or(&[], |source| &source.headers)
     }
 }

@@ -37,6 +37,8 @@ impl SpawnRequest {
 pub(crate) struct Instance {
     pub request: SpawnRequest,
     pub records: Vec<Record>,
+    /// The least age of the Lua values that it made.
+    pub born: i64,
 }
 
 impl Engine {
@@ -59,22 +61,31 @@ impl Engine {
     }
 
     /// The objects spawned in play, if the setup is reloadable. Some may have gone.
-    pub fn instances(&self) -> Ref<'_, Vec<Instance>> {
+    pub fn instances(&self) -> Ref<'_, Vec<Rc<Instance>>> {
         self.instances.borrow()
     }
 
-    pub fn set_instances(&self, instances: Vec<Instance>) {
+    pub fn set_instances(&self, instances: Vec<Rc<Instance>>) {
         self.instances.replace(instances);
     }
 
-    /// Runs prefabs on a copy of the world, only to see what they declare. `work` is given the live world.
+    /// Runs prefabs or modules on a copy of the world and of its side tables, only to see what they declare. `work` is
+    /// given the live world.
     pub fn dry_run<R>(&self, work: impl FnOnce(&World) -> R) -> R {
+        const SIDE_TABLES: [Root; 3] = [Root::Handles, Root::Code, Root::Data];
+        let side_tables = SIDE_TABLES.map(|root| self.table(root));
+        for (root, table) in SIDE_TABLES.into_iter().zip(&side_tables) {
+            let copy = self.lua.table_with_capacity(table.len(), 0);
+            table.entries().for_each(|(index, value)| copy.set_object(index, value));
+            self.set_root(root, copy);
+        }
         let copy = self.world().clone();
         let live = self.world.replace(copy);
         self.declaring.borrow_mut().dry_run = true;
         let result = work(&live);
         self.declaring.borrow_mut().dry_run = false;
         self.world.replace(live);
+        SIDE_TABLES.into_iter().zip(side_tables).for_each(|(root, table)| self.set_root(root, table));
         result
     }
 
@@ -128,6 +139,7 @@ impl Engine {
         if self.is_declaring() {
             return self.build(&mut request, data);
         }
+        let born = self.lua.next_age();
         let (made, declaration) = self.declare_instance(&mut request, data)?;
         if self.setup.reloadable {
             self.store(Root::SpawnData, made.0, data);
@@ -137,7 +149,7 @@ impl Engine {
                 let room = instances.len();
                 instances.reserve(room);
             }
-            instances.push(Instance { request, records: declaration.records });
+            instances.push(Rc::new(Instance { request, records: declaration.records, born }));
         }
         Ok(made)
     }
@@ -173,16 +185,9 @@ impl Engine {
             Some(self.library_table("lib.tables", "instance_data", &[&own_data, &data])?)
         };
         let (name, line) = request.identity.clone().unwrap_or_else(|| (request.prefab.clone(), None));
-        let new = NewThing {
-            name: Some(name.clone()),
-            generic: line.is_some(),
-            line,
-            options,
-            data,
-            ..NewThing::new(Kind::Object, Id::WORLD)
-        };
+        let new = NewThing { name: Some(name.clone()), line, options, data, ..NewThing::new(Kind::Object, Id::WORLD) };
         let (id, handle) = self.make_as(new, true)?;
-        if name != request.prefab {
+        if name != request.prefab && !self.is_dry_run() {
             self.program_mut().aliases.insert(id, request.prefab.clone());
         }
         if let Some(record) = self.declaring.borrow_mut().record(id) {

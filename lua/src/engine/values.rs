@@ -40,7 +40,7 @@ impl Engine {
         let plain = |value: &Value| self.val_within(value, 0, &mut 1);
         let name = |key: &Value| match key {
             Value::String(name) => name.to_string_lossy().into_owned(),
-            other => plain(other).shown(&self.world()).to_string(),
+            other => plain(other).display(&self.world()).to_string(),
         };
         let entries = table.entries().take(MAX_ENTRIES);
         let mut fields: Vec<(Cow<str>, Val)> = entries.map(|(key, value)| (name(&key).into(), plain(&value))).collect();

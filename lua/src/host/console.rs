@@ -57,7 +57,7 @@ impl Host {
             &[&self.engine.root(Root::Sandbox), &lua.function(roots)],
         )?;
         let chunk = self.compile_line(line, &scope)?;
-        let run = self.engine.call_library("lib.console", "answering", &[&chunk, &lua.closure(answer, &[&line])])?;
+        let run = self.engine.call_library("lib.console", "handler", &[&chunk, &lua.closure(answer, &[&line])])?;
         self.engine.start(Id::WORLD, Context::Handler, &run, &[]);
         Ok(())
     }

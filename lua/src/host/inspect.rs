@@ -127,7 +127,7 @@ impl Host {
             Value::Function(_) => {
                 self.start_of(value).map_or("a function".into(), |line| format!("function at {line}"))
             }
-            other => self.engine.val(other).shown(&self.world()).to_string(),
+            other => self.engine.val(other).display(&self.world()).to_string(),
         }
     }
 
@@ -193,7 +193,7 @@ impl Host {
         values
             .iter()
             .filter(|(_, value)| !is_empty(value))
-            .map(|(name, value)| Field { name, value: value.shown(&world).to_string() })
+            .map(|(name, value)| Field { name, value: value.display(&world).to_string() })
             .collect()
     }
 

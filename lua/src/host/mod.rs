@@ -124,7 +124,7 @@ impl Host {
         let setup = engine.setup();
         let declare = |seed| {
             engine.swap_in_empty(setup.files.clone(), seed);
-            engine.lua().timed(|| engine.declare())
+            engine.lua().timed(|| engine.declare(&[]))
         };
         let mut declaration = declare(setup.seed.unwrap_or(setup.fallback_seed));
         let asked = engine.program().asked_seed().filter(|&seed| setup.seed.is_none() && seed != setup.fallback_seed);
@@ -135,7 +135,7 @@ impl Host {
         let declaration = declaration?;
         let logs = declaration.logs.clone();
         if setup.reloadable {
-            self.state.baseline = Some(Rc::new(engine.lua().timed(|| Baseline::first(engine, declaration))?));
+            self.state.baseline = Some(Rc::new(Baseline::first(engine, declaration)));
         }
         self.place_first_agent()?;
         engine.world_mut().settle();
@@ -233,7 +233,7 @@ impl Host {
             Input::Lua(line) => {
                 engine.trace_origin("lua", "the console ran", Some(&line), || self.run_console(line.clone()));
             }
-            Input::Reload(files) => engine.trace_origin("reload", why::SAVED, None, || self.reload(files)),
+            Input::Reload(files) => engine.trace_origin("reload", why::SAVED, None, || self.reload(&files)),
             Input::Say { channel, text } => {
                 let mut message = Message::new(channel, &text);
                 message.name = "console".into();
@@ -246,7 +246,7 @@ impl Host {
     }
 
     /// A limit that a reload passes fails that reload, and leaves the run as it was.
-    fn reload(&mut self, files: Files) {
+    fn reload(&mut self, files: &Files) {
         let halted = self.engine.replace_halt(None);
         let result = match &self.state.baseline {
             Some(baseline) => {

@@ -155,7 +155,7 @@ impl Host {
             return written.map_err(|error| at_function(error.into()));
         }
         let text = match value.as_number() {
-            Some(number) => Val::Float(number).shown(&self.world()).to_string(),
+            Some(number) => Val::Float(number).display(&self.world()).to_string(),
             None => engine.text_of(&value)?,
         };
         Ok(engine.world_mut().edit(id, |readout: &mut Readout| {

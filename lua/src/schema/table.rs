@@ -55,7 +55,7 @@ fn apply<K: Settings>(table: &[Opt<K>], mut settings: K, options: &Options, worl
         if *value == Val::Default {
             (option.copy)(&mut settings, &K::default());
         } else if let Err(fix) = (option.set)(&mut settings, value) {
-            return Err(Diagnostic::new(format!("`{}` cannot be {}", option.info.name, value.shown(world)))
+            return Err(Diagnostic::new(format!("`{}` cannot be {}", option.info.name, value.display(world)))
                 .help(fix)
                 .into());
         }

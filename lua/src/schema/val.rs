@@ -96,11 +96,11 @@ impl Val {
     }
 
     /// Whether two declarations mean the same. Integers and floats are one type.
-    pub fn means(&self, other: &Self) -> bool {
+    pub fn is_equivalent(&self, other: &Self) -> bool {
         match (self, other) {
-            (Self::List(a), Self::List(b)) => a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.means(b)),
+            (Self::List(a), Self::List(b)) => a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.is_equivalent(b)),
             (Self::Record(a), Self::Record(b)) => {
-                a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.0 == b.0 && a.1.means(&b.1))
+                a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.0 == b.0 && a.1.is_equivalent(&b.1))
             }
             (Self::Vector(a), list @ Self::List(_)) | (list @ Self::List(_), Self::Vector(a)) => {
                 super::convert::Convert::from_val(list) == Ok(*a)
@@ -122,17 +122,17 @@ impl Val {
             Self::Record(fields) => Data::Map(
                 fields.iter().map(|(name, value)| (Data::Text(name.to_string()), value.to_data(world))).collect(),
             ),
-            other => Data::Text(other.shown(world).to_string()),
+            other => Data::Text(other.display(world).to_string()),
         }
     }
 
     /// As a designer would write it, rounded for reading.
-    pub fn shown<'a>(&'a self, world: &'a World) -> Shown<'a> {
-        Shown(self, world)
+    pub fn display<'a>(&'a self, world: &'a World) -> ValDisplay<'a> {
+        ValDisplay(self, world)
     }
 }
 
-pub(crate) struct Shown<'a>(&'a Val, &'a World);
+pub(crate) struct ValDisplay<'a>(&'a Val, &'a World);
 
 fn write_number(f: &mut fmt::Formatter<'_>, number: f64) -> fmt::Result {
     match number.abs() {
@@ -142,7 +142,7 @@ fn write_number(f: &mut fmt::Formatter<'_>, number: f64) -> fmt::Result {
     }
 }
 
-impl fmt::Display for Shown<'_> {
+impl fmt::Display for ValDisplay<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         const MAX_ITEMS: usize = 8;
         const MAX_LETTERS: usize = 120;
@@ -153,14 +153,14 @@ impl fmt::Display for Shown<'_> {
         };
         match value {
             Val::List(items) => {
-                list(items.iter().take(MAX_ITEMS + 1).map(|item| item.shown(world).to_string()).collect())
+                list(items.iter().take(MAX_ITEMS + 1).map(|item| item.display(world).to_string()).collect())
             }
             Val::Record(fields) => {
-                list(fields.iter().map(|(name, value)| format!("{name} = {}", value.shown(world))).collect())
+                list(fields.iter().map(|(name, value)| format!("{name} = {}", value.display(world))).collect())
             }
             Val::Vector(vector) => {
                 let parts = vector.to_array().into_iter().take(if vector.z == 0.0 { 2 } else { 3 });
-                list(parts.map(|part| Val::Float(part).shown(world).to_string()).collect())
+                list(parts.map(|part| Val::Float(part).display(world).to_string()).collect())
             }
             Val::Nil => f.write_str("nil"),
             Val::Default => f.write_str("default"),

@@ -20,6 +20,7 @@ pub(super) enum Own {
     Xpcall,
     MessageHandler,
     Metatables,
+    KeptPool,
     LineVisitor,
     ErrorMetatable,
 }

@@ -27,6 +27,7 @@ mod key_list;
 mod lines;
 mod native;
 mod order;
+pub(crate) mod pool;
 mod raw;
 mod table;
 #[cfg(test)]

@@ -8,8 +8,7 @@ use smallvec::SmallVec;
 use super::anchor::Own;
 use super::heap::age_of;
 use super::raw::{self, Raw, THREAD_OFFSET, tag};
-use super::{Function, Lua, Table, ToLua, Value};
-use crate::error::Result;
+use super::{Lua, Table, ToLua, Value};
 
 /// What orders a key. It is good for as long as the [`Raw`] that it was made from.
 #[derive(Clone, Copy)]
@@ -77,21 +76,6 @@ impl Lua {
     pub fn age(&self, value: &Value) -> i64 {
         // SAFETY: `value` keeps it alive.
         unsafe { age(value.raw(self)) }
-    }
-
-    /// The age of the variable that is a Lua function's upvalue, from 1; 0 if there is none.
-    pub fn upvalue_age(&self, function: &Function, index: i64) -> Result<i64> {
-        let state = self.current.get();
-        let (tag::LUA_CLOSURE, Ok(index @ 1..=255)) = (function.raw(self).tag, i32::try_from(index)) else {
-            return Ok(0);
-        };
-        self.push(state, function)?;
-        // SAFETY: the id of a Lua function's upvalue is the block of that variable, which `function` keeps alive.
-        unsafe {
-            let id = mlua_sys::lua_upvalueid(state, -1, index);
-            self.pop(state);
-            Ok(if id.is_null() { 0 } else { age_of(id) as i64 })
-        }
     }
 
     /// What stands for the age of some functions, as keys: one written in C has none, and one that a save has put in

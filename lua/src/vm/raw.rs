@@ -9,6 +9,8 @@ use mlua_sys::lua_State;
 pub(super) const KEY_LISTS: i64 = 8;
 pub(super) const WEAK_METATABLES: i64 = 9;
 pub(super) const ANCHORS: i64 = 10;
+/// Also in `c/ruleyard.h`.
+pub(super) const CHUNK_LOCALS: i64 = 15;
 
 /// The tags of `lobject.h`. Nil has others too, for a slot that is empty.
 pub(super) mod tag {
@@ -26,6 +28,9 @@ pub(super) mod tag {
     pub const C_CLOSURE: u8 = 102;
     pub const USERDATA: u8 = 71;
     pub const THREAD: u8 = 72;
+    /// These two are no values to Lua code, but the collector follows them like any other.
+    pub const UPVALUE: u8 = 73;
+    pub const PROTOTYPE: u8 = 74;
 }
 
 #[repr(C)]

@@ -2,6 +2,11 @@
 
 mod console;
 mod instances;
+mod lists;
+mod maps;
+mod played_code;
+mod random;
+mod report;
 mod things;
 mod variables;
 

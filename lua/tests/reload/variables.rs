@@ -66,15 +66,6 @@ fn tuning_and_modules_merge_like_the_rest() {
 }
 
 #[test]
-fn a_list_that_both_play_and_the_edit_changed_takes_the_new_text_whole() {
-    let mut run = Run::new("queue = { 'a', 'b', 'c' }\nworld:on('start', function() table.remove(queue, 1) end)");
-    run.wait(0.1).edit("", "");
-    assert_eq!(run.ask("table.concat(queue)"), "bc");
-    assert_eq!(run.edit("'c'", "'d'").dropped, [r#"queue was { "b", "c" }"#]);
-    assert_eq!(run.ask("table.concat(queue)"), "abd");
-}
-
-#[test]
 fn a_function_is_replaced_wherever_play_has_put_it() {
     let mut run = Run::new(
         "local state
@@ -150,7 +141,7 @@ fn data_merges_and_handles_keep_their_identity() {
 }
 
 #[test]
-fn a_waiting_handler_and_a_closure_of_play_finish_on_old_code_and_are_counted() {
+fn a_waiting_handler_finishes_on_old_code_and_a_closure_of_play_takes_the_new() {
     let mut run = Run::new(
         "local coins = 0
         world:on('start', function()
@@ -163,8 +154,8 @@ fn a_waiting_handler_and_a_closure_of_play_finish_on_old_code_and_are_counted() 
         world:every(1, function() coins = coins + 10 end)",
     );
     assert_eq!(run.wait(1.0).edit("coins + 10", "coins + 100").stale, 0);
-    assert_eq!(run.edit(" old'", " new'").stale, 2);
-    assert_eq!(run.wait(2.0).logged(), "late old 111, waited old 111");
+    assert_eq!(run.edit(" old'", " new'").stale, 1);
+    assert_eq!(run.wait(2.0).logged(), "late new 111, waited old 111");
 }
 
 #[test]

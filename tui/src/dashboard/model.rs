@@ -67,6 +67,9 @@ pub enum Mode {
     Help {
         scroll: usize,
     },
+    SaveReport {
+        scroll: usize,
+    },
 }
 
 /// What drawing found out: where things are, for the mouse, and how far each list has scrolled.
@@ -79,7 +82,8 @@ pub struct Drawn {
     pub heights: PerPane<usize>,
     pub map: Rect,
     pub timeline: Rect,
-    pub help_overflow: usize,
+    /// How many lines of the help, or of a save's report, do not fit.
+    pub overflow: usize,
     pub cursor: Option<Position>,
 }
 

@@ -15,7 +15,9 @@ pub fn update(model: &mut Model, event: MouseEvent) -> Option<Command> {
     let at = Position::new(event.column, event.row);
     let target = model.drawn.targets.iter().rfind(|(area, _)| area.contains(at)).map(|(_, target)| target.clone());
     match event.kind {
-        MouseEventKind::Down(_) if matches!(model.mode, Mode::Help { .. }) => model.mode = Mode::Watching,
+        MouseEventKind::Down(_) if matches!(model.mode, Mode::Help { .. } | Mode::SaveReport { .. }) => {
+            model.mode = Mode::Watching;
+        }
         MouseEventKind::Down(button) => {
             model.drag = model.drawn.map.contains(at).then_some(at);
             model.scrubbing = button == MouseButton::Left && target == Some(Target::Timeline);
@@ -89,8 +91,8 @@ fn click_on_map(model: &Model, at: Position) -> Option<Command> {
 }
 
 fn wheel(model: &mut Model, target: &Target, at: Position, turn: isize) {
-    if let Mode::Help { scroll } = &mut model.mode {
-        *scroll = scroll.saturating_add_signed(turn).min(model.drawn.help_overflow);
+    if let Mode::Help { scroll } | Mode::SaveReport { scroll } = &mut model.mode {
+        *scroll = scroll.saturating_add_signed(turn).min(model.drawn.overflow);
         return;
     }
     match *target {

@@ -48,12 +48,17 @@ fn press(model: &mut Model, key: &str) -> Option<Command> {
     if key == "ctrl-c" {
         return act(model, Action::Quit);
     }
+    let page = usize::from(model.area.height.saturating_sub(4));
     match model.mode {
         Mode::Console => return press_in_console(model, key),
         Mode::Filter(_) => press_in_filter(model, key),
-        Mode::Help { ref mut scroll } => match keys::action_of(key) {
-            Some(Action::Up | Action::PageUp) => *scroll = scroll.saturating_sub(3),
-            Some(Action::Down | Action::PageDown) => *scroll = (*scroll + 3).min(model.drawn.help_overflow),
+        Mode::Help { ref mut scroll } | Mode::SaveReport { ref mut scroll } => match keys::action_of(key) {
+            Some(Action::Up) => *scroll = scroll.saturating_sub(3),
+            Some(Action::Down) => *scroll = (*scroll + 3).min(model.drawn.overflow),
+            Some(Action::PageUp) => *scroll = scroll.saturating_sub(page),
+            Some(Action::PageDown) => *scroll = (*scroll + page).min(model.drawn.overflow),
+            Some(Action::First) => *scroll = 0,
+            Some(Action::Last) => *scroll = model.drawn.overflow,
             _ => model.mode = Mode::Watching,
         },
         Mode::Watching => return act(model, keys::action_of(key)?),
@@ -103,7 +108,7 @@ fn edit(model: &mut Model, change: impl FnOnce(&mut Prompt)) {
                 query.position = None;
             }
         }
-        Mode::Watching | Mode::Help { .. } => {}
+        Mode::Watching | Mode::Help { .. } | Mode::SaveReport { .. } => {}
     }
 }
 
@@ -188,6 +193,7 @@ pub fn act(model: &mut Model, action: Action) -> Option<Command> {
             return release(model.keyboard.release_all());
         }
         Action::Help => model.mode = Mode::Help { scroll: 0 },
+        Action::SaveReport => model.mode = Mode::SaveReport { scroll: 0 },
         Action::Quit => model.quitting = true,
     }
     None

@@ -42,6 +42,12 @@ pub fn degrees(radians: f64) -> String {
     format!("{}°", number(radians.to_degrees()))
 }
 
+/// How many entries a list of a save's report has. One that is full ends with a line that counts the rest.
+pub fn save_count(lines: &[String]) -> String {
+    const MAX_ENTRIES: usize = 200;
+    if lines.len() > MAX_ENTRIES { format!("over {MAX_ENTRIES}") } else { lines.len().to_string() }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use ruleyard_lua::{Data, Diagnostic, Link, Report, What, push_json_line};
+use ruleyard_lua::{Data, Diagnostic, Link, Report, StaleCode, What, push_json_line};
 
 use crate::events::{clock, details};
 
@@ -97,7 +97,9 @@ fn fields(report: &Report) -> Fields {
             ("ok", Data::Bool(true)),
             ("changed", strings(&changes.changed)),
             ("dropped", strings(&changes.dropped)),
+            ("unapplied", strings(&changes.unapplied)),
             ("stale", count(changes.stale as u64)),
+            ("stale_code", Data::List(changes.stale_code.iter().map(stale_code).collect())),
         ]),
         What::Reload(Err(error)) => {
             fields.push(("ok", Data::Bool(false)));
@@ -111,6 +113,13 @@ fn fields(report: &Report) -> Fields {
         _ => {}
     }
     fields
+}
+
+fn stale_code(code: &StaleCode) -> Data {
+    let mut fields = vec![("file", string(&code.file)), ("line", count(code.line.into()))];
+    fields.extend(code.name.as_deref().map(|name| ("name", string(name))));
+    fields.extend([("count", count(code.count as u64)), ("reason", string(&code.reason))]);
+    Data::Map(fields.into_iter().map(|(name, value)| (string(name), value)).collect())
 }
 
 pub(super) fn problem(problem: &Diagnostic) -> Fields {

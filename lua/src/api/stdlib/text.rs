@@ -2,17 +2,15 @@
 //! the order in which they are first shown.
 
 use super::original;
+use crate::engine::Engine;
 use crate::error::Result;
 use crate::vm::{Frame, Lua, Native, Outcome, Table, Value};
 
 pub(super) fn add_to(lua: &Lua, native: &Table) {
-    // The number of each value, and at index 1 the last that was given out.
-    let numbers = lua.table_with_weak_keys();
     let functions: [(&str, &str, Native); 2] = [("_G", "tostring", to_string), ("string", "format", format)];
     for (library, name, function) in functions {
-        native.set_field(name, lua.closure(function, &[&original(lua, library, name), &numbers]));
+        native.set_field(name, lua.closure(function, &[&original(lua, library, name)]));
     }
-    native.set_field("numbers", numbers);
 }
 
 fn has_address(value: &Value) -> bool {
@@ -21,15 +19,7 @@ fn has_address(value: &Value) -> bool {
 
 /// What stands for the address of a value that has one.
 fn number_of(frame: Frame, value: &Value) -> String {
-    let number = frame.upvalue(1).as_table().map_or(0, |numbers| {
-        numbers.get(value).as_integer().unwrap_or_else(|| {
-            let number = numbers.get_index(1).as_integer().unwrap_or(0) + 1;
-            numbers.set_index(1, number);
-            numbers.set_object(value, number);
-            number
-        })
-    });
-    format!("0x{number:08x}")
+    format!("0x{:08x}", Engine::of(frame).number_of(value))
 }
 
 /// What `tostring` gives for a value that Lua would show by its address.

@@ -71,7 +71,7 @@ impl Reading {
     #[expect(clippy::eq_op, reason = "a value that holds NaN is unequal to itself")]
     fn is_same(&self, other: &Self) -> bool {
         let both_nan = || self.value != self.value && other.value != other.value;
-        self.mark == other.mark && (self.value.means(&other.value) || both_nan())
+        self.mark == other.mark && (self.value.is_equivalent(&other.value) || both_nan())
     }
 }
 
@@ -251,8 +251,8 @@ impl Engine {
         let is_list = |table: &&Table| table.len() > 0;
         let shown = match (&table, table.as_ref().filter(is_list)) {
             (_, Some(list)) => format!("a list of {}", list.len()),
-            (Some(table), _) => self.preview(&self.unfrozen(table)).shown(&self.world()).to_string(),
-            _ => probe.reading.value.shown(&self.world()).to_string(),
+            (Some(table), _) => self.preview(&self.unfrozen(table)).display(&self.world()).to_string(),
+            _ => probe.reading.value.display(&self.world()).to_string(),
         };
         let before = std::mem::replace(&mut probe.shown, shortened(&shown).to_string());
         Some(format!("{before} → {}", probe.shown))

@@ -75,7 +75,7 @@ fn a_function_has_the_lines_that_lua_gives_it() {
 }
 
 #[test]
-fn a_function_has_the_name_of_the_first_on_its_line() {
+fn a_function_has_the_name_that_it_is_declared_by_or_assigned_to() {
     let names = |source| functions(source).iter().map(|it| it.name.unwrap_or("-")).collect::<Vec<_>>().join(" ");
     assert_eq!(
         names("function a() end\nlocal function b() end\nfunction M.c() end\nfunction M:d() end"),
@@ -83,7 +83,7 @@ fn a_function_has_the_name_of_the_first_on_its_line() {
     );
     assert_eq!(names("local a = function() end\nM.b=function() end\nt = { c = function() end }"), "a M.b c");
     assert_eq!(names("t[a] = function() end\nf(a == function() end)\nb =\nfunction() end"), "- - -");
-    assert_eq!(names("function a() b = function() end end\nf(function() function c() end end)"), "a a - -");
+    assert_eq!(names("function a() b = function() end end\nf(function() function c() end end)"), "b a c -");
     assert_eq!(names("f 'function a' --[[ function b ]] my_function = function() end"), "my_function");
 }
 

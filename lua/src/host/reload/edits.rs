@@ -1,11 +1,12 @@
 //! Applying to one live thing the options that were declared differently.
 
-use ruleyard_runtime::{DVec3, EPSILON, Kind, Room};
+use ruleyard_runtime::Kind;
 
+use super::notes::label;
+use super::relocate;
 use super::things::Merger;
 use crate::engine::Record;
 use crate::error::Result;
-use crate::schema::convert::Convert;
 use crate::schema::options::Options;
 use crate::schema::schema;
 use crate::schema::val::Val;
@@ -13,15 +14,17 @@ use crate::schema::val::Val;
 /// The writes that take a thing from one declaration to another.
 pub(super) fn differences(kind: Kind, old: &Options, new: &Options) -> Options {
     let mut edits = Options::default();
-    for (place, value) in &new.0 {
-        if !old.at(*place).is_some_and(|old| old.means(value)) && (*value != Val::Nil || old.at(*place).is_some()) {
-            edits.put(*place, value.clone());
+    for (index, value) in &new.0 {
+        if !old.at(*index).is_some_and(|old| old.is_equivalent(value))
+            && (*value != Val::Nil || old.at(*index).is_some())
+        {
+            edits.put(*index, value.clone());
         }
     }
     old.0
         .iter()
-        .filter(|(place, value)| new.at(*place).is_none() && *value != Val::Nil)
-        .for_each(|(place, _)| edits.put(*place, Val::Default));
+        .filter(|(index, value)| new.at(*index).is_none() && *value != Val::Nil)
+        .for_each(|(index, _)| edits.put(*index, Val::Default));
     if edits.0.is_empty() {
         return edits;
     }
@@ -52,56 +55,116 @@ fn imply_max_health(record: &Record, options: &mut Options) {
     }
 }
 
-/// Maps are drawn from the top, so rows added below move every declared place north. That is no edit of an object,
-/// which keeps its live place on the map. Returns that place.
-fn carried_by_map(merger: &Merger, record: &Record, old: &Record) -> Option<DVec3> {
-    if merger.growth.is_empty() || record.kind != Kind::Object {
-        return None;
+/// Says what an edit changes, or with a `reason` why it does not.
+fn report_edit(
+    merger: &mut Merger,
+    record: &Record,
+    old: &Record,
+    (index, value): &(usize, Val),
+    reason: Option<&str>,
+) {
+    let world = merger.engine.world();
+    let name = schema(record.kind).options[*index].name;
+    let mut report_edit = |field: &str, was: &Val, now: &Val| {
+        let edit = || {
+            let [was, now] = [was, now].map(|value| value.display(&world).to_string());
+            let values = if was == now { String::new() } else { format!(" {was} → {now}") };
+            format!("{} {name}{field}{values}", label(&world, record.id))
+        };
+        match reason {
+            Some(reason) => merger.notes.unapplied.add(|| format!("{}: {reason}", edit())),
+            None => merger.notes.changed.add(edit),
+        }
+    };
+    match (old.options.at(*index).unwrap_or(&Val::Default), value) {
+        (Val::Record(was), Val::Record(now))
+            if was.iter().map(|field| &field.0).eq(now.iter().map(|field| &field.0)) =>
+        {
+            let edited = was.iter().zip(now).filter(|(a, b)| !a.1.is_equivalent(&b.1));
+            edited.for_each(|(a, b)| report_edit(&format!(".{}", a.0), &a.1, &b.1));
+        }
+        (was, now) => report_edit("", was, now),
     }
-    let declared = |record: &Record| DVec3::from_val(record.options.get(Kind::Object, "pos")?).ok();
-    let Val::Thing(room) = *record.options.get(Kind::Object, "room")? else { return None };
-    let (world, shift) = (merger.engine.world(), DVec3::Y * *merger.growth.get(&room)?);
-    let live = world.pos(record.id)? + if world.room_of(record.id) == Some(room) { shift } else { DVec3::ZERO };
-    (declared(old)? + shift).abs_diff_eq(declared(record)?, EPSILON).then_some(live)
 }
 
-/// Says what an edit changes.
-fn tell(merger: &mut Merger, record: &Record, old: &Record, place: usize, value: &Val) {
-    let (world, schema) = (merger.engine.world(), schema(record.kind));
-    let (label, name, was) =
-        (merger.label(record.id), schema.options[place].name, old.options.at(place).unwrap_or(&Val::Default));
-    if let (Val::Record(was), Val::Record(now)) = (was, value)
-        && was.len() == now.len()
-        && was.iter().zip(now).all(|(a, b)| a.0 == b.0)
-    {
-        let edited = was.iter().zip(now).filter(|(a, b)| !a.1.means(&b.1));
-        return merger.changes.changed.extend(
-            edited.map(|(a, b)| format!("{label} {name}.{} {} → {}", a.0, a.1.shown(&world), b.1.shown(&world))),
-        );
+/// Says what is edited and what is lost of a thing that is about to be made afresh. `record` has its id as it still is.
+pub(super) fn report_recreation(merger: &mut Merger, record: &Record, old: &Record) {
+    let world = merger.engine.world();
+    if world.kind(record.id).is_none() {
+        return;
     }
-    let (before, after) = (was.shown(&world).to_string(), value.shown(&world).to_string());
-    merger.changes.changed.push(if before == after {
-        format!("{label} {name}")
+    let edits = differences(record.kind, &old.options, &record.options);
+    let is_fixed = |(index, _): &&(usize, Val)| schema(record.kind).options[*index].fixed;
+    if world.alive(record.id) {
+        edits.0.iter().for_each(|edit| report_edit(merger, record, old, edit, None));
+        for (index, _) in schema(record.kind).options.iter().enumerate().filter(|(_, option)| !option.hidden) {
+            if !matches!(schema(record.kind).options[index].name, "x" | "y" | "z" | "forward") {
+                report_loss(merger, record, old, index);
+            }
+        }
+        if let Some((index, _)) = edits.0.iter().find(is_fixed) {
+            let option = schema(record.kind).options[*index].name;
+            merger
+                .notes
+                .dropped
+                .add(|| format!("{} starts afresh, since its {option} is fixed", label(&world, record.id)));
+        }
+    } else if world.holder(record.id).is_some_and(|holder| world.alive(holder)) {
+        edits.0.iter().for_each(|edit| report_edit(merger, record, old, edit, None));
+        if !record.cancelled {
+            merger.notes.changed.add(|| format!("brought back {}", label(&world, record.id)));
+        }
+    } else if merger.placed.contains(&old.holder) {
+        edits.0.iter().for_each(|edit| report_edit(merger, record, old, edit, None));
     } else {
-        format!("{label} {name} {before} → {after}")
-    });
+        return edits
+            .0
+            .iter()
+            .for_each(|edit| report_edit(merger, record, old, edit, Some("play has destroyed what holds it")));
+    }
+    merger.placed.insert(old.id);
 }
 
 /// Says what play had made of an option that an edit replaces.
-fn tell_loss(merger: &mut Merger, record: &Record, old: &Record, place: usize) {
+fn report_loss(merger: &mut Merger, record: &Record, old: &Record, index: usize) {
     let (world, schema) = (merger.engine.world(), schema(record.kind));
-    let (name, played) = (schema.options[place].name, schema.read_option(&world, record.id, place));
+    let (name, played) = (schema.options[index].name, schema.read_option(&world, record.id, index));
     let is_from = |record: &Record| {
         let mut options = record.options.clone();
         imply_max_health(record, &mut options);
-        schema.as_declared(&world, &options, place).is_none_or(|declared| declared.means(&played))
+        schema.as_declared(&world, &options, index).is_none_or(|declared| declared.is_equivalent(&played))
     };
     if !matches!(played, Val::Nil | Val::Other(_) | Val::Cells(_) | Val::Outlines(_))
         && !is_from(old)
         && !is_from(record)
     {
-        merger.changes.dropped.push(format!("{} {name} was {}", merger.label(record.id), played.shown(&world)));
+        merger.notes.dropped.add(|| format!("{} {name} was {}", label(&world, record.id), played.display(&world)));
     }
+}
+
+/// Returns each option that could not be written, with the reason.
+fn write(merger: &mut Merger, record: &Record, edits: &Options) -> Vec<(usize, String)> {
+    let schema = schema(record.kind);
+    let write = |options: &Options| schema.edit(&mut merger.engine.world_mut(), record.id, options);
+    if write(edits).is_ok() {
+        return Vec::new();
+    }
+    // An edit may clash with a value that play has set. Then the whole declaration wins, or as much of it as can.
+    let mut whole = edits.clone();
+    let writable = record.options.0.iter().filter(|(index, _)| !schema.options[*index].fixed);
+    writable.for_each(|(index, value)| whole.put(*index, value.clone()));
+    if write(&whole).is_ok() {
+        let label = label(&merger.engine.world(), record.id);
+        merger
+            .notes
+            .dropped
+            .add(|| format!("{label} took all of its declared options, since the edit clashed with a live one"));
+        return Vec::new();
+    }
+    let refusal = |edit: &(usize, Val)| {
+        Some((edit.0, write(&Options([edit.clone()].into_iter().collect())).err()?.message.clone()))
+    };
+    edits.0.iter().rev().filter_map(refusal).collect()
 }
 
 /// `old` is the record that a living thing had; `given` is what a new one was made with. Returns whether any option
@@ -112,65 +175,32 @@ pub(super) fn apply(
     old: Option<&Record>,
     given: Option<&Options>,
 ) -> Result<bool> {
-    let (id, schema, engine) = (record.id, schema(record.kind), merger.engine);
+    let (id, engine) = (record.id, merger.engine);
     let none = Options::default();
     let mut edits = differences(record.kind, old.map(|old| &old.options).or(given).unwrap_or(&none), &record.options);
-    let height = || engine.world().get::<Room>(id).and_then(|room| room.extent()).map(|size| size.y);
-    let height_before = height();
-    if let Some(old) = old {
-        let carried = carried_by_map(merger, record, old);
-        if carried.is_some() {
-            edits.remove(Kind::Object, "pos");
-        }
-        edits.0.iter().for_each(|(place, value)| tell(merger, record, old, *place, value));
+    let carried = old.and_then(|old| relocate::carry_if_unmoved(merger, record, old, &mut edits));
+    let reported = if old.is_some() { edits.clone() } else { Options::default() };
+    if let Some(old) = old.filter(|_| !edits.0.is_empty()) {
         imply_max_health(record, &mut edits);
-        edits.0.iter().for_each(|(place, _)| tell_loss(merger, record, old, *place));
-        if let Some(pos) = carried {
-            edits.fill(Kind::Object, "pos", pos.into());
-        }
-        if record.kind == Kind::Object && edits.get(Kind::Object, "room").is_some() {
-            super::relocate::declared_place(record).0.into_iter().for_each(|(place, value)| edits.put(place, value));
+        relocate::complete_move(merger, record, &mut edits);
+        edits.0.iter().for_each(|(index, _)| report_loss(merger, record, old, *index));
+    }
+    if let Some(pos) = carried {
+        edits.fill(Kind::Object, "pos", pos.into());
+    }
+    let refusals = if edits.0.is_empty() { Vec::new() } else { write(merger, record, &edits) };
+    if let Some(old) = old {
+        for edit in &reported.0 {
+            let refusal = refusals.iter().find(|(index, _)| *index == edit.0);
+            report_edit(merger, record, old, edit, refusal.map(|(_, reason)| &**reason));
         }
     }
-    let write = |options: &Options| schema.edit(&mut engine.world_mut(), id, options);
-    // An edit may clash with a value that play has set. Then the whole declaration wins, or as much of it as can.
-    if !edits.0.is_empty() && write(&edits).is_err() {
-        let mut whole = edits.clone();
-        record
-            .options
-            .0
-            .iter()
-            .filter(|(place, _)| !schema.options[*place].fixed)
-            .for_each(|(place, value)| whole.put(*place, value.clone()));
-        if write(&whole).is_ok() {
-            merger.changes.dropped.push(format!(
-                "{} took all of its declared options, since the edit clashed with a live one",
-                merger.label(id)
-            ));
-        } else {
-            for error in
-                edits.0.iter().rev().filter_map(|edit| write(&Options([edit.clone()].into_iter().collect())).err())
-            {
-                merger.changes.dropped.push(format!(
-                    "an edit of {} was not applied: {}",
-                    merger.label(id),
-                    error.message
-                ));
-            }
-        }
+    if record.cancelled && old.is_some() {
+        merger.notes.changed.add(|| format!("cancelled {}", label(&engine.world(), id)));
     }
-    merger.growth.extend(height().zip(height_before).filter(|(now, was)| now != was).map(|(now, was)| (id, now - was)));
-    if old.is_some_and(|old| old.code != record.code) {
-        let restarts = record.kind == Kind::Task;
-        if restarts {
-            engine.drop_waiters(|owner| owner == id)?;
-            engine.world_mut().restart(id)?;
-        }
-        merger.changes.changed.push(format!(
-            "{} {}",
-            if restarts { "restarted" } else { "the code of" },
-            merger.label(id)
-        ));
+    if old.is_some_and(|old| old.blocked != record.blocked) {
+        let verb = if record.blocked { "blocked" } else { "unblocked" };
+        merger.notes.changed.add(|| format!("{verb} {}", label(&engine.world(), id)));
     }
     let mut world = engine.world_mut();
     if record.blocked != old.is_some_and(|old| old.blocked) {

@@ -19,6 +19,7 @@
 /* Slots of the registry, as in `raw.rs`. */
 #define KEY_LISTS 8
 #define WEAK_METATABLES 9
+#define CHUNK_LOCALS 15
 
 #define registry_slot(g, slot) luaH_getint(hvalue(&(g)->l_registry), slot)
 
@@ -30,6 +31,7 @@
 #if defined(lvm_c)
 #include "tables.h"
 #include "vectors.h"
+#include "locals.h"
 
 /* Strings compare by their bytes, whatever the locale. */
 #undef strcoll
@@ -39,6 +41,7 @@
 #if defined(lapi_c)
 #include "tables.h"
 #include "primitives.h"
+#include "closures.h"
 #endif
 
 #if defined(ltablib_c)

@@ -6,7 +6,9 @@ mod timeline;
 
 use std::time::Instant;
 
-use ruleyard_lua::Diagnostic;
+use std::sync::Arc;
+
+use ruleyard_lua::{Changes, Diagnostic};
 
 pub use map::{Camera, Ground, Label, MapFrame, Marker, Patch, Pixel};
 pub use rows::*;
@@ -45,6 +47,7 @@ pub struct Frame {
     /// How many ticks the profile has timed, and their seconds.
     pub profiled: (u64, f64),
     pub problem: Option<Problem>,
+    pub last_save: Option<Arc<Save>>,
     pub transcript: Vec<Exchange>,
     /// A console line, and the whole lines that would complete it.
     pub completions: (String, Vec<String>),
@@ -120,6 +123,13 @@ pub enum Tone {
 pub struct Problem {
     pub headline: &'static str,
     pub diagnostic: Diagnostic,
+}
+
+/// A save that was merged into the run.
+#[derive(Debug)]
+pub struct Save {
+    pub time: f64,
+    pub changes: Changes,
 }
 
 /// A key that the scenario listens for.

@@ -121,8 +121,12 @@ fn overview(world: &World, history: &History) -> Frame {
         key: key.to_string(),
         label: label.as_deref().map(str::to_owned),
     };
-    let mut frame =
-        Frame { shown: shown.collect(), keys: world.bound_keys().into_iter().map(key).collect(), ..Frame::default() };
+    let mut frame = Frame {
+        shown: shown.collect(),
+        keys: world.bound_keys().into_iter().map(key).collect(),
+        last_save: history.last_save.clone(),
+        ..Frame::default()
+    };
     frame.status.title = world.config().title.as_deref().map(str::to_owned);
 
     let objects = world.list(Kind::Object);

@@ -12,10 +12,11 @@ mod traces;
 
 use std::collections::VecDeque;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use ruleyard_lua::{Diagnostic, Follower, Host, Report, What};
 
-use super::frame::{CombatRow, EventRow, Tone};
+use super::frame::{CombatRow, EventRow, Save, Tone};
 use crate::events::details;
 use combat_totals::CombatTotals;
 use log::Log;
@@ -34,6 +35,7 @@ pub struct History {
     pub traces: Traces,
     /// The times of the last good reloads.
     pub reloads: VecDeque<f64>,
+    pub last_save: Option<Arc<Save>>,
     /// The first error in a handler since the last good save.
     pub unfixed: Option<Rc<Diagnostic>>,
     /// The last tick in which a handler failed, and its first error.
@@ -121,7 +123,10 @@ impl History {
                 self.unfixed.get_or_insert_with(|| error.clone());
                 self.last_error = Some((tick, error));
             }
-            What::Reload(Ok(_)) => self.reloaded(report.time),
+            What::Reload(Ok(changes)) => {
+                self.last_save = Some(Arc::new(Save { time: report.time, changes: changes.clone() }));
+                self.reloaded(report.time);
+            }
             What::End { results, .. } => {
                 let results: Vec<_> = results.iter().map(|(name, value)| format!("{name} {}", brief(value))).collect();
                 self.results = clipped(results.join(", "));

@@ -3,11 +3,12 @@
 use std::collections::VecDeque;
 use std::time::Instant;
 
-use ruleyard_lua::{Diagnostic, Event, Host, Report, What};
+use ruleyard_lua::{Changes, Diagnostic, Event, Host, Report, What};
 
 use crate::dashboard::frame::{Exchange, Notice, Problem, Tone};
 use crate::dashboard::history::{History, clipped};
-use crate::events::{clock, details};
+use crate::dashboard::words::save_count;
+use crate::events::clock;
 
 const MAX_EXCHANGES: usize = 12;
 const FAILED_RELOAD: &str = "Reload failed: the old rules run on";
@@ -87,10 +88,7 @@ impl Feedback {
             // An old save says nothing of the files as they are now.
             What::Reload(Ok(_)) if again => self.loads += 1,
             _ if again => {}
-            What::Reload(Ok(_)) => {
-                let text = clipped(details(&report));
-                return self.reloaded("reloaded", if text == "ok" { String::new() } else { text });
-            }
+            What::Reload(Ok(changes)) => return self.saved(&changes),
             What::Reload(Err(diagnostic)) => {
                 self.announce(Tone::Bad, "reload failed", diagnostic.place().unwrap_or_default());
                 self.show(FAILED_RELOAD, diagnostic);
@@ -99,6 +97,22 @@ impl Feedback {
             _ => {}
         }
         PaceEffect::None
+    }
+
+    /// The end of a long header is cut off, so what needs a look comes first, as counts.
+    fn saved(&mut self, changes: &Changes) -> PaceEffect {
+        let counts = [
+            (save_count(&changes.unapplied), "not applied"),
+            (save_count(&changes.dropped), "dropped"),
+            (changes.stale.to_string(), "stale"),
+        ];
+        let counts = counts.into_iter().filter(|(count, _)| count != "0");
+        let warnings: Vec<_> = counts.map(|(count, what)| format!("{count} {what}")).collect();
+        let effect = self.reloaded("reloaded", clipped([&*warnings, &changes.changed].concat().join(", ")));
+        if let Some(notice) = self.notice.as_mut().filter(|_| !warnings.is_empty()) {
+            notice.tone = Tone::Warning;
+        }
+        effect
     }
 
     fn reloaded(&mut self, what: &str, detail: String) -> PaceEffect {

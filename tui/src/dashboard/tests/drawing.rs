@@ -1,15 +1,16 @@
 //! The view alone, drawn from a hand-made frame.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use insta::assert_snapshot;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::style::Color;
-use ruleyard_lua::Diagnostic;
+use ruleyard_lua::{Changes, Diagnostic};
 
 use super::{render, sample, text_of};
-use crate::dashboard::frame::{Frame, Problem};
+use crate::dashboard::frame::{Frame, Problem, Save};
 use crate::dashboard::layout::Layout;
 use crate::dashboard::model::{Mode, Model};
 use crate::dashboard::pane::Pane;
@@ -41,7 +42,12 @@ fn every_screen(name: &str, theme: Theme, width: u16, height: u16) -> Vec<Buffer
     model.theme = theme;
     model.console.prompt.insert(name);
     let mut screens = Vec::new();
-    for mode in [Mode::Console, Mode::Filter(Prompt::holding(name)), Mode::Help { scroll: 0 }, Mode::Watching] {
+    let mut changes = Changes::default();
+    changes.changed.push(format!("{name} range 8 → 12"));
+    model.frame.last_save = Some(Arc::new(Save { time: 1.0, changes }));
+    let overlays = [Mode::Help { scroll: 0 }, Mode::SaveReport { scroll: 0 }];
+    for mode in [Mode::Console, Mode::Filter(Prompt::holding(name))].into_iter().chain(overlays).chain([Mode::Watching])
+    {
         model.mode = mode;
         screens.push(render(&mut model));
     }

@@ -7,6 +7,7 @@ mod panes;
 mod panic;
 mod rig;
 mod sample;
+mod save_report;
 mod time;
 mod timeline;
 

@@ -3,6 +3,7 @@
 use ratatui::layout::{Position, Rect};
 use ratatui::style::Style;
 use ratatui::text::Line;
+use ruleyard_lua::Changes;
 use unicode_width::UnicodeWidthStr;
 
 use super::{Screen, list, text};
@@ -25,7 +26,7 @@ pub fn draw(screen: &mut Screen, area: Rect) {
             typing(screen, area, ":", &screen.model.console.prompt, "tab complete  ↑↓ history  esc close");
         }
         Mode::Filter(prompt) => typing(screen, area, "/", prompt, "enter keep  esc clear"),
-        Mode::Watching | Mode::Help { .. } => hints(screen, area),
+        Mode::Watching | Mode::Help { .. } | Mode::SaveReport { .. } => hints(screen, area),
     }
 }
 
@@ -72,6 +73,9 @@ fn suggestions(model: &Model) -> Vec<Action> {
     }
     if status.work.is_some() || model.frame.problem.is_some() {
         actions.push(Action::Dismiss);
+    }
+    if model.frame.last_save.as_ref().is_some_and(|save| save.changes != Changes::default()) {
+        actions.push(Action::SaveReport);
     }
     actions.push(stop_or_go);
     if status.tick < model.frame.timeline.latest {

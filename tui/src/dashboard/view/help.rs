@@ -22,8 +22,8 @@ pub fn draw(screen: &mut Screen, scroll: usize) {
     let height = longest.min(whole.height.into()) as u16 + 2;
     let area = whole.centered(Constraint::Length(width), Constraint::Length(height));
 
-    screen.drawn.help_overflow = longest.saturating_sub(usize::from(area.height) - 2);
-    let title = if screen.drawn.help_overflow > 0 { "Keys (↓ for more)" } else { "Keys" };
+    screen.drawn.overflow = longest.saturating_sub(usize::from(area.height) - 2);
+    let title = if screen.drawn.overflow > 0 { "Keys (↓ for more)" } else { "Keys" };
     Clear.render(area, screen.buffer);
     let inside = border::panel(screen, area, title, screen.theme.accent());
     for (at, lines) in columns.into_iter().enumerate() {

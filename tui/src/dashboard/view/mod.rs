@@ -16,6 +16,7 @@ mod objects;
 mod params;
 mod problem;
 mod profile;
+mod save_report;
 mod sensors;
 mod table;
 mod text;
@@ -75,8 +76,10 @@ pub fn draw(model: &Model, buffer: &mut Buffer) -> Drawn {
     console::draw(&mut screen, layout.console);
     timeline::draw(&mut screen, &layout);
     footer::draw(&mut screen, layout.footer);
-    if let Mode::Help { scroll } = model.mode {
-        help::draw(&mut screen, scroll);
+    match model.mode {
+        Mode::Help { scroll } => help::draw(&mut screen, scroll),
+        Mode::SaveReport { scroll } => save_report::draw(&mut screen, scroll),
+        _ => {}
     }
     screen.drawn
 }
