@@ -1,6 +1,7 @@
 //! The `ruleyard` command: runs scenarios, in a dashboard or headless.
 
 mod args;
+mod chain;
 mod cli;
 mod commands;
 mod dashboard;

@@ -7,6 +7,8 @@ mod keys;
 mod pty;
 #[path = "dashboard/timeline.rs"]
 mod timeline;
+#[path = "dashboard/why.rs"]
+mod why;
 
 use std::fs;
 use std::process::{Command, Stdio};

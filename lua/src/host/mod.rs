@@ -282,7 +282,9 @@ impl Host {
     pub fn finish(&mut self) {
         self.start();
         if !std::mem::replace(&mut self.state.ended, true) {
-            self.work(|host| host.announce(EventKind::Finish));
+            self.work(|host| {
+                host.engine.trace_origin("end", "the run ended", None, || host.announce(EventKind::Finish));
+            });
             let results = self.engine.program().results().unwrap_or_default().to_vec();
             self.engine.report(None, What::End { hash: self.hash(), results });
         }

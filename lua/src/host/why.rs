@@ -108,8 +108,11 @@ impl Host {
             facts.extend(trace.thing.is_none().then(|| Fact::clone(&Fact::untraced())));
             return Ok(facts);
         }
-        match trace.question.nth.and_then(|nth| trace.found.get(nth)).or(trace.found.last()) {
+        match trace.found.iter().nth_back(trace.question.later) {
             Some(found) => Ok(Fact::chain(std::slice::from_ref(found))),
+            None if trace.question.tick.is_some() => Err(Absence::Certain(Diagnostic::new(
+                "it has no cause in the run, since playing again does not give it",
+            ))),
             None => Err(self.absence(trace)),
         }
     }
@@ -168,7 +171,11 @@ impl Host {
             return Absence::Certain(Diagnostic::new(problem).help(format!("use one of: {}", valid.join(", "))));
         }
         let is_unheard = trace.thing.is_some_and(|(id, _)| self.world().subscribers(id, event).is_empty());
+        let last_edge = trace.thing.and_then(|(id, _)| self.world().cause_of_field(id, "active"));
         Absence::SoFar(match event {
+            _ if last_edge.is_some_and(|edge| edge.tick > self.tick() && edge.note.event == event.name()) => {
+                never.help("it is due in the next tick")
+            }
             EventKind::Rise | EventKind::Fall => {
                 never.help(format!("ask why of `{path}`, to see what keeps it as it is"))
             }

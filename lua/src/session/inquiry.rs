@@ -35,6 +35,8 @@ pub struct Inquiry {
     until: u64,
     /// All that the world had been given by then.
     entries: Vec<Entry>,
+    /// Whether the `finish` handlers had run too.
+    has_ended: bool,
     span: u64,
     lines_at: Option<u64>,
     pass: Option<Pass>,
@@ -69,6 +71,7 @@ impl Session {
             setup: self.timeline.setup.clone(),
             until,
             entries: entries.take_while(|entry| entry.when.due() <= until).cloned().collect(),
+            has_ended: self.host().has_ended() && until == self.host().tick(),
             span: FIRST_SPAN,
             lines_at: None,
             pass: None,
@@ -77,6 +80,11 @@ impl Session {
 }
 
 impl Inquiry {
+    /// The last tick that it concerns.
+    pub fn until(&self) -> u64 {
+        self.until
+    }
+
     /// How far the present stretch has come.
     pub fn progress(&self) -> Progress {
         let (done, first) = self.pass.as_ref().map_or((0, 0), |pass| (pass.tick - pass.first_tick, pass.first_tick));
@@ -176,6 +184,9 @@ impl Inquiry {
             }
             host.reports().for_each(drop);
             if pass.tick >= self.until {
+                if self.has_ended {
+                    host.finish();
+                }
                 return Some(host.finding(pass.first_tick == 0));
             }
             host.step();

@@ -335,6 +335,12 @@ impl Session {
         &self.timeline.host
     }
 
+    /// The script's folder, if it is read from a disk.
+    #[doc(hidden)]
+    pub fn folder(&self) -> Option<std::path::PathBuf> {
+        self.attempt.folder()
+    }
+
     /// Whether a recording is being played.
     pub fn is_playback(&self) -> bool {
         self.playback.is_some()

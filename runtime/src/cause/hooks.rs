@@ -131,8 +131,10 @@ impl World {
             self.keep_cause(subject, Aspect::Made, fact.clone());
             self.set_cause(Some(fact.clone()));
         }
-        if let Happening::Band(..) = what {
-            self.keep_cause(subject, Aspect::Banded, fact.clone());
+        match what {
+            Happening::Band(..) => self.keep_cause(subject, Aspect::Banded, fact.clone()),
+            Happening::Cross(_) => self.keep_cause(subject, Aspect::Crossed, fact.clone()),
+            _ => {}
         }
         self.queue_fact(subject, what.kind(), fact);
     }

@@ -35,6 +35,8 @@ pub(crate) enum Aspect {
     /// An object was given a velocity, an order or a key.
     Driven,
     Turned,
+    /// An object went through a portal.
+    Crossed,
     Lifetime,
     Hit,
     Banded,

@@ -9,7 +9,7 @@ use super::fact::newest;
 use super::words::short;
 use super::{Aspect, Cause, Causes};
 use crate::time::reached;
-use crate::{DVec3, Delay, Gate, Happening, Id, Kind, Operation, Timer, World};
+use crate::{DVec3, Delay, Gate, Happening, Id, Kind, Object, Operation, Timer, World};
 
 impl World {
     /// What last made or changed a thing's settings.
@@ -36,7 +36,11 @@ impl World {
             "band" => self.last_cause(id, Aspect::Banded),
             "elapsed" | "value" if kind == Kind::Timer => self.input_cause(id),
             "value" | "count" | "selected" | "state" if kind.is_signal() => self.last_cause(id, Aspect::Changed),
-            "pos" | "x" | "y" | "z" | "room" | "vel" if kind == Kind::Object => self.motion_cause(id),
+            "room" if kind == Kind::Object => {
+                let moves = self.carriers(id).map(|object| self.latest(object, &[Aspect::Crossed, Aspect::Placed]));
+                self.newest_or_made(id, moves)
+            }
+            "pos" | "x" | "y" | "z" | "vel" | "order" if kind == Kind::Object => self.motion_cause(id),
             "yaw" | "pitch" | "forward" if kind == Kind::Object => self.latest(id, &[Aspect::Turned, Aspect::Driven]),
             "parent" | "root" => self.last_cause(id, Aspect::Placed),
             "health" | "points" => self.last_cause(self.object_of(id).unwrap_or(id), Aspect::Hit),
@@ -183,10 +187,12 @@ impl World {
         self.carriers(id).any(|id| self.vel(id).is_some_and(|vel| vel != DVec3::ZERO))
     }
 
-    /// The motion of whichever of two things moves. If neither does, what last moved one.
+    /// The motion of whichever of two things moves, or stands where the player left it. Failing that, what last moved
+    /// one.
     pub(super) fn meeting_causes(&self, a: Id, b: Id) -> Causes {
-        let moving: Causes =
-            [a, b].into_iter().filter(|&id| self.is_moving(id)).map(|id| self.motion_cause(id)).collect();
+        let is_steered = |id| self.carriers(id).any(|id| self.node::<Object>(id).settings.steering.is_some());
+        let movers = [a, b].into_iter().filter(|&id| self.is_moving(id) || is_steered(id));
+        let moving: Causes = movers.map(|id| self.motion_cause(id)).collect();
         if moving.is_empty() { newest([a, b].map(|id| self.motion_cause(id))).into_iter().collect() } else { moving }
     }
 

@@ -92,6 +92,12 @@ impl World {
             detail: (!states.is_empty()).then(|| format!("as {}", states.join(", and ")).into()),
             ..Note::default()
         };
+        // What a handler writes reaches its readers in the next tick.
+        let is_unread = |&source: &Id| self.last_cause(source, Aspect::Changed).tick > self.tick();
+        if let Some(source) = self.sources(id).find(is_unread).filter(|_| self.followed_wire(id).is_none()) {
+            let now = self.state_words(source, self.signal(source).active);
+            note.detail = Some(format!("but {now}, which it reads in the next tick").into());
+        }
         match kind {
             Kind::Sensor | Kind::Scanner => note.remarks = self.near_misses(id),
             Kind::Portal if on && self.exit(id).is_none() => note.remarks.push("but it leads nowhere".to_owned()),

@@ -7,10 +7,10 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use ruleyard_lua::{Answer, Diagnostic, Event, Interest, Link, Plan, Question, Recording, Session, What, printable};
 use ruleyard_runtime::EPSILON;
-use unicode_width::UnicodeWidthStr;
 
 use super::run::ScenarioArgs;
 use crate::args::{DEFAULT_LENGTH, LoadArgs, values};
+use crate::chain::{Columns, doubt};
 use crate::events::{clock, details};
 use crate::headless::Format;
 use crate::{stderr, stdout};
@@ -54,7 +54,7 @@ pub(crate) fn run(args: &Args) -> Result<ExitCode, Diagnostic> {
     let mut notes = Vec::new();
     let until = play(&mut session, args.until, &mut notes);
     let answer = inquire(&mut session, question, until);
-    notes.extend(answer.differs_at.map(|tick| format!("played again, tick {tick} differs, so this may be untrue")));
+    notes.extend(answer.differs_at.map(doubt));
     if drawn_seed == Some(session.host().seed()) {
         notes.push(format!("to ask about this run again, add --seed {}", session.host().seed()));
     }
@@ -144,17 +144,11 @@ fn inquire(session: &mut Session, question: Question, until: u64) -> Answer {
 }
 
 fn as_text(links: &[Link]) -> String {
-    /// A longer title pushes its own detail along, and not all the others.
-    const MAX_TITLE_WIDTH: usize = 32;
-    let widths = links.iter().filter(|link| !link.detail.is_empty()).map(|link| printable(&link.title).width());
-    let width = widths.filter(|&width| width <= MAX_TITLE_WIDTH).max().unwrap_or(0);
-    let time_width = links.first().map_or(0, |link| clock(link.time).len());
+    let columns = Columns::of(links, usize::MAX);
     let mut text = String::new();
     for link in links {
-        let title = printable(&link.title);
-        let gap = " ".repeat(width.saturating_sub(title.width()));
-        let line = format!("{:>time_width$}  {title}{gap}  {}", clock(link.time), printable(&link.detail));
-        let remarks = link.remarks.iter().map(|remark| format!("{:time_width$}    {}", "", printable(remark)));
+        let line = format!("{}{}{}", columns.time(link), columns.title(link), printable(&link.detail));
+        let remarks = link.remarks.iter().map(|remark| " ".repeat(columns.indent() + 2) + &printable(remark));
         std::iter::once(line).chain(remarks).for_each(|line| text.extend([line.trim_end(), "\n"]));
     }
     text

@@ -1,10 +1,12 @@
 //! Loading a scenario for the first time, and waiting for a save for as long as that fails.
 
+use std::time::Instant;
+
 use crossbeam_channel::{Receiver, select};
 use ruleyard_lua::{Diagnostic, Fault, Watcher};
 
-use super::frame::{Frame, Problem};
-use super::request::Message;
+use super::frame::{Frame, Notice, Problem, Tone};
+use super::request::{Command, Message};
 use super::simulation::Simulation;
 use crate::launch::Launch;
 
@@ -26,14 +28,21 @@ pub fn load(
         let watcher = watcher.get_or_insert_with(Watcher::new);
         watcher.follow(std::slice::from_ref(&files));
         let problem = Problem { headline: "It does not load: save a fix to start", diagnostic: diagnostic.clone() };
-        let mut frame = Frame { problem: Some(problem), ..Frame::default() };
+        let mut frame = Frame { problem: Some(problem), folder: files.folder(), ..Frame::default() };
         frame.status.script.clone_from(&launch.title);
-        send(frame);
+        send(frame.clone());
         let saves = watcher.saves();
         loop {
             select! {
                 recv(messages) -> message => match message {
-                    Ok(message) => asked = Some(Message { command: None, ..message }),
+                    Ok(mut message) => {
+                        if let Some(Command::Failed(what, detail)) = message.command.take() {
+                            let notice = Notice { tone: Tone::Bad, what: what.into(), detail, made: Instant::now() };
+                            frame.status.notice = Some(notice);
+                            send(frame.clone());
+                        }
+                        asked = Some(message);
+                    }
                     Err(_) => return Err(diagnostic),
                 },
                 recv(saves) -> _ => if watcher.at_rest() { break },

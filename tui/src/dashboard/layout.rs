@@ -12,6 +12,8 @@ pub const MIN_SIZE: (u16, u16) = (40, 10);
 const MIN_SPLIT_SIZE: (u16, u16) = (64, 12);
 /// From this width there is a third column, and the two logs sit side by side.
 const WIDE: u16 = 150;
+/// With less left over, the other panes are tabs of one slot.
+const MIN_HEIGHT_ABOVE_WHY: u16 = 18;
 const BORDERS: u16 = 2;
 /// A lower window needs the timeline's row for its panes.
 const MIN_TIMELINE_HEIGHT: u16 = 15;
@@ -78,15 +80,25 @@ fn arrange(model: &Model, mut body: Rect) -> Vec<(Rect, Vec<Pane>)> {
     let offered = |panes: &[Pane]| -> Vec<Pane> {
         panes.iter().copied().filter(|pane| model.offers(*pane) || *pane == model.focus()).collect()
     };
+    let mut all = offered(&Pane::ALL);
     if model.zoomed || body.width < MIN_SPLIT_SIZE.0 || body.height < MIN_SPLIT_SIZE.1 {
-        return vec![(body, offered(&Pane::ALL))];
+        return vec![(body, all)];
+    }
+    let mut placed = Vec::new();
+    // A chain has long lines, and is read beside whatever else shows the tick that it has led to.
+    if let Some(why) = all.pop_if(|pane| *pane == Pane::Why) {
+        let height = wanted_height(model, why).min(body.height * 3 / 5);
+        placed.push((take_bottom(&mut body, height), vec![why]));
+        if body.height < MIN_HEIGHT_ABOVE_WHY {
+            placed.push((body, all));
+            return placed;
+        }
     }
     let wide = body.width >= WIDE;
     let has_map = !offered(&[Pane::Map]).is_empty();
     let has_combat = !offered(&[Pane::Combat]).is_empty();
     let mut lists = offered(&[Pane::Sensors, Pane::Params, Pane::Logic, Pane::Timers]);
     let mut details = offered(&[Pane::Objects, Pane::Inspector, Pane::Profile]);
-    let mut placed = Vec::new();
 
     let logs_height = match (has_map || !lists.is_empty(), has_combat && !wide) {
         (false, _) => body.height,

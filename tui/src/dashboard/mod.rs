@@ -7,7 +7,9 @@
 //! - The `driver` runs the `simulation` in real time, which keeps its `history`. `frame_builder` answers the request
 //!   with a `frame`, of which only the latest is kept.
 
+mod asking;
 mod driver;
+mod editor;
 mod first_load;
 mod frame;
 mod frame_builder;
@@ -32,6 +34,7 @@ mod view;
 mod words;
 
 use std::io::{self, Write};
+use std::path::Path;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
@@ -105,9 +108,16 @@ fn show(first: Frame, messages: &Sender<Message>, frames: &Receiver<Frame>) -> i
         select_biased! {
             recv(events) -> received => {
                 match received {
-                    Ok(TerminalEvent::Event(event)) => {
+                    Ok(TerminalEvent::Event(event, _reader_waits)) => {
                         let command = update::update(&mut model, &event);
                         send(&mut model, command);
+                        if let Some((file, line)) = model.editing.take() {
+                            let released = update::release(model.keyboard.release_all());
+                            send(&mut model, released);
+                            let failure = edit(&mut terminal, &file, line)?;
+                            model.area = Terminal::area();
+                            send(&mut model, failure.map(|reason| Command::Failed("cannot edit", reason)));
+                        }
                     }
                     Ok(TerminalEvent::ReportsReleases) => model.keyboard.reports_releases = true,
                     Ok(TerminalEvent::End) | Err(_) => break,
@@ -123,4 +133,17 @@ fn show(first: Frame, messages: &Sender<Message>, frames: &Receiver<Frame>) -> i
         last_heard = Instant::now();
     }
     Ok(())
+}
+
+/// Gives the terminal to the editor until that ends, and tells what went wrong with it.
+fn edit(terminal: &mut Terminal, file: &Path, line: u32) -> io::Result<Option<String>> {
+    let mut editor = match editor::command(file, line) {
+        Ok(editor) => editor,
+        Err(reason) => return Ok(Some(reason)),
+    };
+    let name = editor.get_program().to_string_lossy().into_owned();
+    Ok(match terminal.lend(|| editor.status())? {
+        Ok(status) => (!status.success()).then(|| format!("{name} ended with {status}")),
+        Err(error) => Some(format!("{name} did not start: {error}")),
+    })
 }

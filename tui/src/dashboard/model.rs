@@ -1,6 +1,7 @@
 //! All that the screen knows.
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use glam::DVec2;
@@ -53,6 +54,8 @@ pub struct Model {
     /// The terminal may hold something other than what was last drawn.
     pub needs_redraw: bool,
     pub suspending: bool,
+    /// The file and the line for which an editor is to have the terminal.
+    pub editing: Option<(PathBuf, u32)>,
     pub quitting: bool,
     sent: Request,
     serial: u64,
@@ -125,6 +128,7 @@ impl Model {
             drawn: Drawn::default(),
             needs_redraw: false,
             suspending: false,
+            editing: None,
             quitting: false,
             sent: Request::default(),
             serial: 0,
@@ -153,7 +157,12 @@ impl Model {
     /// The scenario's key that a key stands for now. A letter takes both cases, unless the other is bound too.
     pub fn scenario_key(&self, key: &str) -> Option<&str> {
         let bound = |key: &str| self.frame.keys.iter().map(|bound| bound.key.as_str()).find(|bound| *bound == key);
-        bound(key).or_else(|| bound(&keys::in_other_case(key)?)).filter(|_| self.playing)
+        bound(key).or_else(|| bound(&keys::in_other_case(key)?)).filter(|_| self.gives_keys())
+    }
+
+    /// While a chain is being read, an arrow is for its rows. Sent to the scenario, it could drop the future.
+    pub fn gives_keys(&self) -> bool {
+        self.playing && !(self.focus() == Pane::Why && self.pace.paused)
     }
 
     /// How long a tick should take, while one is awaited.
@@ -242,7 +251,7 @@ impl Model {
         self.frame = frame;
         self.stalled = false;
         for pane in Pane::ALL {
-            let floor = if reloaded || pane == Pane::Profile { 0 } else { self.demand[pane] };
+            let floor = if reloaded || matches!(pane, Pane::Profile | Pane::Why) { 0 } else { self.demand[pane] };
             self.demand[pane] = self.frame.row_counts[pane].max(floor);
         }
         if first || (reloaded && !self.offers(self.focus())) {

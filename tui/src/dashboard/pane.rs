@@ -15,11 +15,12 @@ pub enum Pane {
     Objects,
     Inspector,
     Profile,
+    Why,
 }
 
 impl Pane {
     /// The first nine are in the order of their number keys.
-    pub const ALL: [Self; 10] = [
+    pub const ALL: [Self; 11] = [
         Self::Map,
         Self::Sensors,
         Self::Params,
@@ -30,6 +31,7 @@ impl Pane {
         Self::Objects,
         Self::Inspector,
         Self::Profile,
+        Self::Why,
     ];
 
     pub fn title(self) -> &'static str {
@@ -44,6 +46,7 @@ impl Pane {
             Self::Objects => "Objects",
             Self::Inspector => "Inspector",
             Self::Profile => "Profile",
+            Self::Why => "Why",
         }
     }
 

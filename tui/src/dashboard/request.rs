@@ -6,10 +6,10 @@ use std::time::Duration;
 use glam::DVec2;
 
 use super::frame::Anchor;
-use super::pane::PerPane;
+use super::pane::{Pane, PerPane};
 
 /// The console's lines that are for the dashboard start with one of these.
-pub const SLASH_COMMANDS: &[&str] = &["/goto", "/break", "/peek"];
+pub const SLASH_COMMANDS: &[&str] = &["/why", "/goto", "/break", "/peek"];
 
 /// One message to the simulation. Frames echo `serial`, which tells the screen what they already reflect.
 #[derive(Clone, Debug)]
@@ -42,11 +42,23 @@ pub enum Command {
     GoTo(Destination),
     /// Opens or closes the profile.
     Profile(bool),
+    /// Asks why, or with `None` puts the answer away.
+    Why(Option<Asked>),
+    /// Says in the header what has failed, and why.
+    Failed(&'static str, String),
     Replay,
     Restart,
     SaveRecording,
     /// Cancels long work, or else puts away the error.
     Dismiss,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Asked {
+    /// The WHAT of `ruleyard why`, up to the tick on screen.
+    What(String),
+    /// A row of a log, by its number.
+    Entry(Pane, u64),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,6 +1,7 @@
 //! Takes the terminal, and gives it back however the program ends.
 
 use std::io::{self, Stdout};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 use std::{panic, thread};
@@ -15,11 +16,15 @@ use ratatui::backend::{Backend, CrosstermBackend};
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect};
 
+use super::keys::{self, Action};
 use super::model::Model;
 use super::view;
 
 /// Whether the terminal is ours. It is held while drawing, so that no frame lands on a restored screen.
 static TAKEN: Mutex<bool> = Mutex::new(false);
+
+/// Whether another program has the terminal, so that Ctrl-C is meant for that.
+static LENT: AtomicBool = AtomicBool::new(false);
 
 fn taken() -> MutexGuard<'static, bool> {
     TAKEN.lock().unwrap_or_else(PoisonError::into_inner)
@@ -37,7 +42,8 @@ pub fn restore_terminal() {
 }
 
 pub enum TerminalEvent {
-    Event(Event),
+    /// After an event that may open the editor, nothing more is read until the sender with it is dropped.
+    Event(Event, Option<Sender<()>>),
     /// The terminal has said that it tells when keys come up.
     ReportsReleases,
     /// The terminal has closed, or a signal asks the program to end.
@@ -74,9 +80,11 @@ impl Terminal {
             write_if_taken(EnableFocusChange);
             while let Ok(event) = event::read() {
                 let idle = matches!(event, Event::Mouse(MouseEvent { kind: MouseEventKind::Moved, .. }));
-                if !idle && events.send(TerminalEvent::Event(event)).is_err() {
+                let (hold, handled) = may_open_editor(&event).then(|| crossbeam_channel::bounded(0)).unzip();
+                if !idle && events.send(TerminalEvent::Event(event, hold)).is_err() {
                     return;
                 }
+                let _ = handled.map(|handled| handled.recv());
             }
             let _ = events.send(TerminalEvent::End);
         })?;
@@ -101,12 +109,22 @@ impl Terminal {
 
     /// Stops the process as Ctrl-Z would outside raw mode, and returns once the shell has brought it back.
     pub fn suspend(&mut self) -> io::Result<()> {
+        self.lend(|| {
+            #[cfg(unix)]
+            rustix::process::kill_current_process_group(rustix::process::Signal::TSTP)?;
+            Ok(())
+        })?
+    }
+
+    /// Puts the terminal back as it was found for as long as `work` takes.
+    pub fn lend<R>(&mut self, work: impl FnOnce() -> R) -> io::Result<R> {
+        LENT.store(true, Ordering::SeqCst);
         restore_terminal();
-        #[cfg(unix)]
-        rustix::process::kill_current_process_group(rustix::process::Signal::TSTP)?;
+        let result = work();
         self.enter()?;
         write_if_taken(EnableFocusChange);
-        Ok(())
+        LENT.store(false, Ordering::SeqCst);
+        Ok(result)
     }
 
     pub fn area() -> Rect {
@@ -156,6 +174,15 @@ impl Terminal {
 impl Drop for Terminal {
     fn drop(&mut self) {
         restore_terminal();
+    }
+}
+
+/// A click may be on that key's button in the footer.
+fn may_open_editor(event: &Event) -> bool {
+    match event {
+        Event::Key(key) => keys::name_of(*key).is_some_and(|key| keys::action_of(&key) == Some(Action::Edit)),
+        Event::Mouse(mouse) => matches!(mouse.kind, MouseEventKind::Down(_)),
+        _ => false,
     }
 }
 
@@ -212,7 +239,8 @@ fn listen_for_the_end(events: &Sender<TerminalEvent>) -> io::Result<()> {
     let on_signal = events.clone();
     thread::Builder::new().name("signals".into()).spawn(move || {
         // Once caught, a file that passes its quota is an error to show, and no reason to end.
-        for _ in signals.forever().filter(|signal| *signal != SIGXFSZ) {
+        let is_for_editor = |signal| [SIGINT, SIGQUIT].contains(&signal) && LENT.load(Ordering::SeqCst);
+        for _ in signals.forever().filter(|&signal| signal != SIGXFSZ && !is_for_editor(signal)) {
             let _ = on_signal.send(TerminalEvent::End);
         }
     })?;

@@ -4,6 +4,7 @@ use crossterm::event::{Event, KeyEvent, KeyEventKind};
 use glam::DVec2;
 use ratatui::layout::Rect;
 
+use super::asking;
 use super::frame::RowKey;
 use super::keys::{self, Action};
 use super::model::{Mode, Model};
@@ -31,7 +32,7 @@ pub fn update(model: &mut Model, event: &Event) -> Option<Command> {
     None
 }
 
-fn release(keys: Vec<String>) -> Option<Command> {
+pub fn release(keys: Vec<String>) -> Option<Command> {
     (!keys.is_empty()).then_some(Command::Release(keys))
 }
 
@@ -74,7 +75,7 @@ fn press_in_console(model: &mut Model, key: &str) -> Option<Command> {
     }
     match key {
         "esc" => model.mode = Mode::Watching,
-        "enter" => return console.submit(),
+        "enter" => return console.submit().map(|command| asking::from_console(model, command)),
         "alt-enter" | "ctrl-j" => console.prompt.insert("\n"),
         "up" | "ctrl-p" => console.recall_older(),
         "down" | "ctrl-n" => console.recall_newer(),
@@ -137,6 +138,9 @@ pub fn act(model: &mut Model, action: Action) -> Option<Command> {
         Action::NextMark => return Some(go_to(model, Destination::NextMark)),
         Action::Start => return Some(go_to(model, Destination::Tick(0))),
         Action::Present => return Some(go_to(model, Destination::Played(u64::MAX))),
+        Action::Inspect | Action::GoToRow if focus == Pane::Why => return asking::follow_link(model),
+        Action::Why => return asking::ask_or_close(model),
+        Action::Edit => return asking::edit_line(model),
         Action::GoToRow => {
             let tick = chosen_row(model, focus)?.tick?;
             return Some(go_to(model, Destination::Played(tick)));

@@ -9,7 +9,7 @@ pub(crate) mod question;
 mod statements;
 
 use std::cell::{Ref, RefMut};
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, VecDeque};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -36,8 +36,8 @@ type Lines = SmallVec<[SourceLine; 4]>;
 #[derive(Clone)]
 pub(crate) struct Trace {
     pub question: Rc<Question>,
-    /// Each match in the last tick that had any.
-    pub found: Vec<Cause>,
+    /// The last match, after as many before it as the question needs.
+    pub found: VecDeque<Cause>,
     /// The last thing at the path that is asked about, and its kind.
     pub thing: Option<(Id, Kind)>,
     /// What ended that thing, since the world may forget it.
@@ -67,7 +67,7 @@ impl Engine {
         self.world_mut().start_tracing(from_start);
         self.set_trace(Some(Box::new(Trace {
             question,
-            found: Vec::new(),
+            found: VecDeque::new(),
             thing: None,
             ending: None,
             spawned: BTreeSet::new(),
@@ -80,6 +80,9 @@ impl Engine {
             excerpts: FxHashMap::default(),
         })));
         self.start_probe();
+        if from_start {
+            self.trace_origin("declared", "the script was loaded", None, || self.trace_reports_from(0));
+        }
     }
 
     pub(super) fn set_trace(&self, trace: Option<Box<Trace>>) -> Option<Box<Trace>> {
@@ -175,11 +178,13 @@ impl Engine {
         let Some(mut trace) = self.trace.take() else { return reload() };
         self.tracing.set(false);
         self.lua.follow_lines(None);
+        let reported = self.reports.borrow().len();
         let result = reload();
         trace.conditions.clear();
         trace.excerpts.clear();
         self.set_trace(Some(trace));
         self.probe_reload();
+        self.trace_reports_from(reported);
         self.follow_lines_if_due();
         result
     }
@@ -198,15 +203,30 @@ impl Engine {
 
     fn note_found(&self, fact: Cause) {
         let mut trace = self.trace_mut();
-        if trace.question.nth.is_none() || trace.found.last().is_some_and(|last| last.tick != fact.tick) {
-            trace.found.clear();
+        if trace.question.tick.is_some_and(|tick| tick != self.world().tick()) {
+            return;
         }
-        trace.found.push(fact);
+        if trace.found.len() > trace.question.later {
+            trace.found.pop_front();
+        }
+        trace.found.push_back(fact);
+    }
+
+    /// Takes in what a load has reported, since a load is not traced.
+    fn trace_reports_from(&self, first: usize) {
+        let reports = self.reports.borrow()[first..].to_vec();
+        for report in reports {
+            self.note_report(&report.what, report.logged_at.as_ref().map(|(file, number)| (&**file, *number)));
+        }
     }
 
     /// Called with each log line, warning, error and reload.
     #[cold]
     pub fn trace_report(&self, what: &What) {
+        self.note_report(what, None);
+    }
+
+    fn note_report(&self, what: &What, logged_at: Option<(&str, u32)>) {
         let (event, text, problem) = match what {
             What::Log(text) => ("log", text, None),
             What::Warn(problem) => ("warn", &problem.message, Some(problem)),
@@ -222,7 +242,9 @@ impl Engine {
             return;
         }
         let mut lines = self.lines(false);
-        if let Some((file, number)) = problem.and_then(|problem| problem.file.as_deref().zip(problem.line)) {
+        if let Some((file, number)) =
+            problem.and_then(|problem| problem.file.as_deref().zip(problem.line)).or(logged_at)
+        {
             lines.insert(0, self.program().sources.at(file, number));
         }
         let title = lines.is_empty().then(|| event.into());

@@ -181,7 +181,12 @@ impl Engine {
             (Val::Thing(id), Key::Name(name)) => {
                 let world = self.world();
                 let schema = schema(world.kind(id)?);
-                let member = schema.find(name.as_bytes())?;
+                let Some(member) = schema.find(name.as_bytes()) else {
+                    // Such as an order, which the Inspector shows though no script can read it.
+                    let index = schema.options.iter().position(|option| option.name == name)?;
+                    reading.field = Some((id, schema.options[index].name));
+                    return Some(Holder::Plain(schema.read_option(&world, id, index)));
+                };
                 reading.field = Some((id, member.name));
                 match (member.stored, schema.read(&world, id, member)) {
                     (Some(Stored::Data), _) => return Some(Holder::Lua(self.stored(Root::Data, id))),
@@ -290,7 +295,7 @@ impl Engine {
         self.trace_mut().probe.needs_lines = None;
         let fact = fact();
         let mut trace = self.trace_mut();
-        trace.found = vec![fact];
+        trace.found = [fact].into();
         trace.probe.change = Some(change);
     }
 

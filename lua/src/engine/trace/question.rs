@@ -12,8 +12,10 @@ const MAX_KEYS: usize = 32;
 pub struct Question {
     pub(crate) text: String,
     pub(crate) topic: Topic,
-    /// Which of several in one tick is meant, from 0. By default it is the last.
-    pub(crate) nth: Option<usize>,
+    /// The only tick in which to look for it.
+    pub(crate) tick: Option<u64>,
+    /// How many such come after the one that is meant.
+    pub(crate) later: usize,
 }
 
 #[derive(Clone, Debug)]
@@ -63,12 +65,12 @@ impl Question {
             }
             (_, None) => Topic::Value { keys: keys(text).ok_or_else(unreadable)? },
         };
-        Ok(Self { text: text.to_owned(), topic, nth: None })
+        Ok(Self { text: text.to_owned(), topic, tick: None, later: 0 })
     }
 
-    /// Means one of several such events in the last tick that has any, counted from 0.
-    pub fn nth_in_its_tick(self, nth: usize) -> Self {
-        Self { nth: Some(nth), ..self }
+    /// Means the event or the log line that was reported in this tick, with so many of its kind after it.
+    pub fn reported_in(self, tick: u64, later: usize) -> Self {
+        Self { tick: Some(tick), later, ..self }
     }
 
     /// As it was asked.

@@ -97,6 +97,12 @@ impl Files {
         self.disk.is_some()
     }
 
+    /// The folder on disk to which names are relative.
+    #[doc(hidden)]
+    pub fn folder(&self) -> Option<PathBuf> {
+        self.fresh().disk.map(|disk| disk.path_of(""))
+    }
+
     /// The same source with nothing read yet, for a reload. Files on disk are read from there again.
     pub fn fresh(&self) -> Self {
         if let Some(fallback) = &self.log().fallback {

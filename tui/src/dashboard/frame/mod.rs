@@ -4,9 +4,9 @@ mod map;
 mod rows;
 mod timeline;
 
-use std::time::Instant;
-
+use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Instant;
 
 use ruleyard_lua::{Changes, Diagnostic};
 
@@ -46,6 +46,11 @@ pub struct Frame {
     pub profile: Page<ProfileRow>,
     /// How many ticks the profile has timed, and their seconds.
     pub profiled: (u64, f64),
+    pub why: Page<LinkRow>,
+    /// What the Why pane explains.
+    pub asked: String,
+    /// The script's folder, if it is on disk.
+    pub folder: Option<PathBuf>,
     pub problem: Option<Problem>,
     pub last_save: Option<Arc<Save>>,
     pub transcript: Vec<Exchange>,
@@ -67,6 +72,7 @@ impl Frame {
             Pane::Objects => &self.objects.window,
             Pane::Inspector => &self.inspector.window,
             Pane::Profile => &self.profile.window,
+            Pane::Why => &self.why.window,
         })
     }
 }
@@ -186,15 +192,19 @@ pub struct RowKey {
     pub subject: Option<String>,
     /// Whether the row concerns the selected thing.
     pub related: bool,
-    /// For a row of a log, the first tick at which the world shows it.
+    /// For a row of a log or of a chain, the first tick at which the world shows it.
     pub tick: Option<u64>,
     /// The table that choosing this row opens or shuts.
     pub table: Option<String>,
+    /// The field that the row shows, as `ruleyard why` names it.
+    pub field: Option<String>,
+    /// The file and the line that an editor opens for it.
+    pub line: Option<(Arc<str>, u32)>,
 }
 
 impl RowKey {
     pub fn new(anchor: Anchor) -> Self {
-        Self { anchor, subject: None, related: false, tick: None, table: None }
+        Self { anchor, subject: None, related: false, tick: None, table: None, field: None, line: None }
     }
 }
 

@@ -203,4 +203,17 @@ pub struct ProfileRow {
     /// A phase has none.
     pub calls: Option<u64>,
     pub seconds: f64,
+    pub line: Option<(Arc<str>, u32)>,
+}
+
+/// A line of a chain of causes. A link that is long, or has remarks, takes several.
+#[derive(Clone, Debug, Default)]
+pub struct LinkRow {
+    /// The time and the title come padded, so that they line up. Both are blank after a link's first line.
+    pub time: String,
+    pub title: String,
+    pub detail: String,
+    /// Whether the title is a line of a script.
+    pub is_statement: bool,
+    pub tone: Tone,
 }

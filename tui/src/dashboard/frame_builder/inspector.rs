@@ -17,9 +17,12 @@ const MAX_LISTED: usize = 100;
 type Line = (InspectorRow, Link);
 
 enum Link {
-    None,
-    Thing(Id),
+    /// With the field that holds it, if one does.
+    Thing(Id, Option<String>),
     Table(String),
+    /// A field that is no table, as a script reaches it from the thing.
+    Field(String),
+    Handler(String, u32),
 }
 
 fn line(name: impl Into<String>, value: String, link: Link) -> Line {
@@ -29,13 +32,13 @@ fn line(name: impl Into<String>, value: String, link: Link) -> Line {
 pub fn inspect(host: &Host, path: String, wanted: PageRequest, request: &Request) -> (Inspected, Page<InspectorRow>) {
     let found = host.world().find(Id::WORLD, &path);
     let Some(id) = found else { return (Inspected { path, ..Inspected::default() }, Page::default()) };
-    let origin = host.origin(id).map(|(file, line, source)| (format!("{file}:{line}"), clipped(source)));
+    let origin = host.origin(id);
     let fields = host.fields(id).into_iter().filter(|field| field.name != "data");
-    let fields = fields.map(|field| line(field.name, field.value, Link::None));
+    let fields = fields.map(|field| line(field.name, field.value, Link::Field(field.name.into())));
     let data = host.data_rows(id, &|table| request.open_tables.contains(table)).into_iter().map(data_line);
     let handlers = host.handlers(id).into_iter().map(|Handler { when, file, line: number }| {
         let source = host.source_line(&file, number).unwrap_or_default();
-        line(when, format!("{file}:{number}  {}", source.trim().replace('\t', " ")), Link::None)
+        line(when, format!("{file}:{number}  {}", source.trim().replace('\t', " ")), Link::Handler(file, number))
     });
 
     let world = &*host.world();
@@ -45,13 +48,21 @@ pub fn inspect(host: &Host, path: String, wanted: PageRequest, request: &Request
     let page = paging::page(lines.len(), wanted.query.position.unwrap_or(0), wanted.height, |position| {
         let (row, link) = &lines[position];
         let mut key = RowKey::new(Anchor::Entry(position as u64));
+        key.line = origin.as_ref().map(|(file, number, _)| (file.as_str().into(), *number));
+        let mut field = None;
         match link {
-            Link::Thing(id) => key.subject = Some(world.path(*id)),
-            Link::Table(table) => key.table = Some(table.clone()),
-            Link::None => {}
+            Link::Thing(id, holder) => {
+                key.subject = Some(world.path(*id));
+                field = holder.as_ref();
+            }
+            Link::Table(table) => field = Some(key.table.insert(table.clone())),
+            Link::Field(name) => field = Some(name),
+            Link::Handler(file, number) => key.line = Some((file.as_str().into(), *number)),
         }
+        key.field = field.map(|field| format!("{path}.{field}"));
         (key, row.clone())
     });
+    let origin = origin.map(|(file, line, source)| (format!("{file}:{line}"), clipped(source)));
     (Inspected { path, kind: world.kind(id).map(|kind| kind.name().to_owned()), origin }, page)
 }
 
@@ -65,8 +76,8 @@ fn data_line(row: DataRow) -> Line {
     match (row.is_open, row.thing) {
         (Some(true), _) => line(name, String::new(), Link::Table(row.path)),
         (Some(false), _) => line(name, row.value, Link::Table(row.path)),
-        (None, Some(thing)) => line(name, format!("↳ {}", row.value), Link::Thing(thing)),
-        (None, None) => line(name, row.value, Link::None),
+        (None, Some(thing)) => line(name, format!("↳ {}", row.value), Link::Thing(thing, Some(row.path))),
+        (None, None) => line(name, row.value, Link::Field(row.path)),
     }
 }
 
@@ -76,7 +87,8 @@ fn portals(world: &World, id: Id) -> Vec<Line> {
     let measure = |id: &Id| Some((world.get::<Portal>(*id)?.pos.distance(pos), *id));
     let mut distances: Vec<_> = world.portals(room).iter().take(MAX_LISTED).filter_map(measure).collect();
     distances.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let portal = |(metres, id)| line("portal", format!("{} m to {}", number(metres), world.path(id)), Link::Thing(id));
+    let portal =
+        |(metres, id)| line("portal", format!("{} m to {}", number(metres), world.path(id)), Link::Thing(id, None));
     distances.into_iter().map(portal).collect()
 }
 
@@ -86,5 +98,5 @@ fn relations(world: &World, id: Id) -> impl Iterator<Item = Line> {
     let held = world.held(id).take(MAX_LISTED).filter_map(|id| Some((world.kind(id)?, id)));
     let held = held.filter(|(kind, _)| !matches!(kind, Kind::Subscription | Kind::Key | Kind::Readout));
     let related = holder.into_iter().chain(held.map(|(kind, id)| (kind.name(), id)));
-    related.map(|(name, id)| line(name, format!("↳ {}", world.path(id)), Link::Thing(id)))
+    related.map(|(name, id)| line(name, format!("↳ {}", world.path(id)), Link::Thing(id, None)))
 }

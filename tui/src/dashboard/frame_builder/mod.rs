@@ -9,6 +9,7 @@ mod params;
 mod profile;
 mod sensors;
 mod timers;
+mod why;
 
 use ruleyard_lua::Host;
 use ruleyard_runtime::{Id, Kind, Readout, World};
@@ -20,6 +21,7 @@ use super::request::{Request, SLASH_COMMANDS};
 use listing::{Listing, PageRequest};
 use map::MapBuilder;
 pub use profile::add_profile;
+pub use why::{Explanation, add_explanation};
 
 /// More of `world:show` than the top of any window holds.
 const MAX_SHOWN: usize = 64;
@@ -109,6 +111,14 @@ impl FrameBuilder {
 fn completions(host: &Host, line: &str) -> Vec<String> {
     if line.starts_with('/') && !line.contains(' ') {
         return SLASH_COMMANDS.iter().filter(|name| name.starts_with(line)).map(|name| format!("{name} ")).collect();
+    }
+    if let Some(what) = line.strip_prefix("/why ") {
+        const GET: &str = "world:get \"";
+        let paths = host.completions(&format!("{GET}{what}"));
+        let paths: Vec<_> = paths.iter().filter_map(|it| Some(format!("/why {}", it.strip_prefix(GET)?))).collect();
+        if !paths.is_empty() {
+            return paths;
+        }
     }
     if line.is_empty() || line.starts_with("/goto") { Vec::new() } else { host.completions(line) }
 }

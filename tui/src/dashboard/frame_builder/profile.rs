@@ -17,6 +17,7 @@ pub fn add_profile(frame: &mut Frame, host: &Host, profile: &Profile, request: &
         source: clipped(host.source_line(file, *line).unwrap_or_default().trim().replace('\t', " ")),
         calls: Some(*calls),
         seconds: *seconds,
+        line: Some((file.as_str().into(), *line)),
     });
     let phases = profile.phases.iter().map(|&(phase, seconds)| ProfileRow {
         name: format!("engine: {}", phase.name()),
@@ -29,6 +30,7 @@ pub fn add_profile(frame: &mut Frame, host: &Host, profile: &Profile, request: &
     rows.sort_by(|a, b| b.seconds.total_cmp(&a.seconds));
     frame.profiled = (profile.ticks, profile.seconds());
     frame.profile = paging::page(rows.len(), query.position.unwrap_or(0), height, |position| {
-        (RowKey::new(Anchor::Entry(position as u64)), rows[position].clone())
+        let row = rows[position].clone();
+        (RowKey { line: row.line.clone(), ..RowKey::new(Anchor::Entry(position as u64)) }, row)
     });
 }

@@ -1,5 +1,7 @@
 //! The latest rows of a log.
 
+use std::sync::Arc;
+
 use super::shared_deque::SharedDeque;
 use crate::dashboard::frame::{Anchor, CombatKind, CombatRow, EventRow, Page, RowKey};
 use crate::dashboard::paging::{self, Filter, related};
@@ -18,6 +20,17 @@ pub trait Logged: Clone {
     fn paths(&self) -> impl Iterator<Item = &str>;
     /// What a filter looks through.
     fn words(&self) -> String;
+    fn time(&self) -> f64;
+    /// What `ruleyard why` calls all such as this. An input has no cause, and so no such name.
+    fn what(&self) -> Option<String>;
+    /// How many reports it stands for.
+    fn count(&self) -> usize {
+        1
+    }
+    /// The file and the line that it came from.
+    fn line(&self) -> Option<(Arc<str>, u32)> {
+        None
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -54,6 +67,15 @@ impl<T: Logged> Log<T> {
         self.rows.push(row, bytes);
     }
 
+    /// The row with this number, and how many reports with its [name](Logged::what) came later in its tick.
+    pub fn entry(&self, number: u64) -> Option<(&T, usize)> {
+        let mut rows = self.rows.iter().skip(usize::try_from(number.checked_sub(self.rows.dropped())?).ok()?);
+        let row = rows.next()?;
+        let what = row.what();
+        let later = rows.take_while(|later| later.time() == row.time()).filter(|later| later.what() == what);
+        Some((row, later.map(Logged::count).sum()))
+    }
+
     pub fn page(&self, query: &Query, selected: Option<&str>, height: u16) -> Page<T> {
         let concerns = |row: &T| selected.is_some_and(|selected| row.paths().any(|path| related(path, selected)));
         let filter = Filter::new(&query.filter);
@@ -67,7 +89,8 @@ impl<T: Logged> Log<T> {
             let row = self.rows.get(listed[position]);
             let anchor = Anchor::Entry(self.rows.dropped() + listed[position] as u64);
             let subject = row.paths().next().map(str::to_owned);
-            (RowKey { subject, related: concerns(row), tick: Some(row.tick()), ..RowKey::new(anchor) }, row.clone())
+            let tick = Some(row.tick());
+            (RowKey { subject, related: concerns(row), tick, line: row.line(), ..RowKey::new(anchor) }, row.clone())
         })
     }
 }
@@ -88,6 +111,27 @@ impl Logged for EventRow {
     fn words(&self) -> String {
         let line = self.line.as_ref().map(|(file, line)| format!("{file}:{line}")).unwrap_or_default();
         format!("{} {} {} {line}", self.name, self.path.as_deref().unwrap_or_default(), self.text)
+    }
+
+    fn time(&self) -> f64 {
+        self.time
+    }
+
+    fn what(&self) -> Option<String> {
+        match self.name.as_str() {
+            "log" | "warn" | "error" => Some(format!("{}:", self.name)),
+            "end" => Some("world:finish".to_owned()),
+            "start" | "console" | "reload" | "replay" => None,
+            event => Some(format!("{}:{event}", self.path.as_deref().unwrap_or("world"))),
+        }
+    }
+
+    fn count(&self) -> usize {
+        self.repeats as usize
+    }
+
+    fn line(&self) -> Option<(Arc<str>, u32)> {
+        self.line.clone()
     }
 }
 
@@ -111,5 +155,17 @@ impl Logged for CombatRow {
             CombatKind::Flag { .. } => "flagged".to_owned(),
         };
         format!("{} {} {what}", self.source.as_deref().unwrap_or_default(), self.target)
+    }
+
+    fn time(&self) -> f64 {
+        self.time
+    }
+
+    fn what(&self) -> Option<String> {
+        Some(match self.what {
+            CombatKind::Hit { .. } => format!("{}:final_damage", self.target),
+            CombatKind::Death => format!("{}:death", self.target),
+            CombatKind::Flag { .. } => "world:flag".to_owned(),
+        })
     }
 }

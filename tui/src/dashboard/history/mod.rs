@@ -19,7 +19,7 @@ use ruleyard_lua::{Diagnostic, Follower, Host, Report, What};
 use super::frame::{CombatRow, EventRow, Save, Tone};
 use crate::events::details;
 use combat_totals::CombatTotals;
-use log::Log;
+pub use log::{Log, Logged};
 use rows::{brief, combat_row, field_summary, flag_row, is_agent, is_key, without_shots};
 use traces::Traces;
 

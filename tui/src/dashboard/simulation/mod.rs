@@ -4,6 +4,7 @@ mod feedback;
 mod profiling;
 mod slash;
 mod travel;
+mod why;
 
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
@@ -15,12 +16,13 @@ use ruleyard_lua::{Diagnostic, Event, Host, Input, Interest, ReloadMode, Session
 use ruleyard_runtime::{EventKind, Id};
 
 use super::frame::{Frame, Pace, Status, Tone};
-use super::frame_builder::{FrameBuilder, add_profile};
+use super::frame_builder::{FrameBuilder, add_explanation, add_profile};
 use super::history::History;
 use super::request::{Command, Message, Request, Speed};
 use crate::events::clock;
 use crate::launch::Launch;
 use feedback::{Feedback, PaceEffect};
+use why::Why;
 
 pub struct Simulation {
     session: Session,
@@ -36,6 +38,8 @@ pub struct Simulation {
     skip: Option<(u64, u64)>,
     was_over: bool,
     profile_is_open: bool,
+    why: Option<Why>,
+    script_folder: Option<PathBuf>,
     /// Whether ticks take longer than they should.
     is_behind: bool,
     /// Where recordings are saved.
@@ -60,6 +64,8 @@ impl Simulation {
         session.set_follower(Box::<History>::default());
         Self {
             profile_is_open: session.profile().is_some(),
+            why: None,
+            script_folder: session.folder(),
             is_behind: false,
             was_over: false,
             session,
@@ -101,15 +107,18 @@ impl Simulation {
         self.session.rewinding_to().is_some()
     }
 
-    /// Whether a jump, a replay or a skip is under way. It needs calls to `work`.
+    /// Whether a jump, a replay, a skip or a question is under way. It needs calls to `work`.
     pub fn is_busy(&self) -> bool {
-        self.skip.is_some() || self.session.progress().is_some()
+        self.skip.is_some() || self.session.progress().is_some() || self.tracing().is_some()
     }
 
     pub fn work(&mut self, budget: Duration) {
         if self.session.progress().is_some() {
             self.session.work(budget);
             return self.take_events();
+        }
+        if self.skip.is_none() {
+            return self.trace(budget);
         }
         let began = Instant::now();
         while self.skip.is_some() && began.elapsed() < budget {
@@ -153,12 +162,15 @@ impl Simulation {
             Command::Seek(ticks) => self.seek(ticks),
             Command::GoTo(destination) => self.go_to(destination),
             Command::Profile(open) => self.open_profile(open),
+            Command::Why(asked) => self.ask_why(asked),
+            Command::Failed(what, reason) => self.feedback.announce(Tone::Bad, what, reason),
             Command::Replay => self.session.reload_as(ReloadMode::Replay),
             Command::Restart => self.session.reload_as(ReloadMode::Restart),
             Command::SaveRecording => self.save_recording(),
             Command::Dismiss if self.is_busy() => {
                 self.skip = None;
                 self.session.cancel();
+                self.stop_tracing();
             }
             Command::Dismiss => self.feedback.problem = None,
         }
@@ -179,6 +191,7 @@ impl Simulation {
         self.stopped_by_error = false;
         if !paused {
             self.feedback.forget_error();
+            self.stop_tracing();
         }
     }
 
@@ -194,6 +207,9 @@ impl Simulation {
             self.session.finish();
         }
         let events: Vec<_> = self.session.events().collect();
+        if let Some(why) = &mut self.why {
+            why.follow(&events);
+        }
         let is_playback = self.session.is_playback();
         let (host, history) = followed(&mut self.session);
         let mut dropped = None;
@@ -274,6 +290,7 @@ impl Simulation {
         };
         let skipped = |(from, to)| ("skipping", share(self.session.host().tick().saturating_sub(from), to - from));
         let work = self.session.progress().map(|it| (doing, share(it.done, it.total))).or(self.skip.map(skipped));
+        let work = work.or(self.tracing().map(|it| ("tracing", share(it.done, it.total))));
         let profile = self.session.profile();
         let loads = self.feedback.loads;
         let (host, history) = followed(&mut self.session);
@@ -282,6 +299,10 @@ impl Simulation {
             add_profile(&mut frame, host, profile, &self.request);
         }
         let host = self.session.host();
+        if let Some(why) = &self.why {
+            add_explanation(&mut frame, &why.explanation, host.tick(), &self.request);
+        }
+        frame.folder.clone_from(&self.script_folder);
         frame.problem.clone_from(&self.feedback.problem);
         frame.transcript = self.feedback.transcript.iter().cloned().collect();
         frame.timeline = self.timeline(self.request.timeline_columns);

@@ -29,6 +29,9 @@ impl Simulation {
                 };
                 self.with_unknown_name(answer, lua)
             }),
+            // With something to explain, the screen has made it a question.
+            ("/why", _) => Err(Diagnostic::usage("/why needs something to explain")
+                .help("write /why tank:death, door.pos, score or vault/gate")),
             ("/peek", "") => Err(Diagnostic::usage("/peek needs an expression").help("write /peek score")),
             ("/peek", lua) => self.session.peek(lua).map(|value| self.with_unknown_name(&value, lua)),
             _ => Err(Diagnostic::usage(format!("there is no command `{name}`"))

@@ -20,11 +20,12 @@ fn open(scenario: &Scenario, width: u16, height: u16) -> Rig {
 }
 
 #[test]
-fn watching_scrubbing_and_profiling_never_change_a_run() {
+fn watching_scrubbing_asking_and_profiling_never_change_a_run() {
     for scenario in ruleyard_scenarios::ALL {
         let mut watched = open(scenario, 100, 30);
         let mut unwatched = open(scenario, 0, 0);
-        watched.press("esc");
+        watched.press("esc").run(20).press("5 y").run(0).press("2 y").run(0).press("y p");
+        unwatched.run(20);
         for keys in
             ["2 j enter", "1 v", "v", "v n", "3 G", "4 o", "6 s s j", "7 j", "8 G enter", "P", "3 0", "9 G enter"]
         {

@@ -10,6 +10,7 @@ mod sample;
 mod save_report;
 mod time;
 mod timeline;
+mod why;
 
 use ratatui::buffer::Buffer;
 use unicode_width::UnicodeWidthStr;

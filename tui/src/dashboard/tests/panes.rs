@@ -167,7 +167,7 @@ fn the_mouse_can_be_freed_and_the_screen_redrawn() {
     assert!(!rig.press("m").model.mouse && rig.press("m").model.mouse);
     assert!(!rig.model.needs_redraw && rig.press("ctrl-l").model.needs_redraw);
     assert!(!rig.model.suspending && rig.press("ctrl-z").model.suspending);
-    assert_eq!(keys::action_of("y"), None);
+    assert_eq!(keys::action_of("u"), None);
 }
 
 #[test]

@@ -49,6 +49,8 @@ pub fn frame(name: &str) -> Frame {
     for pane in Pane::ALL {
         frame.row_counts[pane] = frame.window(pane).map_or(1, |window| window.total);
     }
+    // It shows only once it has the focus, as it would after a question.
+    frame.row_counts[Pane::Why] = 0;
     frame
 }
 
@@ -183,6 +185,16 @@ fn things(frame: &mut Frame, name: &str) {
         InspectorRow { name: "range".into(), value: "3".into() },
         InspectorRow { name: "label".into(), value: name.into() },
     ]);
+    frame.asked = format!("{name}:death at 0:02.5");
+    frame.why = page(vec![
+        LinkRow {
+            time: "0:02.5  ".into(),
+            title: format!("{name} died  "),
+            detail: "of 50 damage".into(),
+            ..LinkRow::default()
+        },
+        LinkRow { time: "0:01.0  ".into(), title: "key a was pressed".into(), ..LinkRow::default() },
+    ]);
     frame.profiled = (100, 0.2);
     frame.profile = page(vec![
         ProfileRow {
@@ -190,6 +202,7 @@ fn things(frame: &mut Frame, name: &str) {
             source: format!("local function {name}()"),
             calls: Some(1200),
             seconds: 0.15,
+            line: None,
         },
         ProfileRow { name: "engine: sense".into(), seconds: 0.05, ..ProfileRow::default() },
     ]);

@@ -11,7 +11,7 @@ use crate::dashboard::model::Target;
 use crate::dashboard::pane::Pane;
 use crate::dashboard::request::Sort;
 
-const NUMBERS: [&str; Pane::ALL.len()] = ["¹", "²", "³", "⁴", "⁵", "⁶", "⁷", "⁸", "⁹", "ᴾ"];
+const NUMBERS: [&str; Pane::ALL.len()] = ["¹", "²", "³", "⁴", "⁵", "⁶", "⁷", "⁸", "⁹", "ᴾ", "ʸ"];
 
 pub fn draw(screen: &mut Screen, slot: &Slot, caption: &str) {
     if slot.area.height < 2 {

@@ -9,8 +9,9 @@ use crate::dashboard::frame::Tone;
 use crate::dashboard::layout::take_bottom;
 use crate::dashboard::prompt::shared_start;
 
-const WELCOME: &str = "Lua against the live world, such as world:get \"door\". /goto 1:23 goes to a time, \
-    /break LUA pauses when it turns true, /peek LUA only reads, and /1 text says text on channel 1.";
+const WELCOME: &str = "Lua against the live world, such as world:get \"door\". /why WHAT explains, \
+    /goto 1:23 goes to a time, /break LUA pauses when it turns true, /peek LUA only reads, \
+    and /1 text says text on channel 1.";
 
 pub fn draw(screen: &mut Screen, area: Rect) {
     if area.is_empty() {

@@ -81,8 +81,11 @@ fn suggestions(model: &Model) -> Vec<Action> {
     if status.tick < model.frame.timeline.latest {
         actions.push(Action::Present);
     }
-    if model.focus().is_log() {
-        actions.push(Action::GoToRow);
+    match model.focus() {
+        Pane::Why => actions.extend([Action::Inspect, Action::Edit, Action::Why]),
+        Pane::Combat | Pane::Events => actions.extend([Action::Why, Action::GoToRow]),
+        Pane::Inspector => actions.push(Action::Why),
+        _ => {}
     }
     if model.zoomed {
         actions.push(Action::Zoom);
@@ -97,9 +100,10 @@ fn suggestions(model: &Model) -> Vec<Action> {
         }
         Pane::Combat | Pane::Events => &[Action::Filter, Action::Zoom, Action::OnlySelected],
         Pane::Params => &[Action::Filter, Action::Zoom, Action::Inspect, Action::ZoomOut, Action::ZoomIn, Action::Sort],
-        Pane::Profile => &[Action::Profile, Action::Zoom, Action::Filter],
+        Pane::Profile => &[Action::Profile, Action::Zoom, Action::Edit, Action::Filter],
         _ => &[Action::Filter, Action::Zoom, Action::Inspect, Action::Sort],
     });
+    actions.extend(model.focus().lists_things().then_some(Action::Why));
     actions.extend([Action::Step, Action::Slower, Action::Faster, Action::Escape, Action::Replay, Action::Restart]);
     actions.retain(|action| *action != Action::Escape || !model.frame.keys.is_empty());
     actions
@@ -111,6 +115,8 @@ fn hint(model: &Model, action: Action) -> Option<Line<'static>> {
     let word = match action {
         Action::Pause if model.pace.paused => "resume",
         Action::Profile => "close",
+        Action::Why if model.focus() == Pane::Why => "close",
+        Action::Inspect if model.focus() == Pane::Why => "go to",
         Action::Zoom if model.zoomed => "unzoom",
         Action::Escape if !model.playing => "play",
         Action::Dismiss if model.frame.status.work.is_some() => "cancel",
@@ -123,7 +129,7 @@ fn hints(screen: &mut Screen, mut area: Rect) {
     let model = screen.model;
     let theme = screen.theme;
     let mut own = Line::default();
-    let groups = if model.playing { scenario_keys(&model.frame.keys) } else { Vec::new() };
+    let groups = if model.gives_keys() { scenario_keys(&model.frame.keys) } else { Vec::new() };
     let room = usize::from(area.width).saturating_sub(MIN_HINTS_WIDTH + usize::from(is_stopped(model)) * RESUME_HINT);
     // Labels go from the right until the keys fit. The help has them all.
     let width = |labelled: usize| -> usize {

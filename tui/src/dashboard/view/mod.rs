@@ -22,6 +22,7 @@ mod table;
 mod text;
 mod timeline;
 mod timers;
+mod why;
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
@@ -30,6 +31,7 @@ use ratatui::text::Line;
 
 pub use header::{next_change, shown_height};
 pub use problem::height as problem_height;
+pub use text::wrap;
 
 use super::frame::Frame;
 use super::layout::{Layout, MIN_SIZE, Slot};
@@ -98,6 +100,7 @@ fn pane(screen: &mut Screen, slot: &Slot) {
         Pane::Objects => objects::draw(screen, area),
         Pane::Inspector => inspector::draw(screen, area),
         Pane::Profile => profile::draw(screen, area),
+        Pane::Why => why::draw(screen, area),
     };
     border::draw(screen, slot, &caption);
 }

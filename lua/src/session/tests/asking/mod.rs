@@ -117,5 +117,17 @@ fn of_several_in_one_tick_any_can_be_asked_for() {
     let mut session = run("world:after(1, function() log('a')\nlog('a') end)", "");
     let mut line = |question| session.answer(question, 150).chain.unwrap()[0].line.clone().unwrap().1;
     let question = Question::parse("log:a").unwrap();
-    assert_eq!([line(question.clone().nth_in_its_tick(0)), line(question)], [1, 2]);
+    assert_eq!([line(question.clone().reported_in(30, 1)), line(question.clone())], [1, 2]);
+    assert!(session.answer(question.reported_in(31, 0), 150).chain.is_err());
+}
+
+#[test]
+fn what_a_load_a_save_or_the_end_has_logged_leads_back_to_that() {
+    let text = "log 'loading'\nworld:on('finish', function() log 'bye' end)";
+    let mut session = run(text, "");
+    assert_eq!(session.why("log:loading"), "0 log 1, 0 declared");
+    session.save(ReloadMode::Keep, &format!("{text}\nlog 'new'"));
+    assert_eq!(session.why("log:new"), "150 log 3, 150 reload");
+    session.finish();
+    assert_eq!(session.why("log:bye"), "150 log 2, 150 end");
 }

@@ -17,7 +17,7 @@ fn the_statement_that_changed_a_value_is_named_however_it_is_written() {
             hero.data.mood = 'sly'
           end)()
           hero.radius = 2
-          late = wait_for(hero, 'death', 1)
+          late = wait_for(hero, 'death', 1); hero:move_to({ 99, 0 }, { speed = 1 })
           count, hero.radius = 7, 2
         end)",
         "",
@@ -30,6 +30,7 @@ fn the_statement_that_changed_a_value_is_named_however_it_is_written() {
         ("hero.data['mood']", "30 write 10"),
         ("hero.radius", "30 write 12"),
         ("late", "60 write 13"),
+        ("hero.order", "60 call 13"),
     ] {
         assert_eq!(session.why(what), format!("{link}, 0 declared 5"), "{what}");
     }

@@ -124,3 +124,40 @@ fn a_held_key_is_the_cause_of_a_walk_and_of_what_a_handler_does_while_it_is_down
     assert_eq!(session.why("log:bang"), "119 log 3, 90 key, 0 declared 3");
     assert_eq!(session.why_in_words("f:release"), ["key f was released"]);
 }
+
+#[test]
+fn a_change_of_room_leads_back_through_its_portal() {
+    let mut session = run(
+        "local hall, yard = world:room('hall', { size = { 9, 9 } }), world:room('yard', { size = { 9, 9 } })
+        hall:portal('out', { pos = { 4, 4 }, yaw = math.pi, to = yard:portal('in', { pos = { 4, 4 } }) })
+        local cat = hall:object('cat', { pos = { 2.95, 4 } })
+        world:key('a', function() cat.vel = { 1, 0 } end)",
+        "{at: 1, key: a}",
+    );
+    let chain = session.why("cat.room");
+    assert!(chain.ends_with(" cross cat, 30 write 4, 30 key") && chain.split(", ").count() == 3, "{chain}");
+}
+
+#[test]
+fn a_player_who_is_seen_standing_still_is_there_by_a_key() {
+    let mut session = run(
+        "local hero = world:object('hero')
+        hero:steer { speed = 5 }
+        hero:tag { color = 'red' }
+        world:object('guard', { pos = { 6, 0 }, vel = { -1, 0 } }):sensor('eye', { color = 'red', range = 2.01 })",
+        "{at: 1, key: right}",
+    );
+    assert_eq!(session.why("guard/eye:rise"), "90 rise guard/eye, 30 key, 0 declared 4");
+}
+
+#[test]
+fn a_write_that_has_yet_to_reach_its_readers_is_said_to_be_due() {
+    let mut session = run(
+        "local mains = world:switch('mains', { active = true })
+        world:chip('circuit', { enable = mains })
+        world:timer('clock', { duration = 5 }):on('rise', function() mains.active = false end)",
+        "",
+    );
+    assert_eq!(session.why_in_words("circuit")[0], "circuit is on but mains is off, which it reads in the next tick");
+    assert!(session.refusal("mains:fall").ends_with("it is due in the next tick"));
+}
