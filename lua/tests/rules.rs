@@ -33,7 +33,9 @@ macro_rules! files {
 }
 
 files!(
+    areas,
     armor_rules,
+    bodies,
     carrying,
     combat,
     finding,
@@ -45,6 +47,7 @@ files!(
     objects,
     params,
     portals,
+    routes,
     scans,
     sensors,
     tables,

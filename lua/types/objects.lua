@@ -4,6 +4,9 @@
 ---A point in the same room, an object or a portal.
 ---@alias ruleyard.Target ruleyard.Vector|ruleyard.Object|ruleyard.Portal
 
+---Why an object cannot follow its order.
+---@alias ruleyard.Reason "wall"|"no_route"|"unseen"|"gone"
+
 ---@class ruleyard.ObjectSettings
 ---@field pos ruleyard.Vector Where it is in its room. Writing it teleports. Default: `{ 0, 0, 0 }`.
 ---@field x number `pos.x`, as a number that can be written. Default: `0`.
@@ -16,13 +19,16 @@
 ---@field room ruleyard.Room The room that it is in. Writing it teleports. Default: `main`.
 ---Where a part is held, in its parent's frame: x ahead, y to the left. Default: `{ 0, 0, 0 }`.
 ---@field offset ruleyard.Vector
----Its size for collisions and on the map. To walls, portals and sensors it is a point. Default: `0.5`.
+---Its size for collisions and on the map. Unless it is solid, walls take it as a point. Default: `0.5`.
 ---@field radius number
 ---One of the depth layers 1 to 7, or the span `{ 2, 4 }`, `{ 4, 6 }` or `{ 2, 6 }`. Default: `4`.
 ---@field layers integer|integer[]
 ---A player or a character: physical, with 100 health, and not destroyed by death. Default: `false`.
 ---@field agent boolean
 ---@field physical boolean Whether it falls and collides. Default: `false`.
+---Whether it is a disc that keeps clear of walls and pushes other solids. It counts as physical. Default: `false`.
+---@field solid boolean
+---@field mass number How hard it is to push, if it is solid. `math.huge` cannot be pushed. Default: `1`.
 ---@field worn boolean Whether, as a part of an agent, it scans as an attachment. Default: `false`.
 ---Whether, as a part, it is set down when its parent is destroyed, and lives on. Default: `false`.
 ---@field drop boolean
@@ -37,7 +43,7 @@
 ---@field impact ruleyard.Impact Makes it a projectile.
 ---@field lifetime number Seconds left until it is destroyed.
 ---@field drag number Speed lost each second, in metres a second. Default: `0`.
----@field speed number The pace of `steer`, `move_to` and `patrol`, in metres a second. Default: `1`.
+---@field speed number The pace of `steer` and of orders, in metres a second. Default: `1`.
 ---@field glyph string Its mark on the map, up to four columns wide. A wider one is not used.
 ---@field color ruleyard.Paint Its colour on the map.
 
@@ -80,8 +86,13 @@ function Object:move(delta) end
 ---@param options? { speed: number? }
 function Object:move_to(target, options) end
 
+---Goes to a point or an object by the shortest route, at `speed`. `room` is that of a point.
+---@param target ruleyard.Target
+---@param options? { room: ruleyard.Room?, speed: number? }
+function Object:go_to(target, options) end
+
 ---Goes from point to point. Given again after `stop`, it resumes at the same leg.
----@param points ruleyard.Vector[]
+---@param points ruleyard.Target[]
 ---@param options? ruleyard.Patrol
 function Object:patrol(points, options) end
 
@@ -94,7 +105,7 @@ function Object:steer(options) end
 ---@param options? { rate: number? }
 function Object:face(target, options) end
 
----Ends `move_to`, `patrol` and `face`. With none of them to end, it sets `vel` to 0.
+---Ends `move_to`, `go_to`, `patrol` and `face`. With none of them to end, it sets `vel` to 0.
 function Object:stop() end
 
 ---The yaw that would face a target; nil if it is in another room and out of sight.
@@ -149,7 +160,7 @@ function Object:listen(channel, filter, fn) end
 --- - `attach`: It became a part.
 --- - `detach`: It ceased to be a part.
 --- - `arrive`: It reached this point of its route.
---- - `blocked`: A wall is in the way of its route.
+--- - `blocked`: It cannot follow its order.
 --- - `wall`: It met a wall. Sliding on along it raises nothing more.
 --- - `collide`: Its sphere met another.
 --- - `cross`: It went through a portal.
@@ -161,7 +172,7 @@ function Object:listen(channel, filter, fn) end
 ---@overload fun(self: ruleyard.Object, event: "attach", fn: fun(parent: ruleyard.Object)): ruleyard.Subscription
 ---@overload fun(self: ruleyard.Object, event: "detach", fn: fun(parent: ruleyard.Object)): ruleyard.Subscription
 ---@overload fun(self: ruleyard.Object, event: "arrive", fn: fun(index: integer)): ruleyard.Subscription
----@overload fun(self: ruleyard.Object, event: "blocked", fn: fun()): ruleyard.Subscription
+---@overload fun(self: ruleyard.Object, event: "blocked", fn: fun(reason: ruleyard.Reason)): ruleyard.Subscription
 ---@overload fun(self: ruleyard.Object, event: "wall", fn: fun(contact: ruleyard.Contact)): ruleyard.Subscription
 ---@overload fun(self: ruleyard.Object, event: "collide", fn: fun(other: ruleyard.Object)): ruleyard.Subscription
 ---@overload fun(self: ruleyard.Object, event: "cross", fn: fun(crossing: ruleyard.Crossing)): ruleyard.Subscription
@@ -182,6 +193,8 @@ Object.once = Object.on
 ---@field speed? number Metres a second.
 ---@field loop? boolean Whether to start over after the last point. Default: true.
 ---@field pause? number Seconds to stand at each point. Default: 0.
+---@field route? boolean Whether it goes by routes, so that its points may be objects in any room. Default: false.
+---@field room? ruleyard.Room With `route`, the room of its points. Default: where it first gets the order.
 
 ---The options of `steer`.
 ---@class ruleyard.Steering

@@ -36,6 +36,13 @@ function Room:wall(name, options) end
 ---@overload fun(self: ruleyard.Room, options?: ruleyard.PortalOptions): ruleyard.Portal
 function Room:portal(name, options) end
 
+---Makes an area. A part of the floor that counts what is on it.
+---@param name string
+---@param options? ruleyard.AreaOptions
+---@return ruleyard.Area
+---@overload fun(self: ruleyard.Room, options?: ruleyard.AreaOptions): ruleyard.Area
+function Room:area(name, options) end
+
 ---Makes an object from a prefab, in this room.
 ---@param prefab string
 ---@param options? ruleyard.SpawnOptions
@@ -46,6 +53,14 @@ function Room:spawn(prefab, options) end
 ---@param name? string
 ---@return ruleyard.Object[]
 function Room:objects(name) end
+
+---Its portals, oldest first.
+---@return ruleyard.Portal[]
+function Room:portals() end
+
+---Its walls and doors, oldest first.
+---@return ruleyard.Wall[]
+function Room:walls() end
 
 ---The centres of the cells of `map` that hold this character.
 ---@param character string
@@ -70,6 +85,7 @@ function Room:solid_at(pos) end
 
 ---@class ruleyard.PortalSettings
 ---@field pos ruleyard.Vector The middle of the opening. Default: `{ 0, 0, 0 }`.
+---@field vel ruleyard.Vector Metres a second. What its front passes over crosses it. Default: `{ 0, 0, 0 }`.
 ---@field yaw number The way that it faces. It is entered from that side only. Default: `0`.
 ---@field pitch number `math.pi / 2` is a hole in the floor, and `-math.pi / 2` one in the ceiling. Default: `0`.
 ---@field width number Metres across. Default: `2`.
@@ -122,3 +138,22 @@ Portal.once = Portal.on
 ---@field pos ruleyard.Vec The place, in that room.
 ---@field normal ruleyard.Vec The direction straight out of the surface.
 ---@field distance number Metres along the ray.
+
+---The options of `route`.
+---@class ruleyard.Trip
+---@field from ruleyard.Target Where it starts: a point, an object or a portal.
+---@field to ruleyard.Target Where it ends.
+---@field room? ruleyard.Room The room of a point `from`. Default: `main`.
+---@field to_room? ruleyard.Room The room of a point `to`. Default: the room of `from`.
+---@field radius? number How far it keeps from walls. Default: 0.
+
+---A way on the floor.
+---@class ruleyard.Route
+---@field length number Metres in all.
+---@field steps ruleyard.RouteStep[] Each bend, each portal that is entered, and the end.
+
+---Where a straight step of a route ends.
+---@class ruleyard.RouteStep
+---@field room ruleyard.Room The room.
+---@field pos ruleyard.Vec The place, in that room.
+---@field portal? ruleyard.Portal The portal that is entered there.

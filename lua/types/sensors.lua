@@ -26,6 +26,8 @@
 ---@field output "strength"|"range"|"closeness"|"count"
 ---@field line_of_sight boolean Whether walls hide tags. Default: `false`.
 ---@field portals integer How many portals in a row it sees through. Default: `0`.
+---@field route boolean Whether it hears: distance is the length of the route. Default: `false`.
+---@field swept boolean Whether it also detects what passed within range between two ticks. Default: `false`.
 
 ---@class (partial) ruleyard.SensorOptions: ruleyard.SensorSettings
 
@@ -66,6 +68,56 @@ Sensor.once = Sensor.on
 ---@class ruleyard.Detection
 ---@field tag ruleyard.Tag The tag.
 ---@field object ruleyard.Object The tag's object.
----@field distance number Metres along the line of sight.
+---@field distance number Metres along the line of sight, or the route.
 ---@field pos ruleyard.Vec Where the tag is; through a portal, where it seems to be from the sensor's room.
 ---@field strength number The value of the tag's input.
+
+---@class ruleyard.AreaSettings
+---@field rect number[] Two opposite corners: `{ x1, y1, x2, y2 }`.
+---@field circle number[] `{ x, y, radius }`.
+---@field polygon ruleyard.Vector[] Its corners, in order round its edge.
+---@field required integer How many objects turn it on. Default: `1`.
+---@field tag { color: ruleyard.Color?, label: string? } Has it count only the objects that have such a tag on.
+---@field color ruleyard.Paint Its colour on the map.
+---@field data table A table for the script's own use. Default: `{}`.
+
+---@class (partial) ruleyard.AreaOptions: ruleyard.AreaSettings
+
+---A part of a room's floor. It is on while at least `required` objects are on it.
+---@class ruleyard.Area: ruleyard.AreaSettings, ruleyard.Signal
+---@field count integer How many objects it counts. This is also its `value`.
+---@field room ruleyard.Room The room that it is in.
+local Area = {}
+
+---What it counts, oldest first.
+---@return ruleyard.Object[]
+function Area:objects() end
+
+---Whether a point of its room, or an object of any sort, is in it now.
+---@param target ruleyard.Target
+---@return boolean
+function Area:contains(target) end
+
+---The names of the conditions that an object fails; none if it counts.
+---@param object ruleyard.Object
+---@return string[]
+function Area:why(object) end
+
+---Calls `fn` on each event of this name.
+---
+--- - `enter`: It began to count an object.
+--- - `leave`: It ceased to, for whatever reason. Each `enter` gets exactly one.
+--- - `rise`: It came on.
+--- - `fall`: It went off.
+--- - `change`: Its value changed.
+--- - `destroy`: It is about to go.
+---@overload fun(self: ruleyard.Area, event: "enter", fn: fun(object: ruleyard.Object)): ruleyard.Subscription
+---@overload fun(self: ruleyard.Area, event: "leave", fn: fun(object: ruleyard.Object)): ruleyard.Subscription
+---@overload fun(self: ruleyard.Area, event: "rise", fn: fun()): ruleyard.Subscription
+---@overload fun(self: ruleyard.Area, event: "fall", fn: fun()): ruleyard.Subscription
+---@overload fun(self: ruleyard.Area, event: "change", fn: fun(value: number)): ruleyard.Subscription
+---@overload fun(self: ruleyard.Area, event: "destroy", fn: fun()): ruleyard.Subscription
+function Area:on() end
+
+---Like `on`, for the next such event only.
+Area.once = Area.on

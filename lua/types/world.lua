@@ -82,14 +82,27 @@ function World:adjoin(a, b, side) end
 
 ---Makes rooms from a Tiled map or world. It takes `walls`, `project` and `shapes`.
 ---@param path string
----@param options? { walls: string[]?, project: string?, shapes: boolean? }
+---@param options? { walls: string[]?, areas: string[]?, project: string?, shapes: boolean? }
 ---@return ruleyard.Room[]
 function World:tiled(path, options) end
+
+---Makes an area in the room `main`.
+---@param name string
+---@param options? ruleyard.AreaOptions
+---@return ruleyard.Area
+---@overload fun(self: ruleyard.World, options?: ruleyard.AreaOptions): ruleyard.Area
+function World:area(name, options) end
 
 ---The first wall or object along a ray, or nil.
 ---@param ray ruleyard.Ray
 ---@return ruleyard.RayHit?
 function World:raycast(ray) end
+
+---The shortest way on the floor; or nil, and the shut doors and portals that are in the way.
+---@param trip ruleyard.Trip
+---@return ruleyard.Route?
+---@return (ruleyard.Wall|ruleyard.Portal)[]?
+function World:route(trip) end
 
 ---Watches how much damage each owner deals to each target.
 ---@param options ruleyard.Moderation

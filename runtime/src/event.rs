@@ -82,6 +82,10 @@ pub enum Happening {
     Enter(Box<Detection>),
     /// A sensor ceased to detect a tag; the detection is the last that it made.
     Leave(Box<Detection>),
+    /// An [`Area`](crate::Area) began to count this object.
+    Entered(Id),
+    /// An area ceased to count this object.
+    Left(Id),
     /// A scanner found these.
     Sensor(Vec<Found>),
     /// A scanner found nothing.
@@ -106,7 +110,7 @@ pub enum Happening {
     Wall(Box<Bump>),
     /// An object reached this point of its route, counted from 1.
     Arrive(usize),
-    /// An object cannot go on along its route.
+    /// An object cannot go on along its route. [`World::hindrance`](crate::World::hindrance) says why.
     Blocked,
     /// An object met this one. Both are told, or neither if the caller has destroyed one before the first is told.
     Collide(Id),
@@ -135,8 +139,8 @@ impl Happening {
             Self::Rise => EventKind::Rise,
             Self::Fall => EventKind::Fall,
             Self::Change(_) => EventKind::Change,
-            Self::Enter(_) => EventKind::Enter,
-            Self::Leave(_) => EventKind::Leave,
+            Self::Enter(_) | Self::Entered(_) => EventKind::Enter,
+            Self::Leave(_) | Self::Left(_) => EventKind::Leave,
             Self::Sensor(_) => EventKind::Sensor,
             Self::NoSensor => EventKind::NoSensor,
             Self::Band(..) => EventKind::Band,

@@ -54,10 +54,10 @@ pub use logic::{
     TimerMode, Wire,
 };
 pub use param::{Decay, Law, Param, ParamState, Within};
-pub use sense::{Detection, FieldOfView, Found, Mask, Miss, Reading, Scan, Scanner, Sensor, Tag, Verdict};
+pub use sense::{Area, Detection, FieldOfView, Found, Mask, Miss, Reading, Scan, Scanner, Sensor, Shape, Tag, Verdict};
 pub use space::{
-    Bump, Crossing, Facing, Frame, Layers, Leg, Map, Object, Order, Outline, Portal, Ray, RayHit, Room, Script, Side,
-    Steering, Target, Wall,
+    Bump, Crossing, Facing, Frame, Hindrance, Layers, Leg, Map, NoWay, Object, Order, Outline, Portal, Ray, RayHit,
+    Room, Route, RouteStep, Script, Side, Steering, Target, Trip, Wall,
 };
 pub use thing::Id;
 pub use thing::kind::{Kind, Settings};

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use ruleyard_runtime::Kind;
 
 use super::call::Call;
-use super::{armor, common, logic, object, param, room, scans, sensing, time, world};
+use super::{area, armor, common, logic, object, param, room, scans, sensing, time, world};
 use crate::error::Result;
 use crate::vm::Value;
 
@@ -34,6 +34,7 @@ fn own_methods(kind: Kind) -> Methods {
         Kind::Object => object::methods(),
         Kind::Sensor => sensing::methods(),
         Kind::Scanner => scans::methods(),
+        Kind::Area => area::methods(),
         Kind::Chip => logic::chip_methods(),
         Kind::Switch => logic::switch_methods(),
         Kind::Counter => logic::counter_methods(),

@@ -1,5 +1,6 @@
 //! What scripts can call: a file for each kind's methods, and the standard functions that are written in Rust.
 
+mod area;
 mod armor;
 mod call;
 mod common;
@@ -16,6 +17,7 @@ mod object;
 mod param;
 mod prefab;
 mod room;
+mod route;
 mod scans;
 mod sensing;
 mod stdlib;

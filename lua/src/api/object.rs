@@ -6,7 +6,7 @@ use ruleyard_runtime::{DVec3, Facing, Frame, Kind, Object, Order, Steering, Targ
 
 use super::call::Call;
 use super::methods::Methods;
-use super::{common, hit, messages, prefab, scans};
+use super::{common, hit, messages, prefab, route, scans};
 use crate::diagnostic::Diagnostic;
 use crate::engine::report::What;
 use crate::error::{Result, fail};
@@ -22,6 +22,7 @@ pub(super) fn methods() -> Methods {
         .with("detach", detach)
         .with("move", |call| call.get(0, "delta").and_then(|delta| call.act(|world| world.move_by(call.id, delta))))
         .with("move_to", move_to)
+        .with("go_to", route::go_to)
         .with("patrol", patrol)
         .with("steer", steer)
         .with("face", face)
@@ -53,12 +54,23 @@ fn move_to(call: Call) -> Result<Value> {
 }
 
 fn patrol(call: Call) -> Result<Value> {
-    let points = call.get::<Arc<[DVec3]>>(0, "points")?.to_vec();
-    let (speed, repeat, pause) = call.fields(1, &["speed", "loop", "pause"], |fields| {
-        Ok((speed(fields)?, fields.get("loop")?, fields.get("pause")?))
-    })?;
-    let order = Arc::new(Order::Patrol { points, repeat: repeat.unwrap_or(true), pause: pause.unwrap_or(0.0) });
-    call.write([("order", Some(order.to_val())), ("speed", speed)])
+    let (speed, repeat, pause, routed, room) =
+        call.fields(1, &["speed", "loop", "pause", "route", "room"], |fields| {
+            let repeat = fields.get("loop")?.unwrap_or(true);
+            let pause = fields.get("pause")?.unwrap_or(0.0);
+            Ok((speed(fields)?, repeat, pause, fields.get("route")?.unwrap_or(false), fields.get("room")?))
+        })?;
+    let has_things = |stops: Arc<[Target]>| stops.iter().any(|stop| matches!(stop, Target::Thing(_)));
+    let order = if routed {
+        let stops = call.get::<Arc<[Target]>>(0, "points")?.to_vec();
+        stops.iter().try_for_each(|&stop| route::check_target(call, "points", stop))?;
+        Order::RoutedPatrol { stops, room: route::check_room(call, "room", room)?, repeat, pause }
+    } else if room.is_some() || call.get(0, "points").is_ok_and(has_things) {
+        return fail("patrol: in straight lines, it goes only to points of its own room", "add `route = true`");
+    } else {
+        Order::Patrol { points: call.get::<Arc<[DVec3]>>(0, "points")?.to_vec(), repeat, pause }
+    };
+    call.write([("order", Some(Arc::new(order).to_val())), ("speed", speed)])
 }
 
 fn steer(call: Call) -> Result<Value> {

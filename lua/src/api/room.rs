@@ -14,9 +14,11 @@ use crate::vm::Value;
 
 pub(super) fn methods() -> Methods {
     common::holder_methods()
-        .with_each(&["object", "wall", "portal"], common::make)
+        .with_each(&["object", "wall", "portal", "area"], common::make)
         .with("spawn", prefab::spawn)
         .with("objects", world::objects)
+        .with("portals", |call| call.give(Val::list(call.world().portals(call.id).iter().copied())))
+        .with("walls", |call| call.give(Val::list(call.world().walls(call.id).iter().copied())))
         .with("find", find)
         .with("solid_at", |call| call.get(0, "pos").and_then(|pos| call.give(call.world().solid_at(call.id, pos))))
 }

@@ -18,9 +18,15 @@ use crate::vm::{Table, Value};
 pub(super) fn load(call: Call) -> Result<Value> {
     let engine = call.engine;
     let path = call.get::<Arc<str>>(0, "path")?;
-    let options = call.fields(1, &["walls", "project", "shapes"], |fields| {
+    let options = call.fields(1, &["walls", "areas", "project", "shapes"], |fields| {
         Ok(tiled::Options {
             walls: fields.get::<Arc<[Arc<str>]>>("walls")?.map(|walls| walls.iter().map(ToString::to_string).collect()),
+            areas: fields
+                .get::<Arc<[Arc<str>]>>("areas")?
+                .unwrap_or_default()
+                .iter()
+                .map(ToString::to_string)
+                .collect(),
             project: fields.get::<Arc<str>>("project")?.map(|project| project.to_string()),
             shapes: fields.get("shapes")?.unwrap_or(false),
         })
@@ -37,6 +43,9 @@ pub(super) fn load(call: Call) -> Result<Value> {
         for drawn in level.objects.iter().filter(|drawn| drawn.is_portal()) {
             let portal = make_portal(call, room, drawn).map_err(|error| in_file(level, error))?;
             links.push((level, room, drawn, portal));
+        }
+        for (drawn, corners) in &level.areas {
+            make_area(call, room, drawn, corners).map_err(|error| in_file(level, error))?;
         }
         rooms.push(room);
     }
@@ -128,6 +137,29 @@ fn make_portal(call: Call, room: Id, drawn: &MapObject) -> Result<Id> {
         };
     }
     call.engine.make(new).map(|(id, _)| id)
+}
+
+fn make_area(call: Call, room: Id, drawn: &MapObject, corners: &[(f64, f64)]) -> Result<()> {
+    /// An ellipse is drawn with so many corners.
+    const ROUND: usize = 24;
+    let corners: Vec<DVec3> = corners.iter().copied().map(point).collect();
+    let radius = drawn.size.0 / 2.0;
+    let is_square = |side: usize| (corners[side] - corners[(side + 1) % 4]).truncate().abs().min_element() == 0.0;
+    let (option, shape) = match corners.len() {
+        4 if (0..4).all(is_square) => ("rect", Val::list([corners[0].x, corners[2].y, corners[2].x, corners[0].y])),
+        ROUND if corners.iter().all(|corner| (corner.distance(point(drawn.pos)) - radius).abs() < radius * 0.01) => {
+            ("circle", Val::list([drawn.pos.0, drawn.pos.1, radius]))
+        }
+        _ => ("polygon", Val::list(corners)),
+    };
+    let name = Some(&drawn.name).filter(|name| !name.is_empty()).map(|name| name.as_str().into());
+    let data = data_of(call, &drawn.properties, &drawn.class)?;
+    let mut new =
+        NewThing { name, line: Some(drawn.id.into()), data, ..NewThing::new(Kind::Area, room) }.with(option, shape);
+    if let Some(required) = drawn.properties.get("required") {
+        new = new.with("required", call.engine.val(&call.engine.data_value(required)?));
+    }
+    call.engine.make(new).map(drop)
 }
 
 /// Tiled's own ids tell objects apart across a save, however they are named and ordered.

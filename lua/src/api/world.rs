@@ -6,7 +6,7 @@ use ruleyard_runtime::{Id, Kind};
 
 use super::call::{Call, parse_options};
 use super::methods::Methods;
-use super::{common, prefab, room, tiled, time};
+use super::{area, common, prefab, room, route, tiled, time};
 use crate::engine::NewThing;
 use crate::error::{Result, fail};
 use crate::formats::data::Data;
@@ -16,6 +16,7 @@ use crate::vm::Value;
 pub(super) fn methods() -> Methods {
     common::holder_methods()
         .with("object", common::make)
+        .with("area", area::make_in_main)
         .with("configure", configure)
         .with("room", room::make)
         .with("objects", objects)
@@ -26,6 +27,7 @@ pub(super) fn methods() -> Methods {
         .with("finish", finish)
         .with("adjoin", room::adjoin)
         .with("tiled", tiled::load)
+        .with("route", route::find)
         .with("raycast", room::raycast)
         .with("moderate", |call| call.write([("moderation", Some(call.engine.val(&call.argument(0))))]))
         .with_each(&["block", "unblock"], |call| {

@@ -108,12 +108,12 @@ impl What {
         }
     }
 
-    pub(crate) fn of(world: &World, what: &Happening) -> Self {
+    pub(crate) fn of(world: &World, subject: Id, what: &Happening) -> Self {
         if let Happening::Combat(entry) = what {
             return Self::Combat(CombatReport::new(world, entry));
         }
         let mut fields = Vec::new();
-        for (name, value) in events::arguments(world, what) {
+        for (name, value) in events::arguments(world, subject, what) {
             match value {
                 Val::Record(parts) => fields.extend(parts.into_iter().filter_map(|(name, value)| match name {
                     std::borrow::Cow::Borrowed(name) => Some((name, value.to_data(world))),

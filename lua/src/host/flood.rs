@@ -51,7 +51,7 @@ impl Host {
             self.engine.report(None, What::Warn(Diagnostic::new(flood)));
         }
         if before < MAX_REPORTS_IN_A_TICK && !self.engine.is_halted() {
-            self.engine.report(Some(subject), What::of(&self.world(), what));
+            self.engine.report(Some(subject), What::of(&self.world(), subject, what));
         } else if let (Happening::Combat(entry), true) = (what, self.flood.logs_combat) {
             self.flood.entries.borrow_mut().push((**entry).clone());
         }

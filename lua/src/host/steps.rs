@@ -103,7 +103,7 @@ impl Host {
             }
             Happening::Combat(entry) => arguments.push(self.entry_value(entry)?),
             _ => {
-                for (_, value) in events::arguments(&self.world(), what) {
+                for (_, value) in events::arguments(&self.world(), subject, what) {
                     arguments.push(engine.value(&value, false)?);
                 }
             }

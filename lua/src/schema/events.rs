@@ -1,13 +1,13 @@
 //! What each event passes to its handlers.
 
-use ruleyard_runtime::{Detection, Found, Happening, Hit, World};
+use ruleyard_runtime::{Detection, Found, Happening, Hindrance, Hit, Id, World};
 use smallvec::{SmallVec, smallvec};
 
 use super::convert::Convert;
 use super::val::{Val, record};
 
 /// The arguments of an event, each with a name for the event log. A hit and a combat entry are passed otherwise.
-pub(crate) fn arguments(world: &World, what: &Happening) -> SmallVec<[(&'static str, Val); 2]> {
+pub(crate) fn arguments(world: &World, subject: Id, what: &Happening) -> SmallVec<[(&'static str, Val); 2]> {
     let one = |name, value: Val| smallvec![(name, value)];
     match what {
         Happening::Tick(dt) => one("dt", (*dt).into()),
@@ -16,12 +16,15 @@ pub(crate) fn arguments(world: &World, what: &Happening) -> SmallVec<[(&'static 
         Happening::Enter(seen) | Happening::Leave(seen) => one("detection", detection(seen)),
         Happening::Sensor(found) => one("found", scan_results(world, found)),
         Happening::Band(new, old) => smallvec![("band", new.clone().into()), ("old", old.clone().into())],
-        Happening::Emit(object) => one("object", (*object).into()),
+        Happening::Emit(object) | Happening::Entered(object) | Happening::Left(object) => {
+            one("object", (*object).into())
+        }
         Happening::Attach(parent) | Happening::Detach(parent) => one("parent", (*parent).into()),
         Happening::Wall(bump) => {
             one("contact", record! { "pos": bump.pos, "normal": bump.normal, "room": bump.room, "wall": bump.wall })
         }
         Happening::Arrive(index) => one("index", Val::Int(*index as i64)),
+        Happening::Blocked => one("reason", world.hindrance(subject).map(Hindrance::name).into()),
         Happening::Collide(other) => one("other", (*other).into()),
         Happening::Cross(way) => {
             one("crossing", record! { "object": way.object, "portal": way.portal, "from": way.from, "to": way.to })

@@ -225,3 +225,47 @@ fn a_tiled_portal_between_two_walls_as_near_faces_into_the_room() {
         }
     }
 }
+
+#[test]
+fn an_edited_destination_is_gone_to_and_an_unedited_one_is_left_alone() {
+    let script = "local yard = world:room('yard', { size = { 10, 10 } })
+        yard:wall { from = { 5, 0 }, to = { 5, 6 }, open = false }
+        guard = yard:object('guard', { pos = { 2, 2 } })
+        guard:go_to({ 8, 2 }, { speed = 2 })
+        yard:object('dog'):patrol({ guard, { 1, 9 } }, { route = true })";
+    assert_saves_change_nothing(script, 6);
+    let mut run = Run::new(script);
+    run.wait(2.0).edit("{ 8, 2 }", "{ 1, 1 }");
+    assert_eq!(run.wait(4.0).ask("guard.x == 1 and guard.y == 1"), "true");
+}
+
+#[test]
+fn areas_drawn_in_tiled_follow_a_save_and_keep_what_is_in_them() {
+    let map = r#"<map orientation="orthogonal" width="10" height="10" tilewidth="16" tileheight="16">
+        <objectgroup name="Blocked off">
+          <object id="1" name="plate" x="16" y="16" width="32" height="16">
+            <properties><property name="required" type="int" value="2"/><property name="opens" value="vault"/></properties>
+          </object>
+          <object id="2" name="pond" x="64" y="64" width="32" height="32"><ellipse/></object>
+          <object id="3" name="lawn" x="0" y="160"><polygon points="0,0 32,0 0,-32"/></object>
+          <object id="4" name="spot" x="8" y="8"><point/></object>
+        </objectgroup></map>"#;
+    let script = "hall = world:tiled('hall.tmx', { areas = { 'Blocked off' } })[1]
+        plate, pond, lawn = hall:get 'plate', hall:get 'pond', hall:get 'lawn'
+        hall:object('crate', { solid = true, pos = { 2, 8.5 } })
+        plate:on('enter', function() log 'enter' end)
+        plate:on('leave', function() log 'leave' end)";
+    let mut run = Run::with(&[("main.lua", script), ("hall.tmx", map)]);
+    assert_eq!(
+        run.wait(0.1).ask("table.concat(plate.rect, ' '), table.concat(pond.circle, ' ')"),
+        "1.0 8.0 3.0 9.0 5.0 5.0 1.0"
+    );
+    assert_eq!(run.ask("plate.count, plate.active, plate.data.opens, #hall:objects()"), "1 false vault 2");
+    assert_eq!(run.ask("lawn:contains { 0.5, 0.5 }, lawn:contains { 1.5, 1.5 }"), "true false");
+    run.edit(r#"y="16" width="32""#, r#"y="16" width="48""#);
+    assert_eq!(run.wait(0.1).logged(), "enter");
+    run.edit(r#"x="16" y="16" width="48" height="16">"#, r#"x="96" y="16" width="16" height="16"><ellipse/>"#);
+    assert_eq!(run.wait(0.1).logged(), "leave");
+    assert!(run.try_edit("<polygon", "<polyline").unwrap_err().message.contains("not one closed shape"));
+    assert!(run.try_edit("{ 'Blocked off' }", "{ 'Traps' }").unwrap_err().message.contains("`areas` lists"));
+}

@@ -11,6 +11,7 @@ mod fact;
 mod hooks;
 mod rules;
 mod sensing;
+mod space;
 mod state;
 mod words;
 

@@ -97,7 +97,7 @@ impl World {
         let kind = self.things[id].kind();
         let any_change = |source| Some(self.last_cause(source, Aspect::Changed));
         let (cause, reason) = match kind {
-            Kind::Sensor | Kind::Scanner => return self.sensing_causes(id, edge),
+            Kind::Sensor | Kind::Scanner | Kind::Area => return self.sensing_causes(id, edge),
             Kind::Delay if self.enabled(id) => return self.delay_causes(id),
             Kind::Param => (self.cause_of_settings(id), Some("by decay".to_owned())),
             Kind::Key => (self.last_cause(id, Aspect::Rose), None),
@@ -145,7 +145,9 @@ impl World {
             Happening::Enter(seen) | Happening::Leave(seen) => return self.sighting_causes(subject, seen.tag),
             Happening::Sensor(_) | Happening::NoSensor => return self.sensing_causes(subject, true).0,
             Happening::Collide(other) => return self.meeting_causes(subject, *other),
-            Happening::Cross(crossing) => self.motion_cause(crossing.object),
+            Happening::Entered(object) | Happening::Left(object) => return self.sighting_causes(subject, *object),
+            Happening::Blocked => return self.blocking_causes(subject),
+            Happening::Cross(crossing) => return self.crossing_causes(crossing),
             Happening::FinalDamage(hit) | Happening::Death(hit) => self.hit_cause(hit),
             Happening::Combat(entry) => self.hit_cause(&entry.hit),
             Happening::Flag(flag) => self.last_cause(flag.target, Aspect::Hit),

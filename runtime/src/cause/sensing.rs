@@ -1,11 +1,11 @@
-//! Why a sensor or a scanner has come to see something, or ceased to.
+//! Why a sensor, a scanner or an area has come to see something, or ceased to.
 
 use glam::DVec2;
 use smallvec::{SmallVec, smallvec};
 
 use super::fact::newest;
 use super::{Aspect, Cause, Causes, Fact};
-use crate::{Id, Kind, Scanner, Sensor, Wall, World};
+use crate::{Area, Id, Kind, Scanner, Sensor, Tag, Wall, World};
 
 /// How many of the things that one sensor sees are looked at for a cause, nearest first.
 const MAX_SEEN: usize = 8;
@@ -13,11 +13,14 @@ const MAX_SEEN: usize = 8;
 impl World {
     fn seen_by(&self, watcher: Id) -> SmallVec<[Id; 2]> {
         let tags = self.detected(watcher).into_iter().map(|detection| detection.tag);
-        tags.chain(self.found(watcher).into_iter().map(|found| found.object)).take(MAX_SEEN).collect()
+        tags.chain(self.found(watcher).into_iter().map(|found| found.object))
+            .chain(self.inside(watcher))
+            .take(MAX_SEEN)
+            .collect()
     }
 
     pub(super) fn remember_seen(&mut self) {
-        for watcher in [self.list(Kind::Sensor), self.list(Kind::Scanner)].concat() {
+        for watcher in [self.list(Kind::Sensor), self.list(Kind::Scanner), self.list(Kind::Area)].concat() {
             let seen = self.seen_by(watcher);
             if (!seen.is_empty() || self.record(watcher).is_some())
                 && let Some(record) = self.record_mut(watcher)
@@ -50,7 +53,8 @@ impl World {
         let Some(&subject) = if fell { lost.or(gained) } else { gained.or(lost) }.or(now.first()) else {
             return (smallvec![self.newest_or_made(watcher, self.sudden_changes(watcher))], None);
         };
-        let verb = if fell { "lost" } else { "saw" };
+        let gains = if self.kind(watcher) == Some(Kind::Area) { "counted" } else { "saw" };
+        let verb = if fell { "lost" } else { gains };
         let reason = edge.then(|| format!("as it {verb} {}", self.verdict_words(watcher, subject)));
         (self.sighting_causes(watcher, subject), reason)
     }
@@ -72,7 +76,9 @@ impl World {
             return smallvec![Fact::untraced()];
         };
         let is_recent = |cause: &Cause| cause.order > sensed;
-        let sudden = self.newest_or_made(subject, self.sudden_changes(subject).chain(self.sudden_changes(watcher)));
+        let tags = self.tags_counted_by(watcher, subject);
+        let things = [subject, watcher].into_iter().chain(tags);
+        let sudden = self.newest_or_made(subject, things.flat_map(|id| self.sudden_changes(id)));
         if is_recent(&sudden) {
             return smallvec![sudden];
         }
@@ -95,6 +101,15 @@ impl World {
         causes
     }
 
+    /// The tags of an object that an area looks for.
+    fn tags_counted_by(&self, area: Id, object: Id) -> Vec<Id> {
+        let Some(wanted) = self.try_node::<Area>(area).and_then(|area| area.settings.tag.as_ref()) else {
+            return Vec::new();
+        };
+        let matches = |tag: &Tag| (tag.color, &tag.label) == (wanted.0, &wanted.1);
+        self.held(object).filter(|&id| self.try_node::<Tag>(id).is_some_and(|tag| matches(&tag.settings))).collect()
+    }
+
     /// The last change in the trace to a wall or a portal, or to its wire.
     fn door_change(&self, door: Id) -> Option<Cause> {
         let may_have_changed = self.record(door).is_some() || self.sources(door).next().is_some();
@@ -107,6 +122,8 @@ impl World {
             |id| self.object_of(id).and_then(|object| Some((self.room_of(object)?, self.pos(object)?.truncate())));
         let (Some((room, eye)), Some((other_room, target))) = (place(watcher), place(subject)) else { return true };
         match self.try_node::<Wall>(door) {
+            // A route may lead anywhere.
+            _ if self.try_node::<Sensor>(watcher).is_some_and(|sensor| sensor.settings.route) => true,
             Some(wall) if room == other_room => {
                 let [from, to] = [wall.settings.from, wall.settings.to].map(|end| DVec2::new(end.x, end.y));
                 let parts =
@@ -122,7 +139,9 @@ impl World {
         if let Some(node) = self.try_node::<Scanner>(watcher) {
             return (node.settings.scan.arc, true);
         }
-        let sensor = &self.node::<Sensor>(watcher).settings;
-        (sensor.arc, sensor.line_of_sight || sensor.portals > 0)
+        match self.try_node::<Sensor>(watcher).map(|node| &node.settings) {
+            Some(sensor) if !sensor.route => (sensor.arc, sensor.line_of_sight || sensor.portals > 0),
+            other => (std::f64::consts::PI, other.is_some()),
+        }
     }
 }

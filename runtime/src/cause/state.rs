@@ -93,7 +93,7 @@ impl World {
             ..Note::default()
         };
         match kind {
-            Kind::Sensor | Kind::Scanner => note.remarks = self.near_misses(id),
+            Kind::Sensor | Kind::Scanner | Kind::Area => note.remarks = self.near_misses(id),
             Kind::Portal if on && self.exit(id).is_none() => note.remarks.push("but it leads nowhere".to_owned()),
             _ => {}
         }

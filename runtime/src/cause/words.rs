@@ -1,7 +1,7 @@
 //! Facts in words.
 
 use super::Note;
-use crate::{Counter, Gate, Happening, Hit, Id, Kind, Sensor, Timer, World};
+use crate::{Area, Counter, Gate, Happening, Hit, Id, Kind, Sensor, Timer, World};
 
 pub(super) fn short(number: f64) -> f64 {
     (number * 100.0).round() / 100.0 + 0.0
@@ -66,6 +66,8 @@ impl World {
                 ("saw", Some(format!("{}, {} m away", self.path(seen.tag), short(seen.distance))))
             }
             Happening::Leave(seen) => ("lost sight", Some(format!("of {}", self.verdict_words(subject, seen.tag)))),
+            Happening::Entered(object) => ("was entered", Some(format!("by {}", self.path(*object)))),
+            Happening::Left(object) => ("was left", Some(format!("by {}", self.verdict_words(subject, *object)))),
             Happening::Sensor(found) => ("found", found.first().and_then(|found| path(&found.object))),
             Happening::NoSensor => ("found nothing", None),
             Happening::Band(band, _) => ("changed band", Some(format!("to {}", band.as_deref().unwrap_or("none")))),
@@ -78,7 +80,7 @@ impl World {
             Happening::Detach(parent) => ("was detached", Some(format!("from {}", self.path(*parent)))),
             Happening::Wall(bump) => ("met a wall", bump.wall.as_ref().and_then(path)),
             Happening::Arrive(index) => ("arrived", Some(format!("at point {index}"))),
-            Happening::Blocked => ("was blocked", None),
+            Happening::Blocked => ("was blocked", self.blocking_words(subject)),
             Happening::Collide(other) => ("collided", Some(format!("with {}", self.path(*other)))),
             Happening::Cross(way) if way.object == subject => ("crossed", path(&way.portal)),
             Happening::Cross(way) => ("was crossed", Some(format!("by {}", self.path(way.object)))),
@@ -112,6 +114,7 @@ impl World {
                 let misses: Vec<_> = verdict.misses.into_iter().map(|miss| miss.detail).collect();
                 format!("{path}: {}", misses.join("; "))
             }
+            Ok(_) if self.kind(watcher) == Some(Kind::Area) => path,
             Ok(crate::Verdict { distance: Some(distance), .. }) => format!("{path}, {} m away", short(distance)),
             _ => path,
         }
@@ -134,6 +137,9 @@ impl World {
             }
             Some(Kind::Sensor) if !on && self.node::<Sensor>(id).settings.required > 1 => {
                 format!("off, with {} of {} tags", self.detected(id).len(), self.node::<Sensor>(id).settings.required)
+            }
+            Some(Kind::Area) if !on && self.node::<Area>(id).settings.required > 1 => {
+                format!("off, with {} of {} objects", self.count(id), self.node::<Area>(id).settings.required)
             }
             _ => either("on", "off"),
         };

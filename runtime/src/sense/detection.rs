@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use glam::DVec3;
 
-use super::probe::Tally;
+use super::probe::{Probe, Tally};
 use super::rough_sort::{BATCH, roughly_nearest_first, roughly_oldest_first};
 use super::snapshot::Member;
 use crate::space::Blockers;
@@ -112,6 +112,17 @@ impl World {
             return Some(Vec::new());
         };
         let probe = active.probe();
+        let room = self.senses.channels[own as usize].key.0;
+        let mut seen = if sensor.route { self.listen(id, room, &probe) } else { self.see(id, own, &probe)? };
+        if sensor.swept {
+            self.add_passing(id, room, &probe, &mut seen);
+        }
+        Some(seen)
+    }
+
+    /// All that a sensor of the channel `own` has in sight.
+    fn see(&self, id: Id, own: u32, probe: &Probe) -> Option<Vec<Detection>> {
+        let sensor = &self.node::<Sensor>(id).settings;
         let room = self.senses.channels[own as usize].key.0;
         let sight = self.sight(room, probe.pos, probe.range, sensor.portals);
         if sight.has_too_many_views() {

@@ -24,6 +24,8 @@ pub struct FieldOfView {
     pub line_of_sight: bool,
     /// How many portals it sees through.
     pub portals: u32,
+    /// Whether distances are measured along routes.
+    pub route: bool,
 }
 
 impl World {
@@ -40,9 +42,10 @@ impl World {
     /// # Ok::<(), ruleyard_runtime::Error>(())
     /// ```
     pub fn field_of_view(&self, watcher: Id) -> Option<FieldOfView> {
+        let route = self.try_node::<Sensor>(watcher).is_some_and(|node| node.settings.route);
         let (room, probe, arc, line_of_sight, portals) = if let Some(node) = self.try_node::<Sensor>(watcher) {
-            let Sensor { arc, line_of_sight, portals, .. } = node.settings;
-            (self.room_of(watcher)?, self.make_active_sensor(watcher).probe(), arc, line_of_sight, portals)
+            let Sensor { arc, line_of_sight, portals, .. } = if route { &Sensor::default() } else { &node.settings };
+            (self.room_of(watcher)?, self.make_active_sensor(watcher).probe(), *arc, *line_of_sight, *portals)
         } else {
             let scan = &self.try_node::<Scanner>(watcher)?.settings.scan;
             let viewpoint = self.viewpoint(watcher, scan);
@@ -52,6 +55,6 @@ impl World {
         let forward = probe.forward;
         let min_range = probe.min_range;
         let range = probe.range;
-        Some(FieldOfView { room, origin, forward, min_range, range, arc, line_of_sight, portals })
+        Some(FieldOfView { room, origin, forward, min_range, range, arc, line_of_sight, portals, route })
     }
 }

@@ -1,15 +1,20 @@
 //! The Sense phase: tags, the sensors that detect them, and scans for objects.
 
+mod area;
+mod area_index;
 mod channel;
 mod detection;
 mod field;
+mod hearing;
 mod probe;
 mod rough_sort;
 mod scan;
 mod scanner;
 mod sensor;
+mod shape;
 mod shortlist;
 mod snapshot;
+mod swept;
 mod tag;
 mod tracking;
 mod why;
@@ -19,10 +24,12 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub use area::Area;
 pub use field::FieldOfView;
 pub use scan::{Found, Mask, Scan};
 pub use scanner::Scanner;
 pub use sensor::{Detection, Reading, Sensor};
+pub use shape::Shape;
 pub use tag::Tag;
 pub use why::{Miss, Verdict};
 
@@ -54,6 +61,11 @@ pub(crate) struct Senses {
     /// Sensors that walls and portals matter to. Any change may change what they see.
     layout_dependent: FxHashSet<Id>,
     pub layout_changed: bool,
+    areas: area_index::AreaIndex,
+    /// The living sensors that are swept.
+    swept: FxHashSet<Id>,
+    /// The farthest that any tag has been from its object.
+    longest_offset: f64,
     /// A sensor or a scanner that has passed the limit of views.
     pub too_many_views: Option<Id>,
     /// How many Sense phases there have been.
@@ -66,6 +78,10 @@ pub(crate) struct Senses {
 }
 
 impl Senses {
+    pub fn has_swept(&self) -> bool {
+        !self.swept.is_empty()
+    }
+
     pub fn mark_stale(&mut self, id: Id) {
         self.stale.push(id);
     }
@@ -96,6 +112,7 @@ impl World {
         self.senses.phase += 1;
         self.senses.tag_destroyed = false;
         self.senses.copied_detections = 0;
+        self.sense_areas();
         self.update_slots();
         let everything = self.note_moves();
         let work: usize =
@@ -110,6 +127,11 @@ impl World {
             senses.channels.par_iter_mut().filter(|channel| channel.dirty).for_each(sense);
         }
         self.take_readings();
+        if !self.motion.trails.is_empty() {
+            // What only passed by is detected for one tick, even if nothing moves in the next.
+            self.senses.layout_changed |= self.senses.has_swept();
+            self.motion.trails.clear();
+        }
         self.run_scanners();
         if self.is_tracing() {
             self.trace_sensed();

@@ -167,8 +167,8 @@ impl World {
     pub(super) fn fits_mask(&self, id: Id, mask: Mask) -> bool {
         let object = &self.node::<Object>(id).settings;
         let script = self.script(id).unwrap_or_default();
-        let busy =
-            script == Script::Active || (object.physical && self.vel(id).is_some_and(|vel| vel.length() > EPSILON));
+        let busy = script == Script::Active
+            || (object.is_physical() && self.vel(id).is_some_and(|vel| vel.length() > EPSILON));
         let fits = match (mask.has(Mask::SCRIPTED), mask.has(Mask::PASSIVE)) {
             (false, _) if object.agent => mask.has(Mask::AGENT),
             (false, passive) => {
@@ -180,7 +180,7 @@ impl World {
             }
             (true, _) if object.agent => false,
             (true, false) => busy && script != Script::None,
-            (true, true) => script != Script::None || !object.physical,
+            (true, true) => script != Script::None || !object.is_physical(),
         };
         fits && (!mask.has(Mask::DAMAGEABLE) || self.damageable(id))
     }
@@ -188,7 +188,7 @@ impl World {
     pub(super) fn mask_of(&self, id: Id) -> Mask {
         let object = &self.node::<Object>(id).settings;
         let flag = |flag: Mask, set: bool| if set { flag } else { Mask(0) };
-        let kind = match (object.agent, object.physical) {
+        let kind = match (object.agent, object.is_physical()) {
             (true, _) => Mask::AGENT | Mask::ACTIVE,
             (false, physical) => {
                 flag(Mask::ACTIVE, physical)

@@ -60,6 +60,17 @@ pub struct Sensor {
     pub line_of_sight: bool,
     /// How many portals it sees through.
     pub portals: u32,
+    /// Whether it measures along routes, like hearing. `arc`, `line_of_sight` and `portals` then do not apply.
+    pub route: bool,
+    /// Whether it also detects, for one tick, what was within range at any moment of the tick's travel.
+    pub swept: bool,
+}
+
+impl Sensor {
+    /// Whether more matters to it than where the tags of its own channel are.
+    fn depends_on_layout(&self) -> bool {
+        self.line_of_sight || self.portals > 0 || self.route || self.swept
+    }
 }
 
 impl Default for Sensor {
@@ -77,6 +88,8 @@ impl Default for Sensor {
             output: Reading::Strength,
             line_of_sight: false,
             portals: 0,
+            route: false,
+            swept: false,
         }
     }
 }
@@ -129,22 +142,30 @@ impl Behaviour for Sensor {
     fn on_create(world: &mut World, id: Id) {
         world.node_mut::<Self>(id).settings.label.take_if(|label| label.is_empty());
         world.list_on_object(id, true);
-        world.retrack_sensor(id);
+        Self::on_change(world, id, &Self::default());
     }
 
-    fn on_change(world: &mut World, id: Id, _: &Self) {
+    fn on_change(world: &mut World, id: Id, old: &Self) {
+        if world.node::<Self>(id).settings.swept && world.alive(id) {
+            world.senses.swept.insert(id);
+        } else if old.swept {
+            world.senses.swept.remove(&id);
+        }
         world.retrack_sensor(id);
     }
 
     fn on_destroy(world: &mut World, id: Id) {
+        world.senses.swept.remove(&id);
         world.keep_detections(id);
         world.list_on_object(id, false);
         world.senses.mark_stale(id);
     }
 
     fn digest(world: &World, id: Id, hash: u64) -> u64 {
-        let Self { range, min_range, arc, yaw, offset, required, .. } = world.node::<Self>(id).settings;
-        digest!(hash, world.count(id), range, min_range, arc, yaw, offset, required)
+        let Self { range, min_range, arc, yaw, offset, required, route, swept, .. } = world.node::<Self>(id).settings;
+        let hash = digest!(hash, world.count(id), range, min_range, arc, yaw, offset, required);
+        let hash = if route { digest!(hash, "route") } else { hash };
+        if swept { digest!(hash, "swept") } else { hash }
     }
 }
 
@@ -154,7 +175,7 @@ impl World {
         self.senses.channels[channel as usize].sensors[slot as usize].as_ref()
     }
 
-    /// How many tags a sensor detected, or objects a scanner found, when it last looked.
+    /// How many tags a sensor detected, or objects a scanner or an area found, when it last looked.
     pub fn count(&self, id: Id) -> u32 {
         match self.try_node::<Sensor>(id) {
             Some(node) => node
@@ -162,14 +183,14 @@ impl World {
                 .seen
                 .as_ref()
                 .map_or_else(|| self.active_sensor(id).map_or(0, |active| active.count), |seen| seen.len() as u32),
+            None if self.kind(id) == Some(crate::Kind::Area) => self.node::<crate::Area>(id).state.len() as u32,
             None => self.try_node::<crate::Scanner>(id).map_or(0, |node| node.state.found.len() as u32),
         }
     }
 
     fn needs_tracking(&self, id: Id) -> bool {
         let sensor = &self.node::<Sensor>(id).settings;
-        let filtered =
-            sensor.same_layer || sensor.line_of_sight || sensor.portals > 0 || self.outermost_chip(id).is_some();
+        let filtered = sensor.same_layer || sensor.depends_on_layout() || self.outermost_chip(id).is_some();
         filtered || self.wanted(id, EventKind::Enter) || self.wanted(id, EventKind::Leave)
     }
 
@@ -228,7 +249,7 @@ impl World {
         let node = self.node_mut::<Sensor>(id);
         node.state.seen.take_if(|_| !active.tracked);
         let key = (room, node.settings.color, node.settings.label.clone());
-        let layout_dependent = node.settings.line_of_sight || node.settings.portals > 0;
+        let layout_dependent = node.settings.depends_on_layout();
         self.senses.layout_dependent.extend(layout_dependent.then_some(id));
         let channel = self.senses.channel_for(key);
         let slot = self.senses.mark_dirty(channel).add_sensor(active);

@@ -2,7 +2,7 @@
 
 use std::hint::select_unpredictable;
 
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 
 use super::probe::{Cone, Probe, Tally};
 use super::rough_sort::BATCH;
@@ -132,6 +132,25 @@ impl Snapshot {
         self.slots_within(centre, reach, None, |slots| {
             for &slot in slots {
                 visit(&self.members[slot as usize], self.positions[slot as usize]);
+            }
+        });
+    }
+
+    /// Visits each tag that is within `reach` of a point, seen from above.
+    pub fn within_at_any_height(&self, centre: DVec2, reach: f64, mut visit: impl FnMut(&Member, DVec3)) {
+        let mut offer = |slot: u32| {
+            let pos = self.positions[slot as usize];
+            if pos.truncate().distance_squared(centre) <= reach * reach {
+                visit(&self.members[slot as usize], pos);
+            }
+        };
+        if !self.moved.list.is_empty() {
+            self.moved_grid.visit(centre - reach, centre + reach, |entry| offer(self.moved.list[entry.item as usize]));
+        }
+        let wide = widened(reach, self.drift);
+        self.grid.visit(centre - wide, centre + wide, |entry| {
+            if !entry.pos.is_nan() {
+                offer(entry.item);
             }
         });
     }

@@ -45,7 +45,14 @@ pub struct TagState {
     /// Whether it has come on since the last Sense phase, so that the next one must detect it even if it is off again.
     fresh: bool,
     /// Its strength when it was last on.
-    strength: f64,
+    pub(super) strength: f64,
+}
+
+impl TagState {
+    /// Whether the coming Sense phase is to detect it.
+    pub(super) fn is_due(&self) -> bool {
+        self.on || self.fresh
+    }
 }
 
 pub(super) fn check_color_and_label(
@@ -152,6 +159,9 @@ impl World {
         let object = self.bodies.ids[body as usize];
         let age = self.things[id].serial;
         let offset = self.mount_offset(id, self.node::<Tag>(id).settings.offset);
+        if offset != DVec3::ZERO {
+            self.senses.longest_offset = self.senses.longest_offset.max(offset.length());
+        }
         let node = self.node_mut::<Tag>(id);
         if std::mem::replace(&mut node.state.updated_in, phase) == phase {
             return;

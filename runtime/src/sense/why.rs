@@ -2,11 +2,12 @@
 
 use glam::DVec3;
 
+use super::hearing::on_floor;
 use super::probe::Probe;
 use super::scan::Viewpoint;
 use crate::error::invalid;
 use crate::space::Blockers;
-use crate::{Id, Kind, Object, Result, Scanner, Sensor, Tag, World};
+use crate::{Area, EPSILON, Id, Kind, Object, Result, Scanner, Sensor, Tag, World};
 
 /// A condition that fails.
 #[derive(Clone, Debug, PartialEq)]
@@ -53,14 +54,18 @@ struct SightQuery {
 }
 
 impl World {
-    /// Checks a tag for a sensor, or an object for a scanner, as things are now.
+    /// Checks a tag for a sensor, or an object for a scanner or an area, as things are now.
     pub fn why(&self, watcher: Id, subject: Id) -> Result<Verdict> {
         match (self.kind(watcher), self.kind(subject)) {
-            (Some(Kind::Sensor), Some(Kind::Tag)) => Ok(self.check_tag(watcher, subject)),
+            (Some(Kind::Sensor), Some(Kind::Tag)) => {
+                let verdict = self.check_tag(watcher, subject);
+                self.interrupt.finish().map(|()| verdict)
+            }
             (Some(Kind::Scanner), Some(Kind::Object)) => Ok(self.check_object(watcher, subject)),
+            (Some(Kind::Area), Some(Kind::Object)) => Ok(self.check_in_area(watcher, subject)),
             _ => invalid(
                 format!("{} does not look for {}", self.describe(watcher), self.describe(subject)),
-                "give a sensor a tag, and a scanner an object",
+                "give a sensor a tag, and a scanner or an area an object",
             ),
         }
     }
@@ -72,6 +77,7 @@ impl World {
         let kind = if self.kind(watcher) == Some(Kind::Sensor) { Kind::Tag } else { Kind::Object };
         let mut subjects: Vec<Id> = self.detected(watcher).iter().map(|detection| detection.tag).take(limit).collect();
         subjects.extend(self.found(watcher).iter().map(|found| found.object).take(limit));
+        subjects.extend(self.inside(watcher).take(limit));
         if self.list(kind).len() <= MAX_JUDGED {
             subjects.extend(self.list(kind));
         } else if let Some((channel, _)) = self.try_node::<Sensor>(watcher).and_then(|node| node.state.channel_slot) {
@@ -83,6 +89,15 @@ impl World {
                     subjects.extend((subjects.len() < MAX_JUDGED).then_some(member.tag));
                 },
             );
+        }
+        if let Some(node) = self.try_node::<Sensor>(watcher).filter(|node| node.settings.route) {
+            // Each costs a search.
+            const MAX_ROUTED: usize = 24;
+            let detected = self.detected(watcher).len().min(limit);
+            let mut others = subjects.split_off(detected);
+            let differs = |tag: &Tag| (tag.color != node.settings.color, tag.label != node.settings.label);
+            others.sort_by_key(|&tag| differs(&self.node::<Tag>(tag).settings));
+            subjects.extend(others.into_iter().take(MAX_ROUTED));
         }
         self.things.sort(&mut subjects);
         subjects.dedup();
@@ -131,8 +146,40 @@ impl World {
             blockers,
         };
         let disabled = [id, tag_id].into_iter().find(|&id| !self.enabled(id));
-        let distance = self.check_position(&query, self.body_of(tag_id).1, self.tag_pos(tag_id), disabled, &mut misses);
+        let check = if sensor.route { Self::check_route } else { Self::check_position };
+        let distance = check(self, &query, self.body_of(tag_id).1, self.tag_pos(tag_id), disabled, &mut misses);
+        if sensor.swept && !misses.0.is_empty() {
+            let passed = self.detected(id).into_iter().find(|seen| seen.tag == tag_id);
+            let moved =
+                |miss: &Miss| matches!(miss.condition, "range" | "min_range" | "arc" | "room" | "wall" | "route");
+            misses.0.retain(|miss| passed.is_none() || !moved(miss));
+        }
         Verdict { subject: tag_id, distance, misses: misses.0 }
+    }
+
+    fn check_in_area(&self, id: Id, object: Id) -> Verdict {
+        let area = &self.node::<Area>(id).settings;
+        let settings = &self.node::<Object>(object).settings;
+        let (row, room) = self.body_of(object);
+        let pos = self.bodies.pos[row as usize].truncate();
+        let distance = area.shape().filter(|_| room == self.things[id].holder).map(|shape| shape.distance(pos));
+        let mut misses = Misses::default();
+        misses.note(!self.alive(object), "alive", || "it was destroyed".to_owned());
+        if let Some((color, label)) = &area.tag {
+            misses.note(!self.is_counted(area, object), "tag", || {
+                let label = label.as_ref().map_or("with no label".to_owned(), |label| format!("\"{label}\""));
+                format!("it has no {} tag {label} that is on", color.name())
+            });
+        } else {
+            misses.note(settings.parent.is_some(), "part", || "it is a part".to_owned());
+            misses.note(!settings.agent && !settings.is_physical(), "type", || {
+                "it is no agent, and not physical".to_owned()
+            });
+        }
+        misses.note(distance.is_none(), "room", || format!("it is in {}", self.path(room)));
+        let outside = distance.unwrap_or(0.0);
+        misses.note(outside > EPSILON, "outside", || format!("{} m outside", short(outside).max(0.01)));
+        Verdict { subject: object, distance, misses: misses.0 }
     }
 
     fn check_object(&self, id: Id, object: Id) -> Verdict {
@@ -164,6 +211,42 @@ impl World {
             && self.search(id, scan).is_some_and(|found| found.iter().all(|found| found.object != object));
         misses.note(crowded_out, "limit", || format!("it is not among the nearest {limit}"));
         Verdict { subject: object, distance, misses: misses.0 }
+    }
+
+    /// Checks the shortest route. Returns its length.
+    fn check_route(
+        &self,
+        query: &SightQuery,
+        room: Id,
+        pos: DVec3,
+        disabled: Option<Id>,
+        misses: &mut Misses,
+    ) -> Option<f64> {
+        let Probe { range, min_range, .. } = query.probe;
+        let ends = [on_floor(query.room, query.probe.pos), on_floor(room, pos)];
+        let length = self.whole_route(ends, 0.0, f64::INFINITY).map(|route| route.length);
+        if let Some(length) = length {
+            let away = |bound: f64| if short(length) == bound { length } else { short(length) };
+            misses.note(length > range + EPSILON, "range", || format!("{} m by route, range is {range}", away(range)));
+            misses.note(length < min_range - EPSILON, "min_range", || {
+                format!("{} m by route, min_range is {min_range}", away(min_range))
+            });
+        }
+        misses.note(disabled.is_some(), "enable", || {
+            format!("a chip above {} is off", self.path(disabled.unwrap_or(room)))
+        });
+        misses.note(length.is_none(), "route", || self.no_way_words(&self.shut_on_way(ends, 0.0)));
+        length
+    }
+
+    /// Why there is no route, given the doors that are shut on the way.
+    pub(crate) fn no_way_words(&self, shut: &[Id]) -> String {
+        let shut: Vec<String> = shut.iter().map(|&id| self.path(id)).collect();
+        match shut.len() {
+            0 => "there is no way to it".to_owned(),
+            1 => format!("{} is shut", shut[0]),
+            _ => format!("{} are shut", shut.join(", ")),
+        }
     }
 
     /// Checks the shortest way that works, or else the shortest. Returns its length.

@@ -105,8 +105,10 @@ impl World {
 
     fn can_collide(&self, a: Id, b: Id) -> bool {
         let (first, second) = (&self.node::<Object>(a).settings, &self.node::<Object>(b).settings);
-        let solid = |object: &Object| object.physical || object.agent || object.impact.is_some();
-        (solid(first) || solid(second))
+        let collides = |object: &Object| object.is_physical() || object.agent || object.impact.is_some();
+        // Two solid objects are told as they push each other.
+        (collides(first) || collides(second))
+            && !(first.is_solid() && second.is_solid())
             && (self.motion.colliders.contains(&a) || self.motion.colliders.contains(&b))
             && first.layers.share(second.layers)
             && self.root(a) != self.root(b)

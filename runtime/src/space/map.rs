@@ -2,7 +2,9 @@
 
 use glam::{DVec2, DVec3, IVec2};
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
+use super::face::{Face, FaceKind};
 use crate::error::invalid;
 use crate::{EPSILON, Result};
 
@@ -100,6 +102,64 @@ impl Map {
     pub(super) fn cells(&self) -> impl Iterator<Item = IVec2> {
         let cells = self.blocks.keys().flat_map(|&block| (0..64).map(move |i| block * 8 + IVec2::new(i & 7, i >> 3)));
         cells.filter(|&cell| self.is_solid(cell))
+    }
+
+    /// Its blocks of 8 by 8 cells that have any solid, in a fixed order.
+    pub(super) fn blocks(&self) -> Vec<IVec2> {
+        let mut blocks: Vec<IVec2> = self.blocks.keys().copied().collect();
+        blocks.sort_unstable_by_key(|block| (block.y, block.x));
+        blocks
+    }
+
+    /// At least those of its blocks that lie in a box, in a fixed order.
+    pub(super) fn blocks_within(&self, min: DVec2, max: DVec2) -> SmallVec<[IVec2; 4]> {
+        let block = |point: DVec2| point.floor().as_ivec2().clamp(self.min, self.max) >> 3_i32;
+        let (min, max) = (block(min), block(max));
+        if (max - min + 1).as_dvec2().element_product() > self.blocks.len() as f64 + 4.0 {
+            return self
+                .blocks()
+                .into_iter()
+                .filter(|block| block.cmpge(min).all() && block.cmple(max).all())
+                .collect();
+        }
+        (min.y..=max.y).flat_map(|y| (min.x..=max.x).map(move |x| IVec2::new(x, y))).collect()
+    }
+
+    /// Gives `face` each straight run of a block's solid cells that borders on free ones, and `corner` each point
+    /// where two meet and stick out.
+    pub(super) fn outline_block(&self, block: IVec2, mut face: impl FnMut(Face), mut corner: impl FnMut(DVec2)) {
+        const WEST_COLUMN: u64 = 0x0101_0101_0101_0101;
+        const EAST_COLUMN: u64 = WEST_COLUMN << 7;
+        let Some(&solid) = self.blocks.get(&block) else { return };
+        let beside = |way: IVec2| self.blocks.get(&(block + way)).copied().unwrap_or(0);
+        // Clockwise, each with the corner of a cell at which that side ends.
+        let sides = [
+            (DVec2::Y, DVec2::ONE, solid & !(solid >> 8 | beside(IVec2::Y) << 56)),
+            (DVec2::X, DVec2::X, solid & !(solid >> 1 & !EAST_COLUMN | (beside(IVec2::X) & WEST_COLUMN) << 7)),
+            (DVec2::NEG_Y, DVec2::ZERO, solid & !(solid << 8 | beside(IVec2::NEG_Y) >> 56)),
+            (DVec2::NEG_X, DVec2::Y, solid & !(solid << 1 & !WEST_COLUMN | (beside(IVec2::NEG_X) & EAST_COLUMN) >> 7)),
+        ];
+        let cell = |bit: u32| (block * 8 + IVec2::new(bit as i32 & 7, bit as i32 >> 3)).as_dvec2();
+        for (side, &(normal, end, mut open)) in sides.iter().enumerate() {
+            let mut corners = open & sides[(side + 1) % 4].2;
+            while corners != 0 {
+                corner(cell(corners.trailing_zeros()) + end);
+                corners &= corners - 1;
+            }
+            let stride = if side % 2 == 0 { 1 } else { 8 };
+            while open != 0 {
+                let first = open.trailing_zeros();
+                let mut last = first;
+                open &= open - 1;
+                while (last / stride) % 8 < 7 && open & 1 << (last + stride) != 0 {
+                    last += stride;
+                    open &= !(1 << last);
+                }
+                let (first, last) = if side == 0 || side == 3 { (first, last) } else { (last, first) };
+                let a = cell(first) + sides[(side + 3) % 4].1;
+                face(Face { a, b: cell(last) + end, normal, kind: FaceKind::Wall(None) });
+            }
+        }
     }
 
     /// The cell that `point` is in. On a boundary it is a free one if there is any, and the one ahead first.

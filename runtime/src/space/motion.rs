@@ -7,10 +7,13 @@ use super::bodies::MoveMode;
 use super::collide::Sweep;
 use super::meeting::OwedMeetings;
 use super::order::Drive;
+use super::route::Routes;
+use super::segments::Segments;
+use super::solid::{Departure, Solids};
 use super::trace::{Surface, Trace, TraceMode, WALL_GAP};
 use crate::cause::Aspect;
 use crate::error::{invalid, vector};
-use crate::{EPSILON, Happening, Id, Leg, Object, Portal, Result, Room, World};
+use crate::{EPSILON, Happening, Id, Kind, Leg, Object, Portal, Result, Room, World};
 
 /// Where an object met a wall.
 #[derive(Clone, Debug, PartialEq)]
@@ -31,6 +34,14 @@ pub(crate) struct Motion {
     /// Objects whose step ended at the limit of portals.
     pub capped: Vec<Id>,
     pub layout_changed: bool,
+    pub(super) routes: Routes,
+    pub(super) solids: Solids,
+    /// The ways that objects have come since the last Sense phase, for areas and swept sensors.
+    pub trails: Segments,
+    /// Oldest first.
+    pub(super) moving_portals: Vec<Id>,
+    /// The solid objects that have set out. They move together, once all have.
+    departures: Vec<Departure>,
     pub(super) steered: Vec<Id>,
     /// Projectiles, and objects whose `collide` has a subscription. No other pair can matter.
     pub(super) colliders: FxHashSet<Id>,
@@ -55,7 +66,7 @@ impl World {
     pub(super) fn gravity_on(&self, id: Id) -> f64 {
         let node = self.node::<Object>(id);
         let room = self.bodies.room[node.state.row as usize];
-        if node.settings.physical || node.settings.agent { self.node::<Room>(room).settings.gravity } else { 0.0 }
+        if node.settings.is_physical() || node.settings.agent { self.node::<Room>(room).settings.gravity } else { 0.0 }
     }
 
     pub(super) fn update_move_mode(&mut self, id: Id) {
@@ -69,7 +80,11 @@ impl World {
             MoveMode::Guided
         } else if self.bodies.vel[row as usize] == DVec3::ZERO {
             MoveMode::Still
-        } else if node.settings.drag > 0.0 || node.settings.impact.is_some() || node.state.parts > 0 {
+        } else if node.settings.drag > 0.0
+            || node.settings.solid
+            || node.settings.impact.is_some()
+            || node.state.parts > 0
+        {
             MoveMode::Guided
         } else if self.node::<Room>(self.bodies.room[row as usize]).state.is_open {
             MoveMode::Drifting
@@ -81,11 +96,13 @@ impl World {
 
     pub(crate) fn move_bodies(&mut self) {
         let dt = self.clock.dt();
+        self.move_portals(dt);
         self.place_all_parts(true);
         self.clear_rezzers();
         self.motion.sweeping = !self.motion.colliders.is_empty();
         let mut guided: Vec<Id> = self.bodies.guided.iter().map(|&row| self.bodies.ids[row as usize]).collect();
         self.things.sort(&mut guided);
+        self.plan_journeys(&guided);
         if self.motion.sweeping {
             self.motion.sweeps.extend(self.bodies.drifting.iter().map(|&row| {
                 let row = row as usize;
@@ -93,6 +110,12 @@ impl World {
                 let leg = Leg::whole(bodies.room[row], bodies.pos[row], bodies.pos[row] + bodies.vel[row] * dt);
                 Sweep { id: bodies.ids[row], leg }
             }));
+        }
+        if self.leaves_trails() {
+            for row in self.bodies.drifting.iter().map(|&row| row as usize) {
+                let (pos, vel) = (self.bodies.pos[row], self.bodies.vel[row]);
+                self.motion.trails.add(self.bodies.ids[row], [Leg::whole(self.bodies.room[row], pos, pos + vel * dt)]);
+            }
         }
         self.bodies.drift(dt);
         let flights: Vec<Flight> = guided.into_iter().filter_map(|id| self.move_guided(id, dt)).collect();
@@ -158,12 +181,15 @@ impl World {
         if delta == DVec3::ZERO && drive.is_none() {
             return None;
         }
+        if self.node::<Object>(id).state.solid.is_some() {
+            self.motion.departures.push(Departure { id, delta, drive });
+            return None;
+        }
         let flies = self.node::<Object>(id).settings.impact.is_some();
         let mode = if flies { TraceMode::SHOT } else { drive.map_or(TraceMode::SLIDE, |drive| drive.mode) };
-        let trace = self.trace_from(id, delta, mode);
-        if self.motion.sweeping {
-            self.motion.sweeps.extend(trace.legs.iter().map(|&leg| Sweep { id, leg }));
-        }
+        let follows_route = !flies && drive.is_some_and(|drive| drive.routed);
+        let trace = if follows_route { self.trace_course(id, delta.z) } else { self.trace_from(id, delta, mode) };
+        self.note_travel(id, &trace);
         if flies {
             return Some(Flight { id, delta, drive });
         }
@@ -171,8 +197,23 @@ impl World {
         None
     }
 
+    /// Whether anything reads the trails.
+    pub(super) fn leaves_trails(&self) -> bool {
+        !self.list(Kind::Area).is_empty() || self.senses.has_swept()
+    }
+
+    pub(super) fn note_travel(&mut self, id: Id, trace: &Trace) {
+        if self.motion.sweeping {
+            self.motion.sweeps.extend(trace.legs.iter().map(|&leg| Sweep { id, leg }));
+        }
+    }
+
     /// `everyone` is for the Move phase; otherwise only those that have just travelled can meet anything.
     fn finish_travel(&mut self, flights: &[Flight], everyone: bool) {
+        let departures = std::mem::take(&mut self.motion.departures);
+        if everyone || !departures.is_empty() {
+            self.move_solids(&departures, everyone);
+        }
         let stops =
             if std::mem::take(&mut self.motion.sweeping) { self.collide(everyone) } else { FxHashMap::default() };
         for &Flight { id, delta, drive } in flights {
@@ -192,9 +233,13 @@ impl World {
         }
     }
 
-    fn apply_trace(&mut self, id: Id, mut trace: Trace, drive: Option<Drive>) {
-        if let Some(end) = drive.and_then(|drive| drive.arrives).filter(|end| end.distance(trace.pos) < EPSILON) {
-            trace.pos = end;
+    pub(super) fn apply_trace(&mut self, id: Id, mut trace: Trace, drive: Option<Drive>) {
+        if let Some(Drive { arrives: Some(end), routed, .. }) = drive {
+            // A route lies on the floor, and its steps through portals round more.
+            let (end, tolerance) = if routed { (end.with_z(trace.pos.z), 1e-6) } else { (end, EPSILON) };
+            if end.distance(trace.pos) < tolerance {
+                trace.pos = end;
+            }
         }
         let state = &self.node::<Object>(id).state;
         let row = state.row as usize;
@@ -206,6 +251,9 @@ impl World {
             self.carry_orders(id, &trace);
         }
         self.put(id, trace.room, trace.pos);
+        if self.leaves_trails() {
+            self.motion.trails.add(id, trace.legs.iter().copied());
+        }
         for &(entry, exit) in &trace.portals {
             self.raise_crossing(id, entry, exit);
         }

@@ -10,7 +10,7 @@ use super::order::OrderState;
 use super::traits::parse_uuid;
 use super::{Facing, Frame, Layers, Order, Script, Steering};
 use crate::digest::digest;
-use crate::error::{finite, invalid, magnitude, not_negative, vector};
+use crate::error::{finite, invalid, magnitude, not_negative, require, vector};
 use crate::thing::kind::{Behaviour, Holders};
 use crate::time::{later, reached};
 use crate::{Armor, Color, Id, Impact, Kind, Result, World};
@@ -37,6 +37,10 @@ pub struct Object {
     pub agent: bool,
     /// Whether it collides and falls.
     pub physical: bool,
+    /// Whether it is a disc that keeps clear of walls and pushes other solid objects. It then counts as physical.
+    pub solid: bool,
+    /// How hard it is to push, if it is solid. An infinite mass cannot be pushed.
+    pub mass: f64,
     /// Whether it is an attachment of the agent that it is a part of.
     pub worn: bool,
     /// Whether, as a part, it is set down where it is when its parent is destroyed, and lives on.
@@ -91,6 +95,8 @@ impl Default for Object {
             layers: Layers::default(),
             agent: false,
             physical: false,
+            solid: false,
+            mass: 1.0,
             worn: false,
             drop: false,
             script: Script::None,
@@ -132,6 +138,8 @@ pub struct ObjectState {
     /// For a part, each portal between its parent and it, with the far end.
     pub(super) reach: Box<[(Id, Id)]>,
     pub(super) against_wall: bool,
+    /// Its slot among the solid bodies.
+    pub(super) solid: Option<u32>,
     pub(super) order_state: Option<Box<OrderState>>,
     /// How long it was given to live, and when.
     lifetime: Option<(f64, f64)>,
@@ -140,6 +148,10 @@ pub struct ObjectState {
 const AGENT_HEALTH: f64 = 100.0;
 
 impl Object {
+    pub(crate) fn is_physical(&self) -> bool {
+        self.physical || self.solid
+    }
+
     fn check_numbers(&self) -> Result<()> {
         vector("pos", self.pos)?;
         vector("vel", self.vel)?;
@@ -147,6 +159,7 @@ impl Object {
         finite("yaw", self.yaw)?;
         finite("pitch", self.pitch)?;
         magnitude("radius", self.radius)?;
+        require(self.mass >= 1e-9, "mass", self.mass, "use a number above 0, or math.huge for what cannot be pushed")?;
         magnitude("drag", self.drag)?;
         magnitude("speed", self.speed)?;
         not_negative("lifetime", self.lifetime.unwrap_or(0.0))?;
@@ -230,6 +243,7 @@ impl Behaviour for Object {
         }
         world.take_orders(id, None);
         world.schedule_lifetime(id);
+        world.update_solid(id);
         world.update_collider(id);
         world.update_move_mode(id);
     }
@@ -275,6 +289,10 @@ impl Behaviour for Object {
             world.place_family(id, false, &[], (new.pos, new.room) == (old.pos, old.room));
         }
         world.take_orders(id, Some(old));
+        if (new.agent, new.is_physical()) != (old.agent, old.is_physical()) {
+            world.recount_in_areas(id);
+        }
+        world.update_solid(id);
         if new.impact != old.impact {
             world.update_collider(id);
         }
@@ -282,15 +300,17 @@ impl Behaviour for Object {
     }
 
     fn on_destroy(world: &mut World, id: Id) {
+        world.recount_in_areas(id);
         if let Some(parent) = world.node::<Self>(id).settings.parent {
             world.leave(parent);
         }
+        world.update_solid(id);
         world.update_collider(id);
         world.update_move_mode(id);
     }
 
     fn digest(world: &World, id: Id, hash: u64) -> u64 {
-        let Self { radius, agent, physical, drag, speed, layers, parent, owner, color, .. } =
+        let Self { radius, agent, physical, solid, mass, drag, speed, layers, parent, owner, color, .. } =
             world.node::<Self>(id).settings;
         let state = &world.node::<Self>(id).state;
         let bodies = &world.bodies;
@@ -298,6 +318,7 @@ impl Behaviour for Object {
         let hash = digest!(hash, bodies.pos[row], bodies.vel[row], world.key(Some(bodies.room[row])));
         let hash =
             digest!(hash, state.heading.yaw, state.heading.pitch, state.pool.map(|pool| pool.0), radius, drag, speed);
+        let hash = if solid || mass != 1.0 { digest!(hash, solid, mass) } else { hash };
         let traits = [u8::from(agent), u8::from(physical), layers.span().0, layers.span().1];
         digest!(hash, u32::from_le_bytes(traits), world.key(parent), world.key(owner), color.map(Color::name))
     }
@@ -353,7 +374,10 @@ impl World {
     }
 
     pub(super) fn put(&mut self, id: Id, room: Id, pos: DVec3) {
-        let row = self.node::<Object>(id).state.row;
+        let ObjectState { row, solid, .. } = self.node::<Object>(id).state;
+        if let Some(slot) = solid {
+            self.motion.solids.put(slot, room, pos);
+        }
         self.bodies.pos[row as usize] = pos;
         self.bodies.touch(row);
         if std::mem::replace(&mut self.bodies.room[row as usize], room) != room {

@@ -5,9 +5,11 @@ use std::sync::Arc;
 use glam::{DAffine3, DVec3};
 
 use super::frame::{Heading, wrap};
+use super::journey::Journey;
 use super::trace::{Trace, TraceMode};
 use crate::cause::Aspect;
 use crate::error::{invalid, magnitude, not_negative, vector};
+use crate::named::named;
 use crate::time::{PRESS_SECONDS, later, reached};
 use crate::{EPSILON, Happening, Id, Kind, Object, Result, World};
 
@@ -21,13 +23,13 @@ pub enum Target {
     Thing(Id),
 }
 
-/// Where an object is going, in straight lines.
+/// Where an object is going.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Order {
-    /// To one place. The order ends when it arrives or is blocked.
+    /// Straight to one place. The order ends when it arrives or is blocked.
     MoveTo(Target),
-    /// From point to point. While blocked, it waits.
+    /// Straight from point to point. While blocked, it waits.
     Patrol {
         /// The route.
         points: Vec<DVec3>,
@@ -36,6 +38,38 @@ pub enum Order {
         /// The seconds that it waits at each point.
         pause: f64,
     },
+    /// To one place, by the shortest route. While there is none, it waits.
+    GoTo {
+        /// The place.
+        target: Target,
+        /// The room of a point. `None` is the room that the object is in when it gets the order.
+        room: Option<Id>,
+    },
+    /// From place to place, by the shortest routes. While there is none, it waits.
+    RoutedPatrol {
+        /// The places.
+        stops: Vec<Target>,
+        /// The room of its points. `None` is the room that the object is in when it first gets the order.
+        room: Option<Id>,
+        /// Whether it starts again after the last.
+        repeat: bool,
+        /// The seconds that it waits at each.
+        pause: f64,
+    },
+}
+
+named! {
+    /// Why an object cannot follow its order.
+    pub enum Hindrance {
+        /// A wall is in its straight way.
+        Wall = "wall",
+        /// There is no route.
+        NoRoute = "no_route",
+        /// Its target is in another room, and out of sight.
+        Unseen = "unseen",
+        /// Its target has been destroyed.
+        Gone = "gone",
+    }
 }
 
 /// Turns an object towards a target. It goes on following a thing, and ends once it faces a point.
@@ -75,11 +109,17 @@ const DIRECTIONS: [DVec3; 4] = [DVec3::NEG_X, DVec3::X, DVec3::Y, DVec3::NEG_Y];
 #[derive(Clone, Debug, Default)]
 pub(super) struct OrderState {
     /// The last patrol given, with the point that it is going to.
-    route: Option<(Arc<Order>, usize)>,
+    pub route: Option<(Arc<Order>, usize)>,
+    /// The rooms in which the last order, and the last patrol, were given.
+    pub given_in: Option<Id>,
+    pub patrol_given_in: Option<Id>,
+    pub journey: Option<Journey>,
     /// Carries the points of an order through the portals that have been crossed since it was given.
     shift: DAffine3,
-    waits_until: f64,
-    blocked: bool,
+    pub waits_until: f64,
+    pub blocked: bool,
+    /// Why it was last blocked.
+    hindrance: Option<Hindrance>,
     /// Whether the velocity was set by an order, and is to be taken back when that ends.
     driven: bool,
     /// The key that was pressed last, where it leads, and until when.
@@ -97,11 +137,17 @@ impl OrderState {
 }
 
 /// How an order wants an object to travel in this tick.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Drive {
     pub mode: TraceMode,
     /// The point that the step ends on, if it is the last of a leg.
     pub arrives: Option<DVec3>,
+    /// Whether it takes the course of its journey.
+    pub routed: bool,
+}
+
+impl Drive {
+    pub const FREE: Self = Self { mode: TraceMode::SLIDE, arrives: None, routed: false };
 }
 
 impl Target {
@@ -125,6 +171,14 @@ impl Object {
         match self.order.as_deref() {
             None => Ok(()),
             Some(Order::MoveTo(target)) => target.check(world),
+            Some(Order::GoTo { target, room }) => target.check(world).and(check_room(world, *room)),
+            Some(Order::RoutedPatrol { stops, .. }) if stops.is_empty() => {
+                invalid("the patrol has no points", "give it at least one")
+            }
+            Some(Order::RoutedPatrol { stops, room, pause, .. }) => {
+                stops.iter().try_for_each(|stop| stop.check(world))?;
+                check_room(world, *room).and(magnitude("pause", *pause))
+            }
             Some(Order::Patrol { points, .. }) if points.is_empty() => {
                 invalid("the patrol has no points", "give it at least one")
             }
@@ -135,12 +189,36 @@ impl Object {
     }
 }
 
-fn points_of(order: &Order) -> Option<&[DVec3]> {
-    if let Order::Patrol { points, .. } = order { Some(points) } else { None }
+fn check_room(world: &World, room: Option<Id>) -> Result<()> {
+    match room.filter(|&room| world.kind(room).is_some_and(|kind| kind != Kind::Room)) {
+        Some(other) => invalid(format!("`room` cannot be {}", world.describe(other)), "use a room"),
+        None => Ok(()),
+    }
+}
+
+impl Order {
+    /// For a patrol: how many points it has, whether it repeats, and its pause.
+    fn round(&self) -> Option<(usize, bool, f64)> {
+        match self {
+            Self::Patrol { points, repeat, pause } => Some((points.len(), *repeat, *pause)),
+            Self::RoutedPatrol { stops, repeat, pause, .. } => Some((stops.len(), *repeat, *pause)),
+            Self::MoveTo(_) | Self::GoTo { .. } => None,
+        }
+    }
+
+    fn has_points_of(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Patrol { points: a, .. }, Self::Patrol { points: b, .. }) => a == b,
+            (Self::RoutedPatrol { stops: a, room: x, .. }, Self::RoutedPatrol { stops: b, room: y, .. }) => {
+                (a, x) == (b, y)
+            }
+            _ => false,
+        }
+    }
 }
 
 impl World {
-    fn order_state(&mut self, id: Id) -> &mut OrderState {
+    pub(super) fn order_state(&mut self, id: Id) -> &mut OrderState {
         self.node_mut::<Object>(id).state.order_state.get_or_insert_default()
     }
 
@@ -164,17 +242,20 @@ impl World {
         if order.as_ref() == old.and_then(|old| old.order.as_ref()) {
             return;
         }
+        self.order_state(id).journey = None;
         let Some(order) = order else { return self.release(id) };
-        let was_patrolling = old.and_then(|old| old.order.as_deref()).and_then(points_of).is_some();
+        let was_patrolling = old.and_then(|old| old.order.as_deref()).and_then(Order::round).is_some();
+        let room = self.room_of(id);
         let order_state = self.order_state(id);
-        let known = order_state.route.as_ref().and_then(|(route, leg)| Some((points_of(route)?, *leg)));
-        let resumed = known.filter(|(points, _)| Some(*points) == points_of(&order)).map(|(_, leg)| leg);
+        order_state.given_in = room;
+        let resumed = order_state.route.as_ref().filter(|(route, _)| route.has_points_of(&order)).map(|route| route.1);
         if !(was_patrolling && resumed.is_some()) {
             order_state.shift = DAffine3::IDENTITY;
             order_state.waits_until = 0.0;
             order_state.blocked = false;
         }
-        if points_of(&order).is_some() {
+        if order.round().is_some() {
+            order_state.patrol_given_in = order_state.patrol_given_in.filter(|_| resumed.is_some()).or(room);
             order_state.route = Some((order, resumed.unwrap_or(0)));
         }
     }
@@ -187,7 +268,7 @@ impl World {
     }
 
     /// Takes back the velocity that an order gave.
-    fn release(&mut self, id: Id) {
+    pub(super) fn release(&mut self, id: Id) {
         if std::mem::take(&mut self.order_state(id).driven) {
             self.drive_at(id, DVec3::ZERO);
             self.order_state(id).driven = false;
@@ -196,7 +277,7 @@ impl World {
     }
 
     /// What falls is driven only along the floor.
-    fn drive_at(&mut self, id: Id, vel: DVec3) {
+    pub(super) fn drive_at(&mut self, id: Id, vel: DVec3) {
         let row = self.node::<Object>(id).state.row as usize;
         let falls = self.gravity_on(id) > 0.0;
         self.bodies.vel[row] = if falls { vel.with_z(self.bodies.vel[row].z) } else { vel };
@@ -268,7 +349,7 @@ impl World {
     pub(super) fn follow_orders(&mut self, id: Id) -> Drive {
         let now = self.time();
         let dt = self.clock.dt();
-        let free = Drive { mode: TraceMode::SLIDE, arrives: None };
+        let free = Drive::FREE;
         let Object { speed, order, .. } = &self.node::<Object>(id).settings;
         let speed = *speed;
         let order = order.clone();
@@ -291,10 +372,11 @@ impl World {
             Order::MoveTo(Target::Thing(thing)) => Target::Thing(*thing),
             Order::MoveTo(Target::Point(point)) => Target::Point(order_state.shift.transform_point3(*point)),
             Order::Patrol { points, .. } => Target::Point(order_state.shift.transform_point3(points[leg])),
+            Order::GoTo { .. } | Order::RoutedPatrol { .. } => return self.follow_journey(id).unwrap_or(free),
         };
         let vanished = matches!(target, Target::Thing(thing) if !self.alive(thing));
         let Some(mut way) = self.way_to(id, target).filter(|_| !vanished) else {
-            self.block(id);
+            self.block(id, if vanished { Hindrance::Gone } else { Hindrance::Unseen });
             return free;
         };
         if self.gravity_on(id) > 0.0 {
@@ -303,17 +385,24 @@ impl World {
         let last = way.length() <= speed * dt + EPSILON;
         self.drive_at(id, if last { way / dt } else { way.normalize() * speed });
         let end = if let Target::Point(point) = target { point } else { self.pos(id).unwrap_or_default() + way };
-        Drive { mode: TraceMode::STOP, arrives: last.then_some(end) }
+        Drive { mode: TraceMode::STOP, arrives: last.then_some(end), routed: false }
     }
 
-    fn block(&mut self, id: Id) {
+    pub(super) fn block(&mut self, id: Id, hindrance: Hindrance) {
         self.release(id);
-        if matches!(self.node::<Object>(id).settings.order.as_deref(), Some(Order::MoveTo(_))) {
-            self.node_mut::<Object>(id).settings.order = None;
-        }
-        if !std::mem::replace(&mut self.order_state(id).blocked, true) {
+        let order = &mut self.node_mut::<Object>(id).settings.order;
+        let ends = order.take_if(|order| hindrance == Hindrance::Gone || matches!(**order, Order::MoveTo(_))).is_some();
+        let order_state = self.order_state(id);
+        order_state.hindrance = Some(hindrance);
+        order_state.journey.take_if(|_| ends);
+        if !std::mem::replace(&mut order_state.blocked, true) || hindrance == Hindrance::Gone {
             self.raise(id, Happening::Blocked);
         }
+    }
+
+    /// Why an object last raised `blocked`.
+    pub fn hindrance(&self, object: Id) -> Option<Hindrance> {
+        self.try_node::<Object>(object)?.state.order_state.as_ref()?.hindrance
     }
 
     /// Carries what orders remember through the portals of a trace.
@@ -329,32 +418,34 @@ impl World {
             for direction in order_state.held.iter_mut().flatten().chain(pressed) {
                 *direction = trace.turn * *direction;
             }
+            if let Some(journey) = &mut order_state.journey {
+                trace.portals.iter().for_each(|&(entry, _)| journey.crossed(entry));
+            }
         }
     }
 
     /// Raises `arrive` or `blocked` after a step that an order drove.
     pub(super) fn update_order_progress(&mut self, id: Id, drive: Drive, met_wall: bool) {
-        let Some(order) = self.node::<Object>(id).settings.order.clone().filter(|_| drive.mode == TraceMode::STOP)
-        else {
-            return;
-        };
-        if met_wall {
-            return self.block(id);
+        let driven = drive.routed || drive.mode == TraceMode::STOP;
+        let Some(order) = self.node::<Object>(id).settings.order.clone().filter(|_| driven) else { return };
+        if met_wall && !drive.routed {
+            return self.block(id, Hindrance::Wall);
         }
         self.order_state(id).blocked = false;
-        if drive.arrives.is_none() {
+        if !(if drive.routed { self.advance_journey(id) } else { drive.arrives.is_some() }) {
             return;
         }
+        self.order_state(id).journey = None;
         self.release(id);
         let now = self.time();
         let dt = self.clock.dt();
         let order_state = self.order_state(id);
         let mut index = 1;
         let mut ends = true;
-        if let (Order::Patrol { points, repeat, pause }, Some((_, leg))) = (&*order, &mut order_state.route) {
+        if let (Some((count, repeat, pause)), Some((_, leg))) = (order.round(), &mut order_state.route) {
             index = *leg + 1;
-            *leg = index % points.len();
-            ends = index == points.len() && !repeat;
+            *leg = index % count;
+            ends = index == count && !repeat;
             order_state.waits_until = now + dt + pause;
         }
         if ends {

@@ -77,6 +77,8 @@ impl World {
         let parent = self.node::<Object>(id).settings.parent;
         self.things.set_holder(id, parent.unwrap_or(Id::WORLD));
         self.note_detached_part(id);
+        self.update_solids_below(id);
+        self.recount_in_areas(id);
         if let Some(old) = old {
             self.leave(old);
             self.raise(id, Happening::Detach(old));
@@ -173,6 +175,9 @@ impl World {
             let straight = way.is_empty() && bodies.room[row] == trace.room;
             let leg = Leg::whole(trace.room, if straight { bodies.pos[row] } else { trace.pos }, trace.pos);
             self.motion.sweeps.push(Sweep { id: part, leg });
+        }
+        if travelled && way.is_empty() && self.bodies.room[row] == trace.room && self.leaves_trails() {
+            self.motion.trails.add(part, [Leg::whole(trace.room, self.bodies.pos[row], trace.pos)]);
         }
         self.bodies.vel[row] = trace.turn * self.bodies.vel[above];
         self.put(part, trace.room, trace.pos);

@@ -93,6 +93,17 @@ impl Pieces {
         }
     }
 
+    /// Visits at least the walls in a box, some more than once and in no set order.
+    pub fn visit_box(&self, min: DVec2, max: DVec2, visit: impl FnMut(&Piece)) {
+        let (first, last) = ((min / CELL).floor(), (max / CELL).floor());
+        if (last - first + 1.0).element_product() > self.cells.len() as f64 {
+            return self.wide.iter().chain(self.cells.values().flatten()).for_each(visit);
+        }
+        let (first, last) = (first.as_i64vec2(), last.as_i64vec2());
+        let cells = (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| I64Vec2::new(x, y)));
+        self.wide.iter().chain(cells.filter_map(|cell| self.cells.get(&cell)).flatten()).for_each(visit);
+    }
+
     /// Visits at least the pieces near a line, some more than once and in no set order. Portals may be left
     /// out unless `portals` asks for them.
     pub fn visit(&self, from: DVec2, to: DVec2, portals: bool, mut visit: impl FnMut(&Piece)) {

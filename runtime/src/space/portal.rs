@@ -19,6 +19,8 @@ use crate::{EPSILON, Happening, Id, Kind, Result, Room, Settings, Wire, World};
 pub struct Portal {
     /// Its middle; for an upright one at z = 0, the middle of its foot.
     pub pos: DVec3,
+    /// Moves it in the Move phase. What its front passes over crosses it.
+    pub vel: DVec3,
     /// The way that it faces.
     pub yaw: f64,
     /// How far it faces upwards: π/2 for a hole in the floor.
@@ -45,6 +47,7 @@ impl Default for Portal {
     fn default() -> Self {
         Self {
             pos: DVec3::ZERO,
+            vel: DVec3::ZERO,
             yaw: 0.0,
             pitch: 0.0,
             width: 2.0,
@@ -146,6 +149,11 @@ impl Opening {
         self.axes.z_axis == DVec3::Z
     }
 
+    /// Whether it lies in the floor.
+    pub(super) fn is_hole(&self) -> bool {
+        self.axes.x_axis == DVec3::Z && self.pos.z.abs() <= 1e-6
+    }
+
     /// Its two ends, seen from above.
     pub(super) fn ends(&self) -> (DVec2, DVec2) {
         let half = self.axes.y_axis.truncate() * self.max.x;
@@ -164,7 +172,7 @@ impl Behaviour for Portal {
     const HOLDERS: Holders = Holders::Only(&[Kind::Room]);
 
     fn check(&self, world: &World, _: Id, old: Option<(Id, &Self)>) -> Result<()> {
-        vector("pos", self.pos).and(finite("yaw", self.yaw))?;
+        vector("pos", self.pos).and(vector("vel", self.vel)).and(finite("yaw", self.yaw))?;
         let help = "use radians from -math.pi / 2 to math.pi / 2";
         require(self.pitch.abs() <= FRAC_PI_2 + EPSILON, "pitch", self.pitch, help)?;
         positive("width", self.width).and(positive("height", self.height.unwrap_or(1.0)))?;
@@ -197,6 +205,8 @@ impl Behaviour for Portal {
         node.settings.room.get_or_insert(room);
         world.place_portal(id, true);
         world.link_back(id);
+        world.update_portal_motion(id);
+        world.motion.routes.links_changed();
     }
 
     fn on_change(world: &mut World, id: Id, old: &Self) {
@@ -213,6 +223,10 @@ impl Behaviour for Portal {
             node.state.asked.1 = new.yaw;
         }
         world.place_portal(id, (new.pos, new.yaw, new.room, new.snap) != (old.pos, old.yaw, old.room, old.snap));
+        world.update_portal_motion(id);
+        if (new.to, new.one_way, new.room) != (old.to, old.one_way, old.room) {
+            world.motion.routes.links_changed();
+        }
         if (new.to, new.one_way) != (old.to, old.one_way) {
             world.unlink(old.to.filter(|_| !old.one_way), id);
             world.link_back(id);
@@ -221,6 +235,8 @@ impl Behaviour for Portal {
 
     fn on_destroy(world: &mut World, id: Id) {
         world.unindex_portal(id);
+        world.update_portal_motion(id);
+        world.motion.routes.links_changed();
     }
 
     fn evaluate(world: &mut World, id: Id) {
@@ -231,7 +247,8 @@ impl Behaviour for Portal {
     }
 
     fn digest(world: &World, id: Id, hash: u64) -> u64 {
-        let Self { pos, yaw, pitch, width, height, room, to, .. } = Self::read(world, id);
+        let Self { pos, vel, yaw, pitch, width, height, room, to, .. } = Self::read(world, id);
+        let hash = if vel == DVec3::ZERO { hash } else { digest!(hash, vel) };
         digest!(hash, pos, yaw, pitch, width, height, world.key(room), world.key(to), world.node::<Self>(id).state.open)
     }
 }

@@ -91,13 +91,17 @@ pub struct RoomState {
     pub(super) pieces: Pieces,
     /// Its living portals, oldest first.
     pub(super) portals: Vec<Id>,
+    /// Its living walls, oldest first.
+    pub(super) walls: Vec<Id>,
+    /// The world's count of changes to walls and portals, when this room last had one.
+    pub(super) changed_at: u64,
     /// Whether there is nothing in it for a trace to meet.
     pub(super) is_open: bool,
 }
 
 impl Default for RoomState {
     fn default() -> Self {
-        Self { pieces: Pieces::default(), portals: Vec::new(), is_open: true }
+        Self { pieces: Pieces::default(), portals: Vec::new(), walls: Vec::new(), changed_at: 0, is_open: true }
     }
 }
 
@@ -138,6 +142,8 @@ impl Behaviour for Room {
     }
 
     fn on_destroy(world: &mut World, id: Id) {
+        world.motion.routes.links_changed();
+        world.node_mut::<Self>(id).state.walls.clear();
         for object in world.occupants(id) {
             if world.node::<Object>(object).settings.parent.is_none() {
                 world.end(object, false);
@@ -172,6 +178,11 @@ impl World {
         self.try_node::<Room>(room).map_or(&[], |node| &node.state.portals)
     }
 
+    /// The living walls of a room, open or not, oldest first.
+    pub fn walls(&self, room: Id) -> &[Id] {
+        self.try_node::<Room>(room).map_or(&[], |node| &node.state.walls)
+    }
+
     /// Whether anything is in [`Id::MAIN`], or it has been given walls.
     #[doc(hidden)]
     pub fn main_in_use(&self) -> bool {
@@ -193,7 +204,11 @@ impl World {
     pub(super) fn layout_changed(&mut self, room: Id) {
         self.motion.layout_changed = true;
         self.senses.layout_changed = true;
+        self.motion.solids.room_changed(room);
+        self.motion.routes.changes += 1;
+        let changes = self.motion.routes.changes;
         let node = self.node_mut::<Room>(room);
+        node.state.changed_at = changes;
         // A room stays closed once it has been, so that a door that keeps opening and closing costs nothing.
         if node.state.is_open && !nothing_to_meet(&node.settings, &node.state) {
             node.state.is_open = false;

@@ -170,7 +170,7 @@ impl World {
         views.map(move |view| (view.way_to(point), view))
     }
 
-    fn location_of(&self, thing: Id) -> Option<(Id, DVec3)> {
+    pub(super) fn location_of(&self, thing: Id) -> Option<(Id, DVec3)> {
         let pos = self.pos(thing).or_else(|| self.try_node::<Portal>(thing).map(|node| node.settings.pos))?;
         Some((self.room_of(thing)?, pos))
     }

@@ -11,7 +11,7 @@ use crate::{EPSILON, Id};
 const MIN_REACH: f64 = 0.05;
 
 /// The sweeps of one room whose reaches are within a factor of two, indexed by their middles.
-#[derive(Default)]
+#[derive(Clone, Debug, Default)]
 struct SizeClass {
     size: u64,
     /// How far from its middle any of them can touch.
@@ -22,6 +22,7 @@ struct SizeClass {
 }
 
 /// The sweeps of one tick. Each size has a grid of its own, so that a few long sweeps do not widen every query.
+#[derive(Clone, Debug)]
 pub(super) struct SweepIndex {
     rooms: FxHashMap<Id, Vec<SizeClass>>,
 }

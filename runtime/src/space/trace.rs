@@ -34,11 +34,11 @@ pub struct Leg {
 }
 
 impl Leg {
-    pub(super) fn whole(room: Id, from: DVec3, to: DVec3) -> Self {
+    pub(crate) fn whole(room: Id, from: DVec3, to: DVec3) -> Self {
         Self { room, from, to, start: 0.0, end: 1.0 }
     }
 
-    pub(super) fn at(&self, share: f64) -> DVec3 {
+    pub(crate) fn at(&self, share: f64) -> DVec3 {
         if self.end > self.start {
             self.from + (self.to - self.from) * ((share - self.start) / (self.end - self.start))
         } else {
@@ -69,6 +69,10 @@ pub(super) struct Contact {
 }
 
 impl Contact {
+    pub fn on_wall(room: Id, pos: DVec3, normal: DVec3, wall: Option<Id>, gap: f64) -> Self {
+        Self { room, pos, normal, wall, surface: Surface::Wall, gap, share: 0.0 }
+    }
+
     /// The share of `delta` by which to stop short of it.
     fn margin(&self, delta: DVec3) -> f64 {
         if self.surface == Surface::Floor { 0.0 } else { WALL_GAP / -self.normal.dot(delta) }
@@ -99,6 +103,8 @@ impl TraceMode {
     pub const STOP: Self = Self { slides_on_walls: false, ..Self::SLIDE };
     pub const SHOT: Self = Self { lands: false, ..Self::STOP };
     pub const REACH: Self = Self::STOP;
+    /// Ends as it comes out of its first portal.
+    pub const TO_PORTAL: Self = Self { portals: 1, ..Self::SLIDE };
 
     pub fn ray(portals: usize) -> Self {
         Self { ends_at_limit: false, portals, ..Self::SHOT }
@@ -119,6 +125,34 @@ pub(super) struct Trace {
 }
 
 impl Trace {
+    /// One that has not set out.
+    pub fn at(room: Id, pos: DVec3) -> Self {
+        let (portals, legs, contacts) = Default::default();
+        Self { room, pos, turn: DMat3::IDENTITY, portals, legs, contacts, stopped: false, capped: false }
+    }
+
+    /// Goes on along one that starts where this ends. The legs' shares are wrong until they are given anew.
+    pub fn append(&mut self, next: Self) {
+        self.room = next.room;
+        self.pos = next.pos;
+        self.turn = next.turn * self.turn;
+        self.portals.extend(next.portals);
+        self.legs.extend(next.legs);
+        self.contacts.extend(next.contacts);
+        self.capped = next.capped || self.portals.len() >= MAX_CROSSED;
+    }
+
+    /// Gives each leg its share by length, as for travel at an even speed.
+    pub fn share_by_length(&mut self) {
+        let whole: f64 = self.legs.iter().map(|leg| leg.from.distance(leg.to)).sum();
+        let mut so_far = 0.0;
+        for leg in &mut self.legs {
+            leg.start = if whole > 0.0 { so_far / whole } else { 0.0 };
+            so_far += leg.from.distance(leg.to);
+            leg.end = if whole > 0.0 { so_far / whole } else { 1.0 };
+        }
+    }
+
     fn go(&mut self, to: DVec3, share_of_rest: f64) {
         let start = self.legs.last().map_or(0.0, |leg| leg.end);
         self.legs.push(Leg { room: self.room, from: self.pos, to, start, end: start + (1.0 - start) * share_of_rest });
@@ -147,9 +181,7 @@ fn meet_edge(a: DVec2, b: DVec2, from: DVec2, delta: DVec2) -> Option<(f64, DVec
 
 impl World {
     pub(super) fn trace(&self, room: Id, from: DVec3, mut rest: DVec3, mode: TraceMode) -> Trace {
-        let (portals, legs, contacts) = Default::default();
-        let mut trace =
-            Trace { room, pos: from, turn: DMat3::IDENTITY, portals, legs, contacts, stopped: false, capped: false };
+        let mut trace = Trace::at(room, from);
         while rest != DVec3::ZERO {
             match self.cast(trace.room, trace.pos, rest, mode.ends_at_limit || trace.portals.len() < mode.portals) {
                 CastHit::Nothing => {
@@ -212,7 +244,7 @@ impl World {
 
     /// Where a point in the opening of `entry` comes out: never beside the far opening, in a wall or under the floor.
     /// It comes out clear of a wall with two sides, and that much is taken off the `rest` of its way.
-    fn emerge(&self, entry: Id, exit: Id, point: DVec3, rest: &mut DVec3) -> (Id, DVec3) {
+    pub(super) fn emerge(&self, entry: Id, exit: Id, point: DVec3, rest: &mut DVec3) -> (Id, DVec3) {
         let local = self.opening(entry).local(point);
         let far = self.opening(exit);
         let room = self.things[exit].holder;

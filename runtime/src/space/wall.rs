@@ -19,9 +19,15 @@ pub struct Wall {
     pub to: DVec2,
     /// While this is on, it is an open door.
     pub open: Wire,
+    /// Whether it is a door even while `open` is fixed off, so that [`NoWay`](crate::NoWay) can name it.
+    pub door: bool,
 }
 
 impl Wall {
+    pub(super) fn is_door(&self) -> bool {
+        self.door || self.open != Wire::OFF
+    }
+
     /// Puts it in its room's index, or takes it out.
     fn stand(world: &mut World, id: Id, standing: bool) {
         let room = world.things[id].holder;
@@ -64,16 +70,23 @@ impl Behaviour for Wall {
     }
 
     fn on_create(world: &mut World, id: Id) {
-        Self::stand(world, id, !world.last_carried(world.node::<Self>(id).settings.open).active);
+        let room = world.things[id].holder;
+        world.node_mut::<Room>(room).state.walls.push(id);
+        Self::on_change(world, id, &Self::default());
     }
 
-    fn on_change(world: &mut World, id: Id, _: &Self) {
+    fn on_change(world: &mut World, id: Id, old: &Self) {
         if world.alive(id) {
-            Self::on_create(world, id);
+            Self::stand(world, id, !world.last_carried(world.node::<Self>(id).settings.open).active);
+            world.motion.routes.changes += u64::from(old.is_door() != world.node::<Self>(id).settings.is_door());
         }
     }
 
     fn on_destroy(world: &mut World, id: Id) {
+        let room = world.things[id].holder;
+        if let Ok(index) = world.walls(room).binary_search_by_key(&world.age(id), |&other| world.age(other)) {
+            world.node_mut::<Room>(room).state.walls.remove(index);
+        }
         Self::stand(world, id, false);
     }
 

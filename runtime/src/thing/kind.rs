@@ -155,6 +155,7 @@ macro_rules! kinds {
     };
 }
 
+// A kind's number is hashed, so a new one goes last.
 kinds! {
     World(Config) = "world",
     Room(Room) = "room",
@@ -184,12 +185,13 @@ kinds! {
     Armor(Armor) = "armor",
     Listener(Listener) = "listener",
     Subscription(Subscription) = "subscription",
+    Area(Area) = "area",
 }
 
 impl Kind {
     /// Whether things of this kind can be wired, and raise `rise`, `fall` and `change`.
     pub fn is_signal(self) -> bool {
-        (Self::Sensor..=Self::Key).contains(&self) || self == Self::Chip
+        (Self::Sensor..=Self::Key).contains(&self) || matches!(self, Self::Chip | Self::Area)
     }
 
     /// Whether it takes up a path. A key named `a` must not take the path of an object named `a`.

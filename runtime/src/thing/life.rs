@@ -8,7 +8,7 @@ use crate::cause::Aspect;
 use crate::error::invalid;
 use crate::space::Lookup;
 use crate::thing::kind::Stored;
-use crate::{Error, Event, EventKind, Happening, Id, Kind, Object, Portal, Result, Task, World};
+use crate::{Area, Error, Event, EventKind, Happening, Id, Kind, Object, Portal, Result, Task, World};
 
 impl World {
     /// Whether a thing exists and has not been destroyed.
@@ -147,6 +147,8 @@ impl World {
                 found.extend([object.settings.owner, object.settings.rezzer, object.state.armor, self.room_of(id)]);
             } else if let Some(portal) = Portal::downcast(&thing.node) {
                 found.push(portal.settings.to);
+            } else if let Some(area) = Area::downcast(&thing.node) {
+                found.extend(area.state.iter().copied().map(Some));
             }
         }
         found.into_iter().flatten()

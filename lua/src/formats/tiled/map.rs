@@ -6,7 +6,7 @@ use super::document::{Body, Node, quoted};
 use super::object::{self, Transform};
 use super::reader::{Reader, folder_of};
 use super::tileset::{ID_BITS, Tilesets};
-use super::{Level, Point, Result, properties, tile_data, tile_shapes};
+use super::{Level, Options, Point, Result, properties, tile_data, tile_shapes};
 use crate::diagnostic::Diagnostic;
 
 const WALL_WORDS: [&str; 3] = ["wall", "collision", "block"];
@@ -14,31 +14,46 @@ const LAYER_TAGS: [&str; 3] = ["layer", "objectgroup", "group"];
 /// Small enough that the neighbours of a cell also fit in an `i32`.
 const MAX_CELL_COORDINATE: f64 = (1 << 30) as f64;
 
-/// The choice of what is solid, over all the maps of a load.
+/// What the shapes of a layer become.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Role {
+    Walls,
+    Areas,
+}
+
+/// The choice of what is solid and what is areas, over all the maps of a load.
 pub(super) struct Walls<'a> {
     listed: Option<&'a [String]>,
+    areas: &'a [String],
     is_prefab: &'a dyn Fn(&str) -> bool,
     layers_seen: BTreeSet<String>,
 }
 
 impl<'a> Walls<'a> {
-    pub fn new(listed: Option<&'a [String]>, is_prefab: &'a dyn Fn(&str) -> bool) -> Self {
-        Self { listed, is_prefab, layers_seen: BTreeSet::new() }
+    pub fn new(options: &'a Options, is_prefab: &'a dyn Fn(&str) -> bool) -> Self {
+        Self { listed: options.walls.as_deref(), areas: &options.areas, is_prefab, layers_seen: BTreeSet::new() }
     }
 
-    fn include(&mut self, layer: &str) -> bool {
+    fn role_of(&mut self, layer: &str) -> Option<Role> {
         self.layers_seen.insert(layer.to_owned());
-        match self.listed {
+        let is_walls = match self.listed {
             Some(listed) => listed.iter().any(|name| name == layer),
             None => WALL_WORDS.iter().any(|word| layer.to_lowercase().contains(word)),
-        }
+        };
+        if self.areas.iter().any(|name| name == layer) { Some(Role::Areas) } else { is_walls.then_some(Role::Walls) }
     }
 
     /// Refuses a listed name that no layer has, which would otherwise silently leave a level without walls.
     pub fn check_all_found(&self, path: &str) -> Result<()> {
-        match self.listed.unwrap_or_default().iter().find(|name| !self.layers_seen.contains(*name)) {
-            Some(name) => Err(Diagnostic::new(format!("`walls` lists {}, but {path} has no such layer", quoted(name)))
-                .suggest(name, self.layers_seen.iter().map(String::as_str))),
+        let walls = self.listed.unwrap_or_default().iter().map(|name| ("walls", name));
+        match walls
+            .chain(self.areas.iter().map(|name| ("areas", name)))
+            .find(|(_, name)| !self.layers_seen.contains(*name))
+        {
+            Some((option, name)) => {
+                Err(Diagnostic::new(format!("`{option}` lists {}, but {path} has no such layer", quoted(name)))
+                    .suggest(name, self.layers_seen.iter().map(String::as_str)))
+            }
             None => Ok(()),
         }
     }
@@ -68,10 +83,11 @@ pub(super) fn read(reader: &mut Reader, map: Node, walls: &mut Walls) -> Result<
         solid: Vec::new(),
         shapes: Vec::new(),
         objects: Vec::new(),
+        areas: Vec::new(),
     };
     let tilesets = Tilesets::read(reader, map.children(&["tileset"], "tilesets")?)?;
     let mut layers = Layers { reader, walls, tilesets, size, level };
-    layers.read(map, Transform { tile, rows: size.map_or(0.0, |(_, rows)| rows.into()), offset: (0.0, 0.0) }, false)?;
+    layers.read(map, Transform { tile, rows: size.map_or(0.0, |(_, rows)| rows.into()), offset: (0.0, 0.0) }, None)?;
     let mut level = layers.level;
     level.solid.sort_unstable();
     level.solid.dedup();
@@ -88,21 +104,21 @@ struct Layers<'a, 'files, 'walls> {
 }
 
 impl Layers<'_, '_, '_> {
-    /// Adds the layers of a map or a group, hidden ones too. Those of a group that is walls are all walls.
-    fn read(&mut self, parent: Node, outer: Transform, all_walls: bool) -> Result<()> {
+    /// Adds the layers of a map or a group, hidden ones too. Those of a group share its role.
+    fn read(&mut self, parent: Node, outer: Transform, outer_role: Option<Role>) -> Result<()> {
         for layer in parent.children(&LAYER_TAGS, "layers")? {
             let x = layer.number("offsetx")?.unwrap_or(0.0);
             let y = layer.number("offsety")?.unwrap_or(0.0);
             let transform = Transform { offset: (outer.offset.0 + x, outer.offset.1 + y), ..outer };
-            let is_walls = self.walls.include(layer.text("name")?.unwrap_or_default()) || all_walls;
+            let role = self.walls.role_of(layer.text("name")?.unwrap_or_default()).max(outer_role);
             let kind = match layer.body {
                 Body::Xml(xml) => xml.tag_name().name(),
                 Body::Json(_) => layer.required("type", Node::text)?,
             };
             match kind {
-                "layer" | "tilelayer" => self.tiles(layer, transform, is_walls)?,
-                "objectgroup" => self.objects(layer, transform, is_walls)?,
-                "group" => self.read(layer, transform, is_walls)?,
+                "layer" | "tilelayer" => self.tiles(layer, transform, role == Some(Role::Walls))?,
+                "objectgroup" => self.objects(layer, transform, role)?,
+                "group" => self.read(layer, transform, role)?,
                 "imagelayer" => {}
                 _ => return Err(layer.invalid("type", "tilelayer, objectgroup, imagelayer or group")),
             }
@@ -148,13 +164,21 @@ impl Layers<'_, '_, '_> {
         Ok(())
     }
 
-    fn objects(&mut self, layer: Node, transform: Transform, is_walls: bool) -> Result<()> {
+    fn objects(&mut self, layer: Node, transform: Transform, role: Option<Role>) -> Result<()> {
         for node in layer.children(&["object"], "objects")? {
             let (object, shapes) = object::read(self.reader, node, &self.tilesets, transform)?;
-            if is_walls && !shapes.is_empty() && !object.is_portal() && !(self.walls.is_prefab)(&object.class) {
-                self.level.shapes.extend(shapes);
-            } else {
-                self.level.objects.push(object);
+            let is_shape =
+                |_: &Role| !shapes.is_empty() && !object.is_portal() && !(self.walls.is_prefab)(&object.class);
+            match (role.filter(is_shape), &shapes[..]) {
+                (Some(Role::Walls), _) => self.level.shapes.extend(shapes),
+                (Some(Role::Areas), [shape]) if shape.closed => self.level.areas.push((object, shape.points.clone())),
+                (Some(Role::Areas), _) => {
+                    let error = node.error("is on a layer of areas, but is not one closed shape");
+                    return Err(
+                        error.help("draw it as a rectangle, an ellipse or a polygon, or move it to another layer")
+                    );
+                }
+                (None, _) => self.level.objects.push(object),
             }
         }
         Ok(())

@@ -41,6 +41,8 @@ pub(crate) struct Level {
     pub solid: Vec<(i32, i32)>,
     pub shapes: Vec<Shape>,
     pub objects: Vec<MapObject>,
+    /// The shapes on the layers of areas, each with its corners.
+    pub areas: Vec<(MapObject, Vec<Point>)>,
 }
 
 /// The outline of a wall. A closed one is solid inside.
@@ -74,6 +76,8 @@ impl MapObject {
 pub(crate) struct Options {
     /// The solid layers, in place of the default.
     pub walls: Option<Vec<String>>,
+    /// The layers whose shapes are areas.
+    pub areas: Vec<String>,
     /// The project file that has the defaults of classes.
     pub project: Option<String>,
     /// Whether a tile's own collision shapes are its walls.
@@ -82,7 +86,7 @@ pub(crate) struct Options {
 
 /// Reads a map, or the maps of a world.
 ///
-/// On solid layers, portals and objects whose class `is_prefab` stay objects.
+/// On solid layers and those of areas, portals and objects whose class `is_prefab` stay objects.
 pub(crate) fn load(
     files: &Files,
     path: &str,
@@ -94,7 +98,7 @@ pub(crate) fn load(
         let text = files.read(project)?.ok_or_else(|| reader::missing(Kind::Project, project))?;
         classes::read(&mut reader, Document::parse(project, &text)?.root(Kind::Project)?)?;
     }
-    let mut walls = Walls::new(options.walls.as_deref(), is_prefab);
+    let mut walls = Walls::new(options, is_prefab);
     let text = files.read(path)?.ok_or_else(|| reader::missing(Kind::Map, path))?;
     let document = Document::parse(path, &text)?;
     let levels = if document.kind() == Some(Kind::World) {

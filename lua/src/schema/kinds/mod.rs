@@ -1,5 +1,6 @@
 //! The schema of each kind, in a file for each system.
 
+mod area;
 mod armor;
 mod logic;
 mod object;
@@ -26,6 +27,7 @@ pub(super) fn schema_of(kind: Kind) -> Schema {
         Kind::Tag => sensing::tags(),
         Kind::Sensor => sensing::sensors(),
         Kind::Scanner => sensing::scanners(),
+        Kind::Area => area::areas(),
         Kind::Chip => logic::chips(),
         Kind::Gate => logic::gates(),
         Kind::Switch => logic::switches(),

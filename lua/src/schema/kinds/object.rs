@@ -38,6 +38,8 @@ fn options() -> Vec<Opt<K>> {
         opt!(layers),
         opt!(agent),
         opt!(physical),
+        opt!(solid),
+        opt!(mass),
         opt!(worn),
         opt!(drop),
         opt!(script),

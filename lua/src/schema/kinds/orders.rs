@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ruleyard_runtime::{DVec3, Facing, Order, Steering};
+use ruleyard_runtime::{DVec3, Facing, Order, Steering, Target};
 
 use crate::schema::convert::{Convert, Fields, Fix};
 use crate::schema::key_name::key_name;
@@ -10,7 +10,20 @@ use crate::schema::val::{Val, record};
 
 impl Convert for Arc<Order> {
     fn from_val(value: &Val) -> Result<Self, Fix> {
-        let fields = Fields::of(value, &["move_to", "patrol", "loop", "pause"])?;
+        let fields = Fields::of(value, &["move_to", "go_to", "patrol", "route", "room", "loop", "pause"])?;
+        let room = fields.get("room")?;
+        if let Some(target) = fields.get("go_to")? {
+            return Ok(Self::new(Order::GoTo { target, room }));
+        }
+        if fields.get("route")? == Some(true) {
+            let stops = fields.need::<Arc<[Target]>>("patrol")?.to_vec();
+            return Ok(Self::new(Order::RoutedPatrol {
+                stops,
+                room,
+                repeat: fields.need("loop")?,
+                pause: fields.need("pause")?,
+            }));
+        }
         Ok(Self::new(match fields.get::<Arc<[DVec3]>>("patrol")? {
             Some(points) => {
                 Order::Patrol { points: points.to_vec(), repeat: fields.need("loop")?, pause: fields.need("pause")? }
@@ -24,6 +37,11 @@ impl Convert for Arc<Order> {
             Order::MoveTo(target) => record! { "move_to": target.to_val() },
             Order::Patrol { points, repeat, pause } => {
                 record! { "patrol": Val::list(points.iter().copied()), "loop": *repeat, "pause": *pause }
+            }
+            Order::GoTo { target, room } => record! { "go_to": target.to_val(), "room": *room },
+            Order::RoutedPatrol { stops, room, repeat, pause } => {
+                let stops = Val::list(stops.iter().map(Target::to_val));
+                record! { "patrol": stops, "route": true, "room": *room, "loop": *repeat, "pause": *pause }
             }
             _ => Val::Nil,
         }

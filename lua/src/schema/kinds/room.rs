@@ -26,7 +26,20 @@ pub(super) fn rooms() -> Schema {
 
 pub(super) fn walls() -> Schema {
     type K = Wall;
-    Schema::new(vec![opt!(from).required(), opt!(to).required(), opt!(open)])
+    // Being given `open` at all is what makes it a door.
+    let open = Opt {
+        set: |wall: &mut K, value| {
+            wall.open = Convert::from_val(value)?;
+            wall.door = true;
+            Ok(())
+        },
+        copy: |wall, other| {
+            wall.open = other.open;
+            wall.door = other.door;
+        },
+        ..opt!(open)
+    };
+    Schema::new(vec![opt!(from).required(), opt!(to).required(), open])
         .field("room", |world, id| world.room_of(id).into())
 }
 
@@ -34,6 +47,7 @@ pub(super) fn portals() -> Schema {
     type K = Portal;
     let options = vec![
         opt!(pos),
+        opt!(vel),
         opt!(yaw),
         opt!(pitch),
         opt!(width),

@@ -27,6 +27,8 @@ pub(super) fn sensors() -> Schema {
         opt!(output),
         opt!(line_of_sight),
         opt!(portals),
+        opt!(route),
+        opt!(swept),
     ];
     Schema::new(options)
         .field("count", |world, id| world.count(id).into())

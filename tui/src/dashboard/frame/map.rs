@@ -13,6 +13,9 @@ pub struct MapFrame {
     pub camera: Camera,
     /// Row by row, from the top left.
     pub pixels: Vec<Pixel>,
+    /// What is drawn on the floor of each pixel.
+    pub marks: Vec<Mark>,
+    pub areas: Vec<AreaStyle>,
     pub patches: Vec<Patch>,
     /// Later ones are drawn over earlier ones.
     pub markers: Vec<Marker>,
@@ -28,6 +31,27 @@ impl MapFrame {
     pub fn pixel_at(&self, point: DVec2) -> Pixel {
         self.camera.index_of(point).and_then(|index| self.pixels.get(index)).copied().unwrap_or_default()
     }
+
+    pub fn mark_at(&self, point: DVec2) -> Mark {
+        self.camera.index_of(point).and_then(|index| self.marks.get(index)).copied().unwrap_or_default()
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct AreaStyle {
+    pub color: Option<String>,
+    pub active: bool,
+}
+
+/// Where two meet in a cell, the later one shows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Mark {
+    #[default]
+    None,
+    /// With its index among the frame's areas.
+    Area(u16),
+    Route,
+    EndOfRoute,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -118,6 +142,7 @@ pub struct Marker {
     pub path: String,
     pub at: DVec2,
     pub radius: f64,
+    pub solid: bool,
     pub glyph: String,
     pub color: Option<String>,
     pub selected: bool,

@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use ruleyard_lua::{Changes, Diagnostic};
 
-pub use map::{Camera, Ground, Label, MapFrame, Marker, Patch, Pixel};
+pub use map::{AreaStyle, Camera, Ground, Label, MapFrame, Mark, Marker, Patch, Pixel};
 pub use rows::*;
 pub use timeline::Timeline;
 

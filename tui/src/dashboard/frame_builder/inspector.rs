@@ -40,7 +40,13 @@ pub fn inspect(host: &Host, path: String, wanted: PageRequest, request: &Request
 
     let world = &*host.world();
     let filter = Filter::new(&wanted.query.filter);
-    let lines = data.chain(portals(world, id)).chain(fields).chain(handlers).chain(relations(world, id));
+    let lines = route(world, id)
+        .into_iter()
+        .chain(data)
+        .chain(portals(world, id))
+        .chain(fields)
+        .chain(handlers)
+        .chain(relations(world, id));
     let lines: Vec<Line> = lines.filter(|(row, _)| filter.admits(|| format!("{} {}", row.name, row.value))).collect();
     let page = paging::page(lines.len(), wanted.query.position.unwrap_or(0), wanted.height, |position| {
         let (row, link) = &lines[position];
@@ -53,6 +59,19 @@ pub fn inspect(host: &Host, path: String, wanted: PageRequest, request: &Request
         (key, row.clone())
     });
     (Inspected { path, kind: world.kind(id).map(|kind| kind.name().to_owned()), origin }, page)
+}
+
+/// How far an object has left to go by its route, or what keeps it from having one.
+fn route(world: &World, id: Id) -> Vec<Line> {
+    let row = |value: String, link| line("route", value, link);
+    match (world.route_ahead(id), world.shut_ahead(id)) {
+        (Some(route), _) => vec![row(format!("{} m to go", number(route.length)), Link::None)],
+        (None, Some(shut)) if shut.is_empty() => vec![row("none, even were every door open".into(), Link::None)],
+        (None, shut) => {
+            let shut = shut.into_iter().flatten().take(MAX_LISTED);
+            shut.map(|door| row(format!("none: {} is shut", world.path(door)), Link::Thing(door))).collect()
+        }
+    }
 }
 
 fn data_line(row: DataRow) -> Line {

@@ -2,7 +2,7 @@
 
 use std::f64::consts::PI;
 
-use ruleyard_runtime::{Id, Kind, Scanner, Sensor, World};
+use ruleyard_runtime::{Area, Id, Kind, Scanner, Sensor, Shape, World};
 
 use super::listing::Subjects;
 use crate::dashboard::frame::{Finding, Sensing, SensorRow};
@@ -14,7 +14,7 @@ use crate::words::counted;
 const MAX_HISTORY: usize = 240;
 
 pub const SUBJECTS: Subjects = Subjects {
-    kinds: &[Kind::Sensor, Kind::Scanner],
+    kinds: &[Kind::Sensor, Kind::Scanner, Kind::Area],
     wired_kinds: &[],
     value: |world, id| world.count(id).into(),
     words: |world, id| {
@@ -43,6 +43,16 @@ fn search_target(world: &World, id: Id) -> SensorRow {
             ..SensorRow::default()
         };
     }
+    if let Some(Area { tag, required, .. }) = world.get(id) {
+        let seeks = tag.as_ref().map_or(Some("area".to_owned()), |(_, label)| quoted(label.as_deref()));
+        let color = tag.map(|(color, _)| color.name().to_owned());
+        return SensorRow {
+            color,
+            required: Some(required as usize),
+            seeks: seeks.unwrap_or_default(),
+            ..SensorRow::default()
+        };
+    }
     let scan = world.get::<Scanner>(id).unwrap_or_default().scan;
     let seeks = quoted(scan.named.as_deref()).unwrap_or_else(|| scan.mask.to_string().replace(' ', ""));
     SensorRow { seeks, ..SensorRow::default() }
@@ -56,6 +66,7 @@ pub fn sensing(world: &World, id: Id, limit: usize) -> Sensing {
     let findings = verdicts[..kept].iter().chain(&verdicts[seen..]).take(limit).map(|verdict| {
         let reasons: Vec<&str> = verdict.misses.iter().map(|miss| miss.detail.as_str()).collect();
         let distance = verdict.distance.map(|metres| format!("{} m away", number(metres))).unwrap_or_default();
+        let distance = if world.kind(id) == Some(Kind::Area) { "inside".to_owned() } else { distance };
         let reason = if reasons.is_empty() { distance } else { reasons.join("; ") };
         Finding { path: world.path(verdict.subject), detected: reasons.is_empty(), reason }
     });
@@ -63,7 +74,15 @@ pub fn sensing(world: &World, id: Id, limit: usize) -> Sensing {
 }
 
 fn reach(world: &World, id: Id) -> String {
-    let Some(field) = world.field_of_view(id) else { return String::new() };
+    let Some(field) = world.field_of_view(id) else {
+        return world.get::<Area>(id).unwrap_or_default().shape().map_or(String::new(), |shape| {
+            let (min, max) = shape.bounds();
+            match shape {
+                Shape::Circle(_, radius) => format!("a circle of radius {} m", number(radius)),
+                _ => format!("{} by {} m", number(max.x - min.x), number(max.y - min.y)),
+            }
+        });
+    };
     let range = match (field.min_range, field.range) {
         (0.0, f64::INFINITY) => "any range".to_owned(),
         (0.0, far) => format!("{} m", number(far)),
@@ -73,6 +92,8 @@ fn reach(world: &World, id: Id) -> String {
         Some(range),
         (field.arc < PI).then(|| format!("±{}", degrees(field.arc))),
         world.get::<Scanner>(id).map(|scanner| format!("every {} s", number(scanner.every))),
+        field.route.then(|| "by route".to_owned()),
+        world.get::<Sensor>(id).filter(|sensor| sensor.swept).map(|_| "swept".to_owned()),
         field.line_of_sight.then(|| "in sight".to_owned()),
         (field.portals > 0).then(|| counted(field.portals as usize, "portal")),
     ];

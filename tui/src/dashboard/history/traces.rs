@@ -27,12 +27,12 @@ pub struct Traces {
     indices: HashMap<Id, usize>,
     clock: u64,
     /// For each kind, how many were followed from the start and the last of them, to notice when they change.
-    firsts: [(usize, Option<Id>); 3],
+    firsts: [(usize, Option<Id>); 4],
 }
 
 impl Traces {
     pub fn sample(&mut self, world: &World) {
-        for (at, kind) in [Kind::Sensor, Kind::Scanner, Kind::Param].into_iter().enumerate() {
+        for (at, kind) in [Kind::Sensor, Kind::Scanner, Kind::Area, Kind::Param].into_iter().enumerate() {
             let first = &world.list(kind)[..world.list(kind).len().min(TRACED_FROM_START)];
             let now = (first.len(), first.last().copied());
             if std::mem::replace(&mut self.firsts[at], now) != now {

@@ -5,7 +5,7 @@ use glam::DVec2;
 use insta::assert_snapshot;
 
 use super::rig::Rig;
-use crate::dashboard::frame::{Ground, MapFrame};
+use crate::dashboard::frame::{Ground, MapFrame, Mark};
 
 /// The hall's east door opens on the south of the den, whose west door opens on the north of the loft.
 const HOUSE: &str = r#"
@@ -156,4 +156,38 @@ fn an_object_beside_a_wall_is_never_drawn_in_it() {
             assert!(!line.contains(['▀', '▄']), "{}", rig.screen);
         }
     }
+}
+
+#[test]
+fn the_route_of_the_selected_object_is_drawn_in_each_view() {
+    let mut rig = Rig::sized(&format!("{HOUSE}player:go_to({{ 3, 3 }}, {{ room = den }})"), 80, 26);
+    rig.run(1).press("1 z");
+    let mark = |rig: &Rig, x: f64| [2.9, 3.1].map(|y| map(rig).mark_at(DVec2::new(x, y))).into_iter().max().unwrap();
+    assert_eq!([4.0, 8.0, 13.0].map(|x| mark(&rig, x)), [Mark::None, Mark::Route, Mark::None]);
+    assert!(rig.screen.contains("∘∘∘") && !rig.screen.contains('×'), "{}", rig.screen);
+    for _ in ["unfolded", "as seen"] {
+        rig.press("v");
+        assert_eq!([4.0, 8.0, 12.0, 15.0].map(|x| mark(&rig, x)), [Mark::None, Mark::Route, Mark::Route, Mark::None]);
+        assert!(rig.screen.contains("∘×"), "{}", rig.screen);
+    }
+}
+
+#[test]
+fn a_solid_object_is_drawn_at_its_size() {
+    let mut rig = Rig::sized(&format!("{HOUSE}player.solid = true"), 80, 26);
+    assert!(!house().screen.contains('░'));
+    assert!(rig.run(1).press("1 z").screen.contains("░@░"), "{}", rig.screen);
+}
+
+#[test]
+fn an_area_is_drawn_in_each_view_and_explained_among_the_sensors() {
+    let areas = "den:area('rug', { rect = { 2, 1, 4, 3 } }) hall:area('plate', { circle = { 6, 3, 1.5 } })";
+    let mut rig = Rig::sized(&format!("{HOUSE}{areas}"), 80, 26);
+    rig.run(1).press("1 z").sees(&["≡≡@≡≡"]).sees(&["plate"]);
+    assert!(!rig.screen.contains("::"));
+    for _ in ["unfolded", "as seen"] {
+        rig.press("v").sees(&["≡≡@≡≡"]).sees(&["::"]);
+        assert!(matches!(map(&rig).mark_at(DVec2::new(12.0, 3.0)), Mark::Area(_)));
+    }
+    rig.press("2 G").sees(&["hall/plate", "area", "1/1"]).sees(&["✓ player: inside"]).sees(&["✗ cat", "not physical"]);
 }

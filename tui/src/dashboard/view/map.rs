@@ -6,7 +6,7 @@ use ratatui::style::{Color, Style};
 use unicode_width::UnicodeWidthStr;
 
 use super::{Screen, list, text};
-use crate::dashboard::frame::{Camera, Ground, Label, MapFrame, Marker, Pixel};
+use crate::dashboard::frame::{Camera, Ground, Label, MapFrame, Mark, Marker, Pixel};
 use crate::dashboard::model::Target;
 use crate::dashboard::pane::Pane;
 use crate::dashboard::request::MapView;
@@ -104,6 +104,9 @@ impl Painter<'_> {
     fn cell(&self, cell: Position) -> (&'static str, Style) {
         let [upper, lower] = self.pixels(cell);
         let open = |pixel: Pixel| matches!(pixel.ground, Ground::Floor | Ground::Overlap);
+        if let Some(marked) = self.marked(cell).filter(|_| open(upper) && open(lower)) {
+            return marked;
+        }
         if open(upper) && open(lower) && self.floor(upper) == self.floor(lower) {
             return self.open_floor(cell, upper, lower);
         }
@@ -124,6 +127,22 @@ impl Painter<'_> {
             (Some(upper), Some(lower)) if upper == lower => ("█", Style::new().fg(upper).bg(upper)),
             (Some(upper), lower) => ("▀", Style::new().fg(upper).bg(lower.unwrap_or(Color::Reset))),
             (None, Some(lower)) => ("▄", Style::new().fg(lower)),
+        }
+    }
+
+    /// What is drawn on a cell's floor, if anything is.
+    fn marked(&self, cell: Position) -> Option<(&'static str, Style)> {
+        let (x, y) = (usize::from(cell.x - self.area.x), usize::from(cell.y - self.area.y) * 2);
+        let [upper, lower] = [y, y + 1].map(|y| self.map.mark_at(self.camera.point_of(x, y)));
+        let route = || self.ink(cell, Some("yellow"), self.theme.accent());
+        match upper.max(lower) {
+            Mark::None => None,
+            Mark::Area(index) => self.map.areas.get(usize::from(index)).map(|area| {
+                let plain = if area.active { self.theme.accent() } else { self.theme.quiet() };
+                (if area.active { "≡" } else { ":" }, self.ink(cell, area.color.as_deref(), plain))
+            }),
+            Mark::Route => Some(("∘", route())),
+            Mark::EndOfRoute => Some(("×", route().bold())),
         }
     }
 
@@ -181,11 +200,12 @@ impl Painter<'_> {
         }
     }
 
-    /// Fills the disc of an object that is much bigger than its glyph.
+    /// Fills the disc of an object that is much bigger than its glyph, or that is solid and any bigger.
     fn body(&self, screen: &mut Screen, marker: &Marker) {
         let centre = self.camera.project(marker.at);
         let radius = marker.radius * self.camera.scale;
-        if radius < 2.5 || marker.radius <= 0.5 {
+        let is_big = if marker.solid { radius >= 1.0 } else { radius >= 2.5 && marker.radius > 0.5 };
+        if !is_big {
             return;
         }
         let span = |middle: f64, end: usize| (middle - radius) as usize..((middle + radius + 1.0) as usize).min(end);
@@ -194,7 +214,10 @@ impl Painter<'_> {
                 if DVec2::new(x as f64 + 0.5, y as f64 + 1.0).distance(centre) <= radius {
                     let cell = Position::new(self.area.x + x as u16, self.area.y + (y / 2) as u16);
                     let style = self.ink(cell, marker.color.as_deref(), self.theme.quiet());
-                    screen.buffer[cell].set_symbol("░").set_style(style);
+                    // A solid is never in a wall, so a cell that they share is the wall's.
+                    if !marker.solid || self.pixels(cell).iter().all(|pixel| pixel.ground < Ground::WallInterior) {
+                        screen.buffer[cell].set_symbol("░").set_style(style);
+                    }
                 }
             }
         }

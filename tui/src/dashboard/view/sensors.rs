@@ -1,4 +1,4 @@
-//! Sensors and scanners, and why the one under the cursor does or does not see each thing near it.
+//! Sensors, scanners and areas, and why the one under the cursor does or does not see each thing near it.
 
 use ratatui::layout::Rect;
 use ratatui::style::Style;

@@ -2,6 +2,7 @@
 
 mod faithful;
 mod scripts;
+mod space;
 mod world;
 
 use super::*;

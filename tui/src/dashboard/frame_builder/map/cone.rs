@@ -13,6 +13,10 @@ const MAX_RAYS: f64 = 720.0;
 
 pub fn paint(world: &World, raster: &mut Raster, placed_rooms: &[PlacedRoom], watcher: Id) {
     let Some(field) = world.field_of_view(watcher) else { return };
+    // What hears has no cone. Its pane gives the length of each route.
+    if field.route {
+        return;
+    }
     // One that covers its whole room has no shape to show.
     if !field.line_of_sight && (field.range.is_finite() || field.arc < PI) {
         for (patch, placed) in (0..).zip(placed_rooms).filter(|(_, placed)| placed.room == field.room) {

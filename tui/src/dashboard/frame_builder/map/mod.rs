@@ -1,9 +1,11 @@
 //! Makes the map: lays rooms out, points the camera, and paints what it sees.
 
+mod areas;
 mod camera;
 mod cone;
 mod placed_room;
 mod raster;
+mod route;
 mod seen;
 mod visible_objects;
 
@@ -75,16 +77,23 @@ impl MapBuilder {
         if let Some(watcher) = interest.watcher.filter(|id| view != MapView::AsSeen || interest.chosen == Some(*id)) {
             cone::paint(world, &mut raster, &placed_rooms, watcher);
         }
+        let (areas, names_of_areas) = areas::paint(world, &mut raster, &placed_rooms);
+        if let Some(object) = viewer.and_then(|id| world.root(id)) {
+            route::paint(world, &mut raster, &placed_rooms, object);
+        }
 
         self.visible_objects.prepare(interest.filter, changed || !interest.running);
         let mut frame = self.visible_objects.mark(world, &raster, &placed_rooms, view, [chosen, viewer]);
         frame.labels.splice(0..0, labels(world, &placed_rooms, view));
+        frame.labels.extend(names_of_areas.into_iter().filter(|_| view == MapView::Room));
         MapFrame {
+            areas,
             room: world.path(room),
             next_room: next_room(world, room).map(|next| world.path(next)),
             viewer: viewer.filter(|_| viewpoint.is_some()).map(|id| world.path(id)),
             camera: raster.camera,
             pixels: raster.pixels,
+            marks: raster.marks,
             patches: placed_rooms.iter().map(|placed| placed.patch(world)).collect(),
             cone_color: interest
                 .watcher

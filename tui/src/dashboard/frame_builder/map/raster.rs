@@ -5,16 +5,18 @@ use std::ops::Range;
 use glam::DVec2;
 
 use super::camera::Bounds;
-use crate::dashboard::frame::{Camera, Pixel};
+use crate::dashboard::frame::{Camera, Ground, Mark, Pixel};
 
 pub struct Raster {
     pub camera: Camera,
     pub pixels: Vec<Pixel>,
+    pub marks: Vec<Mark>,
 }
 
 impl Raster {
     pub fn new(camera: Camera) -> Self {
-        Self { camera, pixels: vec![Pixel::default(); camera.width * camera.height] }
+        let count = camera.width * camera.height;
+        Self { camera, pixels: vec![Pixel::default(); count], marks: vec![Mark::None; count] }
     }
 
     /// The side of a pixel, in metres.
@@ -39,8 +41,21 @@ impl Raster {
         &mut self.pixels[y * self.camera.width + x]
     }
 
+    /// Marks a pixel, if it shows that patch.
+    pub fn mark(&mut self, index: usize, patch: u16, mark: Mark) {
+        let pixel = self.pixels[index];
+        if pixel.ground == Ground::Overlap || (pixel.patch == patch && pixel.ground != Ground::Void) {
+            self.marks[index] = self.marks[index].max(mark);
+        }
+    }
+
     /// Visits the pixels under a line, at a cost bounded by the size of the view.
     pub fn line(&mut self, from: DVec2, to: DVec2, mut visit: impl FnMut(&mut Pixel)) {
+        self.along(from, to, |raster, index| visit(&mut raster.pixels[index]));
+    }
+
+    /// Like [`line`](Self::line), with the index of each pixel.
+    pub fn along(&mut self, from: DVec2, to: DVec2, mut visit: impl FnMut(&mut Self, usize)) {
         let (from, to) = (self.camera.project(from), self.camera.project(to));
         let way = to - from;
         let size = DVec2::new(self.camera.width as f64, self.camera.height as f64);
@@ -57,7 +72,7 @@ impl Raster {
         for step in 0..=steps {
             let at = from + way * (enter + (leave - enter) * step as f64 / steps as f64);
             if at.cmpge(DVec2::ZERO).all() && at.cmplt(size).all() {
-                visit(self.at(at.x as usize, at.y as usize));
+                visit(self, at.y as usize * self.camera.width + at.x as usize);
             }
         }
     }

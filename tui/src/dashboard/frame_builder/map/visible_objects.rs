@@ -86,7 +86,15 @@ impl VisibleObjects {
             {
                 let glyph = glyph(world.name(id), &object);
                 let color = object.color.map(|color| color.name().to_owned());
-                let marker = Marker { path: world.path(id), at, radius: object.radius, glyph, color, selected };
+                let marker = Marker {
+                    path: world.path(id),
+                    at,
+                    radius: object.radius,
+                    solid: object.solid,
+                    glyph,
+                    color,
+                    selected,
+                };
                 ranked.push(((selected, object.agent, object.parent.is_none()), name, marker));
             }
         }
