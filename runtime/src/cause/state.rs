@@ -99,7 +99,7 @@ impl World {
             note.detail = Some(format!("but {now}, which it reads in the next tick").into());
         }
         match kind {
-            Kind::Sensor | Kind::Scanner => note.remarks = self.near_misses(id),
+            Kind::Sensor | Kind::Scanner | Kind::Area => note.remarks = self.near_misses(id),
             Kind::Portal if on && self.exit(id).is_none() => note.remarks.push("but it leads nowhere".to_owned()),
             _ => {}
         }
