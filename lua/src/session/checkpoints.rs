@@ -2,8 +2,12 @@
 
 use std::time::Duration;
 
-/// Play runs for this many times the cost of a checkpoint before the next, so checkpoints take 4% of its time.
-const PLAY_PER_CHECKPOINT: u32 = 25;
+/// Play runs for this many times the cost of a checkpoint before the next, so checkpoints take under 5% of its time.
+const PLAY_PER_CHECKPOINT: u32 = 20;
+/// A run in real time is mostly idle, and can spare one part in this many of the wall's time for closer checkpoints.
+const WALL_PER_CHECKPOINT: u32 = 100;
+/// Those keep a step back well within a tenth of a second.
+const IDLE_SPACING: Duration = Duration::from_millis(30);
 /// No one notices a jump shorter than this.
 const MIN_SPACING: Duration = Duration::from_millis(10);
 /// Choosing one to let go looks at them all.
@@ -69,6 +73,11 @@ impl<T: Saved> Checkpoints<T> {
         let halfway = goal.is_some_and(|goal| goal.saturating_sub(tick) <= tick - last && tick < goal);
         let spacing = if halfway { self.cost * 2 } else { self.cost * PLAY_PER_CHECKPOINT };
         last < tick && since >= spacing.max(if halfway { MIN_SPACING / 10 } else { MIN_SPACING })
+    }
+
+    /// Whether one is due all the same, since so much time has `passed` on the wall since the last was taken.
+    pub(super) fn is_affordable(&self, since: Duration, passed: Duration) -> bool {
+        since >= IDLE_SPACING && passed >= self.cost * WALL_PER_CHECKPOINT
     }
 
     /// Keeps a checkpoint, and lets others go until they fit in the budget, less the bytes that are `reserved`.
@@ -161,7 +170,15 @@ mod tests {
     #[test]
     fn checkpoints_take_under_a_twentieth_of_the_time() {
         let (_, taken) = played(10_000, usize::MAX);
-        assert!((150..250).contains(&taken), "{taken}");
+        let share = (taken * 2) as f64 / (10_000 + taken * 2) as f64;
+        assert!((0.04..0.05).contains(&share), "{taken}");
+    }
+
+    #[test]
+    fn an_idle_run_can_afford_them_sooner_and_a_busy_one_cannot() {
+        let (checkpoints, _) = played(0, usize::MAX);
+        let affordable = |since, passed| checkpoints.is_affordable(TICK * since, TICK * passed);
+        assert_eq!([affordable(30, 1000), affordable(39, 39), affordable(5, 1000)], [true, false, false]);
     }
 
     #[test]
@@ -169,7 +186,7 @@ mod tests {
         let (checkpoints, _) = played(20_000, 10_000);
         let ticks: Vec<u64> = checkpoints.kept.iter().map(|kept| kept.saved).collect();
         let gaps: Vec<u64> = ticks.windows(2).map(|pair| pair[1] - pair[0]).collect();
-        assert_eq!((ticks.len(), ticks[0], gaps[gaps.len() - 1]), (100, 0, 50));
+        assert_eq!((ticks.len(), ticks[0], gaps[gaps.len() - 1]), (100, 0, 40));
         assert!(gaps.iter().all(|&gap| gap <= 3 * 20_000 / 100), "{gaps:?}");
     }
 

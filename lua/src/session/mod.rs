@@ -203,6 +203,7 @@ impl Session {
     /// Runs the `start` handlers.
     pub fn start(&mut self) {
         self.pass_on_interest();
+        self.look_for_rewinds();
         self.profiled(Timeline::start);
         self.record_hash();
         self.after_change();

@@ -73,6 +73,18 @@ impl Playback {
         }
     }
 
+    /// Where the next few rewinds lead, but for those ticks that an earlier one of them drops.
+    fn rewinds_ahead(&self) -> Vec<u64> {
+        const MAX_LOOKED_AT: usize = 64;
+        let goal = |entry: &Entry| if let Action::Rewind(to) = entry.action { Some(to) } else { None };
+        let mut earliest = u64::MAX;
+        let is_earliest = |to: &u64| {
+            earliest = earliest.min(*to);
+            earliest == *to
+        };
+        self.rest.iter().filter_map(goal).take(MAX_LOOKED_AT).filter(is_earliest).collect()
+    }
+
     /// Follows a change to another world, or to an earlier tick.
     pub(super) fn forget_agreement(&mut self) {
         self.agreed_at = None;
@@ -143,6 +155,10 @@ impl Playback {
 }
 
 impl Session {
+    pub(super) fn look_for_rewinds(&mut self) {
+        self.timeline.rewinds_ahead = self.playback.as_ref().map(Playback::rewinds_ahead).unwrap_or_default();
+    }
+
     /// Does what the recording has at this tick, up to anything that has to be built.
     pub(super) fn play_due(&mut self) {
         while !self.waiting() && !self.ended && !self.is_in_past() {
@@ -180,7 +196,10 @@ impl Session {
                 self.load(ReloadMode::Restart, Load { files, seed: load.seed }, requester);
             }
             (Action::TimeOut(_) | Action::Replay(_) | Action::Restart(_), Some(_)) | (Action::End(_), _) => {}
-            (Action::Rewind(to), _) => self.begin_jump(to.min(tick), Some(requester)),
+            (Action::Rewind(to), _) => {
+                self.look_for_rewinds();
+                self.begin_jump(to.min(tick), Some(requester));
+            }
             (Action::Hash(_), _) if playback.original.is_some() => {}
             (Action::Hash(recorded), _) => {
                 let hash = self.timeline.log.hash_after(tick).unwrap_or_else(|| self.timeline.host.hash());

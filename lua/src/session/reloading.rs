@@ -143,6 +143,7 @@ impl Session {
         self.ended = false;
         self.pass_on_interest();
         self.settle_breakpoints();
+        self.look_for_rewinds();
         self.events.push(event);
         if let Some(playback) = &mut self.playback {
             playback.forget_agreement();

@@ -28,7 +28,10 @@ pub(super) struct Timeline {
     pub reports: Vec<Report>,
     pub failed_saves: Vec<Entry>,
     pub divergence: Option<(u64, String)>,
+    /// The ticks to which a recording is about to go back, and so the best for checkpoints.
+    pub rewinds_ahead: Vec<u64>,
     checkpoints: Checkpoints<Moment>,
+    last_checkpoint_at: Instant,
     /// The last tick played, while the world stands before it.
     present: Option<Present>,
     /// Whether what has been played again may be other than it was. The next checkpoint then replaces it.
@@ -98,6 +101,8 @@ impl Timeline {
             reports: Vec::new(),
             failed_saves: Vec::new(),
             divergence: None,
+            rewinds_ahead: Vec::new(),
+            last_checkpoint_at: Instant::now(),
             present: None,
             doubt: None,
             stopwatch: Stopwatch::new(),
@@ -184,12 +189,18 @@ impl Timeline {
                 self.divergence.take_if(|(at, _)| *at == tick);
                 self.go_to_checkpoint(tick);
             }
-        } else if self.doubt.is_none() {
-            // The point at which a handler timed out cannot be repeated, so what it left is kept.
-            if self.timed_out().is_some() || self.checkpoints.is_due(tick, self.since_checkpoint, goal) {
-                self.take_checkpoint();
-            }
+        } else if self.doubt.is_none() && self.wants_checkpoint(goal, began) {
+            self.take_checkpoint();
         }
+    }
+
+    fn wants_checkpoint(&self, goal: Option<u64>, now: Instant) -> bool {
+        let tick = self.host.tick();
+        // The point at which a handler timed out cannot be repeated, so what it left is kept.
+        self.timed_out().is_some()
+            || self.rewinds_ahead.contains(&tick)
+            || self.checkpoints.is_due(tick, self.since_checkpoint, goal)
+            || self.checkpoints.is_affordable(self.since_checkpoint, now - self.last_checkpoint_at)
     }
 
     /// Once the past has been played up to the last tick, plays what was done after that, and is in the present again.
@@ -324,6 +335,7 @@ impl Timeline {
         let cost = Stopwatch::time(|| self.checkpoints.add(self.moment(), since, self.reserved()));
         self.checkpoints.note_cost(cost);
         self.time_on_checkpoints += cost;
+        self.last_checkpoint_at = Instant::now();
     }
 
     /// Stands at the nearest tick from which `goal` can be reached by stepping. Unless the future is to be kept, the

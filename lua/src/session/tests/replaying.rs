@@ -202,3 +202,23 @@ proptest! {
         prop_assert_eq!((again.host().tick(), again.host().hash()), (live.host().tick(), live.host().hash()));
     }
 }
+
+#[test]
+fn a_recorded_rewind_plays_no_tick_again() {
+    let mut session = started(plan(GAME));
+    for (from, to) in [(100, 99), (99, 98), (98, 40), (70, 55), (90, 7)] {
+        session.run_to(from);
+        session.rewind(to);
+        session.build();
+    }
+    let mut replay = started(Plan::replay(Recording::parse(&session.recording()).unwrap(), None).unattended());
+    let mut rewinds = 0;
+    while !replay.over() {
+        replay.step();
+        if let Some(goal) = replay.rewinding_to() {
+            assert_eq!(replay.timeline.checkpoint_before(goal).unwrap().0, goal);
+            rewinds += 1;
+        }
+    }
+    assert_eq!((rewinds, replay.host().hash()), (5, session.host().hash()));
+}

@@ -1,6 +1,6 @@
 //! Moving along the timeline: by a jump over ticks that have been played, and by a skip over those that have not.
 
-use ruleyard_lua::Mark;
+use ruleyard_lua::{CheckpointCosts, Mark};
 
 use super::Simulation;
 use crate::dashboard::frame::{Timeline, Tone};
@@ -49,6 +49,8 @@ impl Simulation {
         if self.session.is_catching_up() {
             return;
         }
+        let CheckpointCosts { kept, bytes, time } = self.session.checkpoint_costs();
+        tracing::debug!(goal, kept, bytes, micros = time.as_micros(), "sets out, with these checkpoints");
         let latest = self.session.latest_tick();
         self.skip = (goal > latest).then_some((latest, goal));
         if goal < latest || self.session.is_in_past() || self.session.rewinding_to().is_some() {

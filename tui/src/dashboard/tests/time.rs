@@ -33,7 +33,7 @@ fn speeds_run_from_an_eighth_to_flat_out() {
 fn a_rewind_takes_back_the_world_the_logs_and_the_totals() {
     let mut rig = Rig::new(COUNTER);
     rig.press("] ] ]").run(0).sees(&["0:15.0"]).sees(&["15 hits · 30 damage"]);
-    rig.press("[ [").sees(&["seeking"]).run(0).sees(&["0:05.0", "in the past", "the next 10 s"]);
+    rig.press("[ [").sees(&["seeking"]).run(0).sees(&["0:05.0", "in the past", "drops 10 s"]);
     rig.sees(&["score 5"]).sees(&["scored 5"]).lacks("scored 6").sees(&["5 hits · 10 damage"]);
 }
 

@@ -59,7 +59,7 @@ fn playing_on_from_the_past_comes_to_the_same_present() {
 #[test]
 fn a_key_in_the_past_drops_the_future_and_play_goes_on_under_the_last_save() {
     let mut rig = played();
-    rig.console("/goto 0:01").press("esc").sees(&["in the past", "drops the next 19 s"]);
+    rig.console("/goto 0:01").press("esc").sees(&["in the past", "drops 19 s"]);
     rig.press("a").sees(&["dropped the future", "0:01.0 to 0:20.0"]).lacks("†");
     rig.press("space").run(30).sees(&["score 111"]);
 }

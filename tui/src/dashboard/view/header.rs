@@ -98,7 +98,7 @@ fn news(screen: &Screen) -> Vec<Span<'static>> {
     let age = model.notice_age().unwrap_or(FRESH);
     if is_in_past(screen) && age >= FRESH {
         let ahead = words::span(screen.frame.timeline.latest_time - status.time);
-        let warning = if status.is_playback { String::new() } else { format!(": an input drops the next {ahead}") };
+        let warning = if status.is_playback { String::new() } else { format!(": an input drops {ahead}") };
         spans.push(say(format!("in the past{warning}"), Tone::Warning));
     } else if let Some(Notice { tone, what, detail, .. }) = &status.notice {
         let ago = match age.as_secs() {
