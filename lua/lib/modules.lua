@@ -47,7 +47,8 @@ local function search_path(name, path, separator, replacement)
   local stem = native.string_argument(1, "searchpath", name)
   separator = native.string_argument(3, "searchpath", separator or ".")
   replacement = native.string_argument(4, "searchpath", replacement or "/")
-  if separator ~= "" then stem = text.gsub(stem, (text.gsub(separator, "%p", "%%%0")), { [separator] = replacement }) end
+  local pattern = text.gsub(separator, "%p", "%%%0")
+  if separator ~= "" then stem = text.gsub(stem, pattern, { [separator] = replacement }) end
   local files = candidates(stem, native.string_argument(2, "searchpath", path))
   local found = native.first_file(files)
   if found then return found end
@@ -81,7 +82,7 @@ local function find_loader(name)
     local loader, extra = searcher(name)
     if type(loader) == "function" then return loader, extra end
   end
-  return native.no_module(name, candidates(name, current.package.path))
+  return native.no_module(name, candidates(stem_of(name), current.package.path))
 end
 
 ---Whether a module is one of Lua's own libraries, and the scenario has a file of that name, which then comes first.
