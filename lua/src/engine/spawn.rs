@@ -149,7 +149,9 @@ impl Engine {
                 let room = instances.len();
                 instances.reserve(room);
             }
-            instances.push(Rc::new(Instance { request, records: declaration.records, born }));
+            let mut records = declaration.records;
+            records.shrink_to_fit();
+            instances.push(Rc::new(Instance { request, records, born }));
         }
         Ok(made)
     }

@@ -4,6 +4,7 @@
 //! data: it can be copied, compared and used as an index, and stays good while scripts and the collector run. Variables
 //! and prototypes, which are no values to Lua, have numbers too.
 
+mod addresses;
 mod functions;
 mod tables;
 
@@ -15,6 +16,7 @@ use std::hash::BuildHasher;
 use ruleyard_runtime::DVec3;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use addresses::AddressMap;
 pub(crate) use functions::Prototype;
 
 use super::anchor::Own;
@@ -85,7 +87,7 @@ struct Known {
     values: Vec<Raw>,
     types: Vec<Type>,
     /// By address, which no other can take while the pool holds it.
-    objects: FxHashMap<usize, Item>,
+    objects: AddressMap,
     /// By tag and bits; a long string, by a hash of its bytes.
     others: FxHashMap<(u8, u64), Item>,
 }
@@ -103,12 +105,14 @@ impl Lua {
         // SAFETY: a root is alive.
         let kept = unsafe { self.wrap(self.own(Own::KeptPool), true) }.into_table().unwrap_or_else(|| self.table());
         let count = kept.len();
-        let pool = Pool { lua: self, list: self.table_with_capacity(count, 0), known: RefCell::default() };
+        // A save declares about as many values again. Growing would copy them all.
+        let capacity = 2 * count + count / 8;
+        let pool = Pool { lua: self, list: self.table_with_capacity(capacity, 0), known: RefCell::default() };
         {
             let known = &mut *pool.known.borrow_mut();
             known.values.push(Raw::NIL);
             known.types.push(Type::Nil);
-            known.objects.reserve(2 * count);
+            known.values.reserve(capacity);
             for index in 1..=count {
                 // SAFETY: the kept list holds it.
                 unsafe { pool.number(known, kept.get_index_raw(index as i64)) };
@@ -148,7 +152,7 @@ impl<'a> Pool<'a> {
                 tag::NUMBER => other(value.payload.number.to_bits()),
                 tag::C_FUNCTION | tag::POINTER => other(value.payload.pointer.addr() as u64),
                 tag::LONG_STRING => known.long_string(raw::string_bytes(value.payload.pointer), next),
-                _ => *known.objects.entry(value.payload.pointer.addr()).or_insert(next),
+                _ => known.objects.get_or_insert(value.payload.pointer.addr(), next),
             }
         };
         if found == next {

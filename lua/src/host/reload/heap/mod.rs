@@ -26,7 +26,7 @@ use crate::vm::pool::{Item, Pool, Type};
 use code::Code;
 
 /// Something for each value that has an identity. It is the default until it is set.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct PerItem<T>(Vec<T>);
 
 impl<T: Copy + Default> PerItem<T> {

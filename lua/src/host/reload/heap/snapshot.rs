@@ -5,8 +5,8 @@ use std::ops::Range;
 use ruleyard_runtime::Id;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Heap;
 use super::names::AccessPath;
+use super::{Heap, PerItem};
 use crate::engine::{Record, Root};
 use crate::vm::Table;
 use crate::vm::pool::{Item, Type};
@@ -64,11 +64,48 @@ impl SideValues {
 /// What a declaration wrote into a table that was there before.
 pub(in crate::host::reload) type Writes = (Item, Vec<(Item, Item)>);
 
+/// Where each value's node is. Values are numbered about as they are reached, so a list is read nearly in order, where
+/// a large map would miss the cache at every step. But each list is as long as the pool, so only a top level has one.
+#[derive(Clone)]
+enum NodeIndex {
+    Sparse(FxHashMap<Item, u32>),
+    Dense(PerItem<Option<u32>>),
+}
+
+impl Default for NodeIndex {
+    fn default() -> Self {
+        Self::Sparse(FxHashMap::default())
+    }
+}
+
+impl NodeIndex {
+    fn get(&self, item: Item) -> Option<usize> {
+        match self {
+            Self::Sparse(map) => map.get(&item).map(|&index| index as usize),
+            Self::Dense(list) => list.get(item).map(|index| index as usize),
+        }
+    }
+
+    fn insert(&mut self, item: Item, index: usize) {
+        match self {
+            Self::Sparse(map) => drop(map.insert(item, index as u32)),
+            Self::Dense(list) => list.set(item, Some(index as u32)),
+        }
+    }
+
+    fn clear(&mut self) {
+        match self {
+            Self::Sparse(map) => map.clear(),
+            Self::Dense(list) => *list = PerItem::default(),
+        }
+    }
+}
+
 #[derive(Clone, Default)]
 pub(in crate::host::reload) struct HeapSnapshot {
     nodes: Vec<Node>,
     entries: Vec<(Item, Item)>,
-    index: FxHashMap<Item, u32>,
+    index: NodeIndex,
     /// One for each of its things.
     pub parts: Vec<SideValues>,
     /// The tables of its sandbox, if it is a top level.
@@ -216,7 +253,8 @@ impl HeapSnapshot {
     /// Of the top level that has just run.
     pub fn of_top_level(heap: &Heap, records: &[Record]) -> Self {
         let born = heap.engine.table(Root::Sandbox).get("born").as_integer().unwrap_or(0);
-        let mut builder = SnapshotBuilder { heap, ages: born..i64::MAX, snapshot: Self::default() };
+        let snapshot = Self { index: NodeIndex::Dense(PerItem::default()), ..Self::default() };
+        let mut builder = SnapshotBuilder { heap, ages: born..i64::MAX, snapshot };
         for (root, path) in heap.sandbox_roots() {
             builder.visit(root, path);
             builder.snapshot.roots.push(root);
@@ -226,7 +264,7 @@ impl HeapSnapshot {
         let noted: Vec<_> = noted.iter().flat_map(Table::items).map(|value| heap.pool.add(value)).collect();
         // A number stands for a table that nothing can reach, so that its name is known and it is not kept alive.
         for (index, note) in noted.chunks_exact(3).enumerate() {
-            let table = if snapshot.index.contains_key(&note[2]) { note[2] } else { Item::position(index) };
+            let table = if snapshot.find(note[2]).is_some() { note[2] } else { Item::position(index) };
             snapshot.local_names.entry(table).or_insert((note[0], note[1]));
         }
         snapshot
@@ -234,10 +272,11 @@ impl HeapSnapshot {
 
     /// The index of a value's node, which is made with no entries if there is none.
     pub fn add(&mut self, item: Item, shape: Shape, path: AccessPath) -> usize {
-        *self.index.entry(item).or_insert_with(|| {
+        self.index.get(item).unwrap_or_else(|| {
+            self.index.insert(item, self.nodes.len());
             self.nodes.push(Node { item, tag: Item::NIL, shape, is_removed: false, uses: 0, path, entries: 0..0 });
-            self.nodes.len() as u32 - 1
-        }) as usize
+            self.nodes.len() - 1
+        })
     }
 
     pub fn nodes(&self) -> &[Node] {
@@ -245,7 +284,7 @@ impl HeapSnapshot {
     }
 
     pub fn index_of(&self, item: Item) -> Option<usize> {
-        self.index.get(&item).map(|&index| index as usize)
+        self.index.get(item)
     }
 
     pub fn find(&self, item: Item) -> Option<&Node> {
@@ -271,7 +310,7 @@ impl HeapSnapshot {
 
     /// Puts other values in the place of all that it names. It cannot be searched until it is [indexed](Self::indexed).
     pub fn map(&mut self, mut to: impl FnMut(Item) -> Item) {
-        self.index = FxHashMap::default();
+        self.index.clear();
         for node in &mut self.nodes {
             node.item = to(node.item);
             node.tag = to(node.tag);
@@ -287,7 +326,9 @@ impl HeapSnapshot {
     }
 
     pub fn indexed(mut self) -> Self {
-        self.index = (0..).zip(&self.nodes).map(|(index, node)| (node.item, index)).collect();
+        for (index, node) in self.nodes.iter().enumerate() {
+            self.index.insert(node.item, index);
+        }
         self
     }
 
@@ -330,12 +371,12 @@ impl HeapSnapshot {
         while let Some(item) = open.pop() {
             let Some(index) = old.index_of(item).filter(|&index| !is_continued(index)) else { continue };
             let node = &old.nodes[index];
-            if self.index.contains_key(&item) || !matches!(node.shape, Shape::Table | Shape::Variable) {
+            if self.find(item).is_some() || !matches!(node.shape, Shape::Table | Shape::Variable) {
                 continue;
             }
             let start = self.entries.len() as u32;
             self.entries.extend(old.entries(node));
-            self.index.insert(item, self.nodes.len() as u32);
+            self.index.insert(item, self.nodes.len());
             self.nodes.push(Node { is_removed: true, entries: start..self.entries.len() as u32, ..node.clone() });
             open.extend(old.entries(node).iter().flat_map(|&(key, value)| [key, value]).chain([node.tag]));
         }
