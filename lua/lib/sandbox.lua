@@ -80,7 +80,10 @@ function globals.collectgarbage() return 0 end
 
 local libraries = {
   coroutine = tasks.coroutine,
-  debug = { traceback = system.traceback },
+  debug = {
+    traceback = system.traceback, getinfo = system.getinfo,
+    getmetatable = system.getmetatable, setmetatable = system.setmetatable,
+  },
   math = merged(math, native.math),
   os = native.os,
   string = merged(string, native.patterns, { gsub = text.gsub, format = native.format, rep = native.rep }),

@@ -35,10 +35,14 @@ local function write_out(...) return write(system.stdout, ...) end
 ---@return table
 local function flush() return system.stdout end
 
+---@param value any
+---@return string?
+local function file_type(value) return type(value) == "table" and rawget(value, "write") == write and "file" or nil end
+
 ---A fresh `io`.
 ---@return table
 function system.io()
-  return { write = write_out, flush = flush, open = open, stdout = stream(), stderr = stream() }
+  return { write = write_out, flush = flush, open = open, type = file_type, stdout = stream(), stderr = stream() }
 end
 
 local MAX_CALLS, MAX_LEVELS = 22, 200
@@ -71,5 +75,35 @@ function system.traceback(...)
   end
   return table.concat(lines, "\n\t")
 end
+
+---Says where a function or a call is, and gives no value of it. Our own functions are described as C's.
+---@param ... any An optional coroutine, and a function or a level.
+---@return table?
+function system.getinfo(...)
+  local thread, subject = ...
+  if type(thread) ~= "thread" then thread, subject = coroutine.running(), ... end
+  local level = math.tointeger(subject)
+  if type(subject) ~= "function" and not (level and level >= 0) then
+    error("bad argument to 'getinfo' (function or level expected)", 2)
+  end
+  if level and level > MAX_LEVELS then return nil end
+  if level then subject = thread == coroutine.running() and level + 1 or level end
+  local info = debug.getinfo(thread, subject, "Sln")
+  if info and info.source == "=ruleyard" then return debug.getinfo(type, "Sln") end
+  return info
+end
+
+---Heeds `__metatable`, which is what guards our own metatables.
+---@param value any
+---@return table?
+function system.getmetatable(value)
+  local metatable = getmetatable(value)
+  return type(metatable) == "table" and metatable or nil
+end
+
+---@param t table
+---@param metatable? table
+---@return table
+function system.setmetatable(t, metatable) return native.setmetatable(t, metatable) end
 
 return system

@@ -102,8 +102,31 @@ function io.flush() end
 ---@return integer
 function io.open(name, mode) end
 
----Only tracebacks.
+---`"file"` for `io.stdout` and `io.stderr`.
+---@param value any
+---@return string?
+function io.type(value) end
+
+---As much of `debug` as reaches no variable.
 debug = {}
+
+---Where a function, or the call at a level, is written. It has no `func`.
+---@param subject function|integer
+---@param what? string Ignored.
+---@return table?
+---@overload fun(thread: thread, subject: function|integer, what?: string): table?
+function debug.getinfo(subject, what) end
+
+---Like `getmetatable`, but nil where that gives no table.
+---@param value any
+---@return table?
+function debug.getmetatable(value) end
+
+---Like `setmetatable`.
+---@param t table
+---@param metatable? table
+---@return table
+function debug.setmetatable(t, metatable) end
 
 ---A message, followed by the calls in scripts that have led here.
 ---@param message? any

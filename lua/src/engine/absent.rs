@@ -3,10 +3,10 @@
 const READ_FILES: &str = "a scenario cannot open files; read one with data(\"name.yaml\"), or require a module";
 const NO_FILES: &str = "a scenario cannot change files; write with `log`, or give results to world:finish";
 const NO_PROGRAMS: &str = "a scenario cannot run programs; pass values in with `tuning` or `data`";
-const NO_DEBUG: &str = "of `debug` there is only `traceback`; look inside a run with the dashboard's inspector";
+const NO_DEBUG: &str = "use `debug.traceback` or `debug.getinfo`, or look inside a run with the dashboard's inspector";
 const NO_ENVIRONMENTS: &str = "Lua 5.4 has none; use a local `_ENV`, or the last argument of `load`";
 
-const ABSENT: [(&[&str], &str); 17] = [
+const ABSENT: [(&[&str], &str); 16] = [
     (&["dofile", "loadfile"], "load a file with `require`"),
     (&["loadstring"], "Lua 5.4 calls it `load`"),
     (&["unpack"], "Lua 5.4 calls it `table.unpack`"),
@@ -18,16 +18,14 @@ const ABSENT: [(&[&str], &str); 17] = [
     (&["os.execute", "io.popen"], NO_PROGRAMS),
     (&["os.remove", "os.rename", "os.tmpname", "io.tmpfile", "io.output", "io.close"], NO_FILES),
     (&["os.setlocale"], "a scenario has no locale, so that it runs alike everywhere; leave the call out"),
-    (&["io.lines", "io.input", "io.type"], READ_FILES),
+    (&["io.lines", "io.input"], READ_FILES),
     (&["io.read"], "a scenario has no standard input; use world:key, or the console"),
     (&["package.loadlib"], "a scenario cannot load C code; use a library that is written in Lua"),
     (&["string.dump"], "binary chunks are never loaded; keep the function, or its source"),
-    (&["debug.getmetatable", "debug.setmetatable"], "use `getmetatable` and `setmetatable`"),
     (
         &[
             "debug.debug",
             "debug.gethook",
-            "debug.getinfo",
             "debug.getlocal",
             "debug.getregistry",
             "debug.getupvalue",

@@ -80,7 +80,7 @@ test("nothing shows an address or a size", function()
 end)
 
 test("the sandbox has no way out", function()
-  assert.same({}, { io.lines, debug.getinfo, dofile, loadfile, package.loadlib, os.execute, string.dump, ("").dump })
+  assert.same({}, { io.lines, debug.getlocal, dofile, loadfile, package.loadlib, os.execute, string.dump, ("").dump })
   assert.is_nil((load("\27Lua")))
   assert.equal(world, load("return world")())
   assert.has_error(function() setmetatable({}, { __gc = print }) end, "__gc")

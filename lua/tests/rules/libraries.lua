@@ -62,6 +62,25 @@ test("a traceback names the script's own calls", function()
   assert.equal(world, debug.traceback(world))
 end)
 
+test("getinfo says where a call is, and hands out no function", function()
+  local function inner() return debug.getinfo(1), debug.getinfo(2, "f") end
+  local own, caller = inner()
+  assert.same({ "inner", "libraries.lua", 1 }, { own.name, own.short_src, caller.currentline - own.currentline })
+  assert.equal(own.currentline, debug.getinfo(inner).linedefined)
+  assert.same({ "C", "C" }, { debug.getinfo(0).what, debug.getinfo(wait).what })
+  assert.same({}, { caller.func, debug.getinfo(99), debug.getinfo(math.maxinteger) })
+  assert.has_error(function() debug.getinfo(-1) end, "function or level")
+end)
+
+test("the metatables that debug reaches are those that a script could anyway", function()
+  local class = {}
+  assert.equal(class, debug.getmetatable(debug.setmetatable({}, class)))
+  local view = world:param({ decay = { rate = 1 } }).decay
+  assert.same({}, { debug.getmetatable(view), debug.getmetatable(world), debug.getmetatable(vec(1, 1)) })
+  for _, value in ipairs { view, world, "", 1 } do assert.has_error(function() debug.setmetatable(value, {}) end) end
+  assert.same({ "file" }, { io.type(io.stdout), io.type {} })
+end)
+
 test("what is absent reads as nil, and calling it says what to use", function()
   assert.is_nil(os.getenv "HOME")
   assert.same({ nil, 13 }, { (io.open "libraries.lua"), (select(3, io.open "libraries.lua")) })
@@ -69,7 +88,7 @@ test("what is absent reads as nil, and calling it says what to use", function()
     ["world:finish"] = function() os.exit(1) end,
     ["require"] = function() dofile "a.lua" end,
     ["data("] = function() io.lines "a.txt" end,
-    ["traceback"] = function() debug.getinfo(1) end,
+    ["traceback"] = function() debug.getlocal(1, 1) end,
   } do
     assert.has_error(call, fix)
   end
