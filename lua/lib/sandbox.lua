@@ -63,6 +63,7 @@ end
 function globals.load(...)
   local chunk, name, _, env = ...
   if not (IS_TEXT[type(chunk)] or type(chunk) == "function") or not (name == nil or IS_TEXT[type(name)]) then
+    ---@diagnostic disable-next-line: discard-returns
     load(...) -- Raises Lua's own error.
   end
   local label = name and "=" .. text.gsub(name, "^[=@]", "") .. " (loaded)"

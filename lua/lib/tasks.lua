@@ -98,6 +98,7 @@ end
 ---@param ... function
 ---@return function
 function tasks.coroutine.wrap(...)
+  ---@diagnostic disable-next-line: discard-returns
   if type((...)) ~= "function" then coroutine.wrap(...) end
   local thread = coroutine.create(...)
   return function(...) return unwrapped(thread, resume(thread, ...)) end

@@ -113,8 +113,8 @@ debug = {}
 ---Where a function, or the call at a level, is written. It has no `func`.
 ---@param subject function|integer
 ---@param what? string Ignored.
----@return table?
----@overload fun(thread: thread, subject: function|integer, what?: string): table?
+---@return table # Nil for a level past the outermost call.
+---@overload fun(thread: thread, subject: function|integer, what?: string): table
 function debug.getinfo(subject, what) end
 
 ---Like `getmetatable`, but nil where that gives no table.
