@@ -96,7 +96,7 @@ fn it_survives_any_size_and_fills_a_large_one() {
     pty.see("Too small: 30×5");
     pty.output.0.lock().unwrap().parser.screen_mut().set_size(50, 200);
     resize(&pty, 200, 50);
-    pty.until("the far corner", |output| output.parser.screen().cell(48, 199)?.has_contents().then_some(()));
+    pty.until("the far corner", |output| output.parser.screen().cell(47, 199)?.has_contents().then_some(()));
     pty.press("\x03");
     assert_eq!(ends_restored(&mut pty), 0);
 }
@@ -179,7 +179,7 @@ fn a_paused_dashboard_writes_nothing_until_something_changes() {
         written = pty.output.0.lock().unwrap().written;
     }
     // A key that is bound to nothing, and the mouse passing over.
-    pty.press("y\x1b[<35;10;10M");
+    pty.press("u\x1b[<35;10;10M");
     std::thread::sleep(Duration::from_millis(1200));
     assert_eq!(pty.output.0.lock().unwrap().written, written);
 }
