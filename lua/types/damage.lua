@@ -46,11 +46,14 @@ COMBAT_LOG_ID = "45e0fcfa-2268-4490-a51c-3e51bdfe80d1"
 ---@field owner? ruleyard.Object Who answers for it. Default: the source's owner.
 ---@field from? ruleyard.Vector Where it came from, which picks the armor's zone.
 ---@field zone? integer The zone itself.
+---@field label? string Its name, for handlers and the dashboard.
+---@field data? table A table for its handlers.
 
 ---What a projectile does to the first damageable object that it meets.
 ---@class ruleyard.Impact
 ---@field amount number The damage.
 ---@field type? ruleyard.DamageType Its kind. Default: 0, generic.
+---@field label? string The name of its hit.
 
 ---One hit.
 ---@class ruleyard.Hit
@@ -64,6 +67,8 @@ COMBAT_LOG_ID = "45e0fcfa-2268-4490-a51c-3e51bdfe80d1"
 ---@field source? ruleyard.Object What dealt it.
 ---@field owner? ruleyard.Object Who answers for it.
 ---@field target ruleyard.Object What it struck.
+---@field label? string Its name, if it was given one.
+---@field data? table The table that it was sent with, if any.
 local Hit = {}
 
 ---Drops it, in a `damage` handler.

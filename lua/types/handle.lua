@@ -63,7 +63,7 @@ local Subscription = {}
 ---Removes the handler.
 function Subscription:cancel() end
 
----The world, a room, an object or a chip.
+---The world, a room, an object, a chip, an effect or a state.
 ---@class ruleyard.Holder: ruleyard.Handle
 local Holder = {}
 
@@ -151,7 +151,34 @@ function Holder:randomizer(name, options) end
 ---@overload fun(self: ruleyard.Holder, options?: ruleyard.ChipOptions): ruleyard.Chip
 function Holder:chip(name, options) end
 
----An object, or a chip on one: a holder that has a place.
+---Makes a cooldown. Charges that come back one at a time. It is on while one is ready.
+---@param name string
+---@param options ruleyard.CooldownOptions
+---@return ruleyard.Cooldown
+---@overload fun(self: ruleyard.Holder, options: ruleyard.CooldownOptions): ruleyard.Cooldown
+function Holder:cooldown(name, options) end
+
+---Makes a state machine.
+---@param name string
+---@param options ruleyard.MachineOptions
+---@return ruleyard.Machine
+---@overload fun(self: ruleyard.Holder, options: ruleyard.MachineOptions): ruleyard.Machine
+function Holder:machine(name, options) end
+
+---Changes the stat of this name on its object, or else on the nearest parent that has one.
+---@param stat string
+---@param options? ruleyard.ModifierOptions
+---@return ruleyard.Modifier
+function Holder:modify(stat, options) end
+
+---Like `thing:on(event, fn)`, but it ends with this holder.
+---@param thing ruleyard.Handle
+---@param event string
+---@param fn fun(...: any)
+---@return ruleyard.Subscription
+function Holder:subscribe(thing, event, fn) end
+
+---An object, or a chip, an effect or a state on one: a holder that has a place.
 ---@class ruleyard.Mount: ruleyard.Holder
 local Mount = {}
 

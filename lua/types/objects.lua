@@ -133,6 +133,32 @@ function Object:scan(options) end
 ---@param options? ruleyard.HitOptions
 function Object:damage(amount, options) end
 
+---Makes a stat: a number that modifiers change. One named `speed` is the pace of its orders.
+---@param name string
+---@param options? ruleyard.StatOptions
+---@return ruleyard.Stat
+function Object:stat(name, options) end
+
+---Applies an effect, or adds a stack to it. Returns it, or nil if it was resisted.
+---@param name string
+---@param options? ruleyard.Application
+---@return ruleyard.Effect?
+function Object:apply(name, options) end
+
+---Its oldest effect of this name or group, or nil.
+---@param name string
+---@return ruleyard.Effect?
+function Object:has(name) end
+
+---Its effects, oldest first.
+---@return ruleyard.Effect[]
+function Object:effects() end
+
+---Destroys its effects of this name or group, and says how many there were.
+---@param name string
+---@return integer
+function Object:dispel(name) end
+
 ---Makes armor. Combat 2 Armor: a pool of points, of 100 damage each, and rules for what hits it.
 ---@param name string
 ---@param options? ruleyard.ArmorOptions
@@ -167,6 +193,8 @@ function Object:listen(channel, filter, fn) end
 --- - `damage`: A hit is about to land, and can be changed. This handler cannot wait.
 --- - `final_damage`: A hit has landed.
 --- - `death`: This hit took the last of its health.
+--- - `apply`: An effect was applied to it, for the first time or again.
+--- - `resist`: It resisted the effect of this name.
 --- - `destroy`: It is about to go.
 ---@overload fun(self: ruleyard.Object, event: "spawn", fn: fun()): ruleyard.Subscription
 ---@overload fun(self: ruleyard.Object, event: "attach", fn: fun(parent: ruleyard.Object)): ruleyard.Subscription
@@ -179,6 +207,8 @@ function Object:listen(channel, filter, fn) end
 ---@overload fun(self: ruleyard.Object, event: "damage", fn: fun(hit: ruleyard.Hit)): ruleyard.Subscription
 ---@overload fun(self: ruleyard.Object, event: "final_damage", fn: fun(hit: ruleyard.Hit)): ruleyard.Subscription
 ---@overload fun(self: ruleyard.Object, event: "death", fn: fun(hit: ruleyard.Hit)): ruleyard.Subscription
+---@overload fun(self: ruleyard.Object, event: "apply", fn: fun(effect: ruleyard.Effect)): ruleyard.Subscription
+---@overload fun(self: ruleyard.Object, event: "resist", fn: fun(name: string)): ruleyard.Subscription
 ---@overload fun(self: ruleyard.Object, event: "destroy", fn: fun()): ruleyard.Subscription
 function Object:on() end
 

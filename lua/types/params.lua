@@ -63,7 +63,7 @@ Param.once = Param.on
 ---@field high number The greatest.
 ---@field band string The band, if `in_band` made it. Fixed.
 
----On while a param is within a range, or in a band.
+---On while a param or a stat is within a range, or in a band.
 ---@class ruleyard.Within: ruleyard.WithinSettings, ruleyard.Signal
 
 ---How a param moves when left alone. Give `amount` with `every`, or `rate`, or `half_life`.

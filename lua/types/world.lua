@@ -51,6 +51,14 @@ function World:objects(name) end
 ---@overload fun(self: ruleyard.World, name: string, build: fun(self: ruleyard.Object))
 function World:prefab(name, options, build) end
 
+---Defines an effect: its options, and a function that declares what each one holds.
+---@param name string
+---@param options? ruleyard.EffectTypeOptions
+---@param build? fun(effect: ruleyard.Effect)
+---@return ruleyard.EffectType
+---@overload fun(self: ruleyard.World, name: string, build: fun(effect: ruleyard.Effect)): ruleyard.EffectType
+function World:effect(name, options, build) end
+
 ---Makes an object from a prefab, with `options` laid over the prefab's.
 ---@param prefab string
 ---@param options? ruleyard.SpawnOptions

@@ -52,7 +52,7 @@ pub(crate) const MAX_DETECTIONS: usize = 16_000_000;
 pub(crate) const MAX_VIEWS: usize = 4096;
 
 /// Coordinates and speeds stay so far inside a float's range that no sum or square of them overflows.
-const MAX_MAGNITUDE: f64 = 1e15;
+pub(crate) const MAX_MAGNITUDE: f64 = 1e15;
 
 const MIN_PERIOD: f64 = 0.001;
 

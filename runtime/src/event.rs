@@ -41,6 +41,9 @@ named! {
         Flag = "flag",
         Message = "message",
         Release = "release",
+        Apply = "apply",
+        Resist = "resist",
+        State = "state",
     }
 }
 
@@ -126,6 +129,12 @@ pub enum Happening {
     Flag(Box<Flag>),
     /// A listener heard this.
     Message(Arc<Message>),
+    /// This effect was applied to an object, for the first time or again.
+    Apply(Id),
+    /// An object resisted the effect of this name.
+    Resist(Arc<str>),
+    /// A machine entered the first state and left the second.
+    State(Arc<str>, Option<Arc<str>>),
 }
 
 impl Happening {
@@ -161,6 +170,9 @@ impl Happening {
             Self::Combat(_) => EventKind::Combat,
             Self::Flag(_) => EventKind::Flag,
             Self::Message(_) => EventKind::Message,
+            Self::Apply(_) => EventKind::Apply,
+            Self::Resist(_) => EventKind::Resist,
+            Self::State(..) => EventKind::State,
         }
     }
 }

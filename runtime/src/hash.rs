@@ -5,7 +5,7 @@ use std::num::Wrapping;
 use rayon::prelude::*;
 
 use crate::digest::digest;
-use crate::{Id, Kind, Signal, World};
+use crate::{Effect, Id, Kind, Signal, World};
 
 impl World {
     /// Adds something of the caller's own, such as a line of a log, to the [`hash`](Self::hash).
@@ -35,6 +35,8 @@ impl World {
                 Kind::Room | Kind::Wall | Kind::Portal | Kind::Object | Kind::Tag => {
                     (kind.hooks().digest)(self, id, key)
                 }
+                Kind::Effect => digest!(key, self.node::<Effect>(id).settings.stacks),
+                Kind::Machine => digest!(key, self.state_name(id)),
                 Kind::Armor => {
                     let points =
                         digest!(key, self.object_of(id).and_then(|object| self.pool(object)).map(|pool| pool.0));

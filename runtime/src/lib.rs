@@ -25,15 +25,18 @@ mod color;
 mod combat;
 mod config;
 mod digest;
+mod effect;
 mod error;
 mod event;
 mod hash;
 mod interrupt;
 mod logic;
+mod machine;
 mod named;
 mod param;
 mod sense;
 mod space;
+mod stat;
 mod thing;
 mod tick;
 mod time;
@@ -42,10 +45,11 @@ mod world;
 pub use color::Color;
 pub use combat::{
     Armor, Blow, C2A_CHANNEL, COMBAT_CHANNEL, COMBAT_LOG_ID, CombatEntry, DamageType, Descriptor, Edition, Flag, Hit,
-    Impact, Listener, Message, Moderation, Modifier, Outcome, RuleError, Rules, Volume, lba_channel,
+    Impact, Label, Listener, Message, Moderation, Modifier, Outcome, RuleError, Rules, Volume, lba_channel,
 };
 pub use config::Config;
 pub use digest::Random;
+pub use effect::{Application, Applied, Diminish, Effect, EffectType, Refresh};
 pub use error::{Error, Result};
 pub use event::{Event, EventKind, Happening};
 pub use glam::{DAffine3, DMat3, DVec2, DVec3};
@@ -53,17 +57,19 @@ pub use logic::{
     Chip, Counter, Delay, Destroyer, Emitter, Gate, Operation, Output, Randomizer, Selector, Signal, Switch, Timer,
     TimerMode, Wire,
 };
+pub use machine::{InState, Machine, State, Transition};
 pub use param::{Decay, Law, Param, ParamState, Within};
 pub use sense::{Area, Detection, FieldOfView, Found, Mask, Miss, Reading, Scan, Scanner, Sensor, Shape, Tag, Verdict};
 pub use space::{
     Bump, Crossing, Facing, Frame, Hindrance, Layers, Leg, Map, NoWay, Object, Order, Outline, Portal, Ray, RayHit,
     Room, Route, RouteStep, Script, Side, Steering, Target, Trip, Wall,
 };
+pub use stat::{Stat, StatModifier};
 pub use thing::Id;
 pub use thing::kind::{Kind, Settings};
 pub use thing::subscription::Subscription;
 pub use tick::{Phase, Step};
-pub use time::{Key, Readout, Schedule, Task};
+pub use time::{Cooldown, Key, Readout, Schedule, Task};
 pub use world::World;
 
 /// The tolerance of every comparison with a bound: a value this near a bound is the bound.

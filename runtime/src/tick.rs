@@ -116,6 +116,9 @@ impl World {
                 }
                 self.clock.advance();
                 self.interrupt.begin_tick();
+                // A tracer dates what happens by the stage.
+                self.stage = Stage::Input;
+                self.recharge();
                 self.take_inputs();
                 Stage::Input
             }
@@ -131,6 +134,7 @@ impl World {
                 if let Some(step) = self.next_due() {
                     return Some(step);
                 }
+                self.expire_effects();
                 self.raise_tick();
                 Stage::Decay
             }

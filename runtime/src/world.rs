@@ -5,12 +5,14 @@ use std::collections::VecDeque;
 use crate::cause::{Aspect, Tracer};
 use crate::combat::Combat;
 use crate::digest::mix;
+use crate::effect::Effects;
 use crate::error::{MAX_ITEMS, invalid};
 use crate::interrupt::Interrupt;
 use crate::logic::Circuit;
 use crate::param::Params;
 use crate::sense::Senses;
 use crate::space::{Bodies, Lookup, Motion};
+use crate::stat::Stats;
 use crate::thing::kind::{Holders, Node, Stored};
 use crate::thing::path::Paths;
 use crate::thing::subscription::Subscribers;
@@ -35,6 +37,8 @@ pub struct World {
     pub(crate) senses: Senses,
     pub(crate) circuit: Circuit,
     pub(crate) params: Params,
+    pub(crate) stats: Stats,
+    pub(crate) effects: Effects,
     pub(crate) combat: Combat,
     pub(crate) subscribers: Subscribers,
     pub(crate) watched: u64,
@@ -53,7 +57,7 @@ pub struct World {
     pub(crate) tracer: Option<Box<Tracer>>,
 }
 
-const MAX_NAME_BYTES: usize = 1000;
+pub(crate) const MAX_NAME_BYTES: usize = 1000;
 
 /// How deep things may hold one another.
 pub(crate) const MAX_DEPTH: usize = 128;
@@ -76,6 +80,8 @@ impl World {
             senses: Senses::default(),
             circuit: Circuit::default(),
             params: Params::default(),
+            stats: Stats::default(),
+            effects: Effects::default(),
             combat: Combat::default(),
             subscribers: Subscribers::default(),
             watched: 0,
@@ -164,11 +170,12 @@ impl World {
 
     fn check_holder(&self, kind: Kind, holders: Holders, holder: Id) -> Result<()> {
         let held_by = self.things[holder].kind();
-        let is_holder = matches!(held_by, Kind::World | Kind::Room | Kind::Object | Kind::Chip);
+        let is_holder =
+            matches!(held_by, Kind::World | Kind::Room | Kind::Object | Kind::Chip | Kind::Effect | Kind::State);
         let wanted = match holders {
-            Holders::Any if !is_holder => "the world, a room, an object or a chip".to_owned(),
+            Holders::Any if !is_holder => "the world, a room, an object, a chip, an effect or a state".to_owned(),
             Holders::Placed if !is_holder || self.object_of(holder).is_none() => {
-                "an object, or a chip on one".to_owned()
+                "an object, or a chip, an effect or a state on one".to_owned()
             }
             Holders::Only(kinds) if !kinds.contains(&held_by) => {
                 format!("one of these: {}", kinds.iter().map(|kind| kind.name()).collect::<Vec<_>>().join(", "))

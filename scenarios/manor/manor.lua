@@ -83,47 +83,48 @@ local function post_guard(name, room, beat)
     portals = 1,
   })
 
-  -- The same patrol, given again, resumes where it broke off, from whichever room the guard is in.
-  local function walk_beat()
-    guard.color, guard.data.state = "green", "beat"
-    guard:patrol(beat, { route = true, room = room, speed = cfg.pace, pause = 1 })
-  end
-  walk_beat()
-
-  local function look_round()
-    local errand = {}
-    guard.data.state, guard.data.errand = "look", errand
-    wait(cfg.looks_for)
-    if guard.data.state == "look" and guard.data.errand == errand then walk_beat() end
+  local function investigate(state, thing)
+    guard.data.lead = { room = thing.room, pos = thing.pos }
+    state:go "go"
   end
 
-  ear:on("enter", function(heard)
-    if guard.data.state == "chase" then return end
-    log(name, ("hears something %.0f m off"):format(heard.distance))
-    guard.color, guard.data.state = "yellow", "go"
-    guard:go_to(heard.object.pos, { room = heard.object.room, speed = cfg.hurry })
-  end)
-  eye:on("rise", function()
-    guard.color, guard.data.state = "red", "chase"
-    guard:go_to(player, { speed = cfg.hurry })
-  end)
-  eye:on("fall", function()
-    if guard.data.state ~= "chase" then return end
-    guard.color, guard.data.state = "yellow", "go"
-    guard:go_to(player.pos, { room = player.room })
-  end)
-  guard:on("arrive", function()
-    if guard.data.state == "chase" then
+  local function keep_watch(state, color)
+    guard.color = color
+    state:when(eye, "chase")
+    state:subscribe(ear, "enter", function(heard)
+      log(name, ("hears something %.0f m off"):format(heard.distance))
+      investigate(state, heard.object)
+    end)
+  end
+
+  guard:machine("brain", { start = "beat", states = {
+    -- The same patrol, given again, resumes where it broke off, from whichever room the guard is in.
+    beat = function(state)
+      keep_watch(state, "green")
+      guard:patrol(beat, { route = true, room = room, speed = cfg.pace, pause = 1 })
+    end,
+    go = function(state)
+      keep_watch(state, "yellow")
+      guard:go_to(guard.data.lead.pos, { room = guard.data.lead.room, speed = cfg.hurry })
+      state:subscribe(guard, "blocked", function() state:go "look" end)
+      wait_for(guard, "arrive")
+      state:go "look"
+    end,
+    look = function(state)
+      keep_watch(state, "yellow")
+      wait(cfg.looks_for)
+      state:go "beat"
+    end,
+    chase = function(state)
+      guard.color = "red"
+      guard:go_to(player, { speed = cfg.hurry })
+      state:subscribe(eye, "fall", function() investigate(state, player) end)
+      wait_for(guard, "arrive")
       log(name, "catches you: back to the pantry")
       player.room, player.pos = hall, at(hall, "P")
-      walk_beat()
-    elseif guard.data.state == "go" then
-      look_round()
-    end
-  end)
-  guard:on("blocked", function()
-    if guard.data.state ~= "beat" then look_round() end
-  end)
+      state:go "beat"
+    end,
+  } })
 end
 post_guard("butler", hall, { at(hall, "1"), at(hall, "2"), at(hall, "3"), at(hall, "4") })
 post_guard("footman", gallery, { at(gallery, "6"), at(gallery, "5") })

@@ -2,11 +2,12 @@ local hall, gallery, cellar = world:get "hall", world:get "gallery", world:get "
 local player, butler, footman = world:get "player", world:get "butler", world:get "footman"
 local crate, loot, plate = world:get "crate", world:get "loot", world:get "cellar/plate"
 
+local function state_of(guard) return guard:get("brain").state end
 local function smash(room, pos) return room:spawn("noise", { pos = pos }) end
 
 test("the guards walk their beats and never see into the pantry's corner", function()
   wait(40)
-  assert.same({ "beat", hall, "beat", gallery }, { butler.data.state, butler.room, footman.data.state, footman.room })
+  assert.same({ "beat", hall, "beat", gallery }, { state_of(butler), butler.room, state_of(footman), footman.room })
   assert.near(hall:find("P")[1], player.pos)
 end)
 
@@ -15,7 +16,7 @@ test("a thrown bottle draws the butler through the pantry door", function()
   press("b")
   step(2)
   player.room, player.pos = cellar, { 12, 1.5 }
-  assert.is_true((wait_until(function() return butler.data.state == "look" end, 10)))
+  assert.is_true((wait_until(function() return state_of(butler) == "look" end, 10)))
   assert.near({ 2.5, 1.4 }, butler.pos, 0.5)
 end)
 
@@ -28,7 +29,7 @@ test("both go to look in the cellar, each by their own stairs, and return", func
   assert.is_true((wait_until(function() return butler.room == cellar and footman.room == cellar end, 10)))
   assert.same({ butler = "service_stairs", footman = "stairs" }, taken)
   wait(30)
-  assert.same({ "beat", hall, "beat", gallery }, { butler.data.state, butler.room, footman.data.state, footman.room })
+  assert.same({ "beat", hall, "beat", gallery }, { state_of(butler), butler.room, state_of(footman), footman.room })
 end)
 
 test("nothing is heard from the shut vault", function()
@@ -42,6 +43,18 @@ test("a guard who sees the player gives chase", function()
   player.pos = butler.pos + vec(4, 0)
   wait(2)
   assert.near(hall:find("P")[1], player.pos)
+end)
+
+test("a guard who loses sight of the player looks where they went, and goes back to the beat", function()
+  local states = {}
+  player.pos = butler.pos + vec(5, 0)
+  butler:get("brain"):on("state", function(state) states[#states + 1] = state end)
+  wait(0.2)
+  player.pos = { 18, 2 }
+  step()
+  player.room, player.pos = cellar, { 12, 1.5 }
+  wait(12)
+  assert.same({ "beat", "chase", "go", "look", "beat" }, states)
 end)
 
 test("the crate, pushed onto the plate, holds the vault open", function()

@@ -8,6 +8,7 @@ use std::time::Instant;
 const ROUNDS: usize = 5;
 const EMPTY_RUNS: u32 = 2000;
 const DUELS: u32 = 2000;
+const FIGHTS: u32 = 1000;
 
 fn main() {
     let folder = tempfile::tempdir().unwrap();
@@ -24,6 +25,10 @@ fn main() {
     let rounds = [(); ROUNDS].map(|()| [1, 2].map(|jobs| sweep("duel/duel.lua", DUELS, jobs)));
     let [one, two] = [0, 1].map(|column| median(rounds.map(|round| round[column])));
     println!("{DUELS} runs of tank-duel: {one:.2} s with one job, {two:.2} s with two, {:.2} times as fast", one / two);
+
+    seconds("new fight --from skirmish");
+    let fights = median([(); ROUNDS].map(|()| sweep("fight/fight.lua", FIGHTS, 1)));
+    println!("{FIGHTS} runs of skirmish: {fights:.2} s with one job");
 }
 
 /// The seconds that a call takes.

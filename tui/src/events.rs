@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use ruleyard_lua::{Changes, CombatReport, Data, Diagnostic, Report, What, printable};
-use ruleyard_runtime::{CombatEntry, Outcome};
+use ruleyard_runtime::{CombatEntry, DamageType, Outcome};
 
 /// A time as `0:42.1`, or `1:00:42.1` from an hour on.
 pub(crate) fn clock(seconds: f64) -> String {
@@ -88,9 +88,15 @@ fn hit(combat: &CombatReport) -> String {
     let CombatEntry { outcome, hit, fired, .. } = &combat.entry;
     let source = combat.source.as_deref().map(|source| format!("{source} → ")).unwrap_or_default();
     if *outcome != Outcome::Damage {
-        return format!("{source}{} dies", combat.target);
+        let label = combat.label.as_deref().map(|label| format!(" of {label}")).unwrap_or_default();
+        return format!("{source}{} dies{label}", combat.target);
     }
     let kind = hit.damage_type.name().map_or_else(|| format!("type {}", hit.damage_type), str::to_owned);
+    let kind = match &combat.label {
+        Some(label) if *label == kind || hit.damage_type == DamageType::default() => label.clone(),
+        Some(label) => format!("{label}, {kind}"),
+        None => kind,
+    };
     let mut text = format!("{source}{}  {kind} {}", combat.target, number(hit.initial));
     if hit.amount != hit.initial {
         let _ = write!(text, " → {}", number(hit.amount));

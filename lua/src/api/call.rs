@@ -63,8 +63,10 @@ pub(super) fn parse_options<'a>(engine: &'a Engine, mut new: NewThing<'a>, given
             }
             (Some(Member { stored: Some(Stored::Data), .. }), Value::Table(data)) => new.data = Some(data),
             (Some(Member { stored: Some(Stored::Code), .. }), Value::Function(code)) => new.code = Some(code),
+            // `machine` reads these itself.
+            (Some(Member { stored: Some(Stored::States), .. }), Value::Table(_)) => {}
             (Some(member), value) => {
-                let fix = if member.stored == Some(Stored::Data) { "use a table" } else { "use a function" };
+                let fix = if member.stored == Some(Stored::Code) { "use a function" } else { "use a table" };
                 faults.push((member.name.into(), wrong_value(engine, &value, &subject(), member.name, fix)));
             }
             (None, _) => {
@@ -139,7 +141,10 @@ impl<'a> Call<'a> {
             table.entries().all(|(key, value)| {
                 let name =
                     valid.iter().find(|name| key.as_string().is_some_and(|key| key.as_bytes() == name.as_bytes()));
-                name.map(|&name| named.push((name.into(), self.engine.val(&value)))).is_some()
+                // A script's own `data` is passed on as it is, and may be large.
+                let is_own = |name| name == "data" && value.as_table().is_some();
+                let read = |name| if is_own(name) { Val::Other("a table") } else { self.engine.val(&value) };
+                name.map(|&name| named.push((name.into(), read(name)))).is_some()
             })
         });
         if all_valid && !named.is_empty() {

@@ -6,7 +6,7 @@ use ruleyard_runtime::{EventKind, Id, Kind};
 
 use super::call::Call;
 use super::methods::Methods;
-use super::time;
+use super::{effect, machine, time};
 use crate::diagnostic::Diagnostic;
 use crate::engine::{Engine, NewThing};
 use crate::error::Result;
@@ -17,7 +17,7 @@ pub(super) fn with_handle_methods(own: Methods) -> Methods {
     own.with("destroy", |call| call.act(|world| world.destroy(call.id))).with_each(&["on", "once"], subscribe)
 }
 
-/// Those of the world, a room, an object and a chip.
+/// Those of the world, a room, an object, a chip, an effect and a state.
 pub(super) fn holder_methods() -> Methods {
     Methods::default()
         .with("get", |call| {
@@ -26,6 +26,10 @@ pub(super) fn holder_methods() -> Methods {
         })
         .with_each(&["after", "every", "task"], time::schedule)
         .with_each(&["param", "switch", "counter", "timer", "delay", "selector", "randomizer", "chip"], make)
+        .with("cooldown", make)
+        .with("modify", effect::modify)
+        .with("machine", machine::make)
+        .with("subscribe", subscribe_to_other)
 }
 
 /// Those of a holder that has a position.
@@ -45,6 +49,15 @@ fn subscribe(call: Call) -> Result<Value> {
     let event = event_of(call.engine, call.id, &call.get::<Arc<str>>(0, "event")?)?;
     let new = NewThing { code: Some(call.function(1)?), ..NewThing::new(Kind::Subscription, call.id) };
     call.make(new.called(event.name()).with("event", event.name()).with("once", call.name == "once"))
+}
+
+/// `holder:subscribe(thing, event, fn)`.
+fn subscribe_to_other(call: Call) -> Result<Value> {
+    let subject: Id = call.get(0, "thing")?;
+    let event = event_of(call.engine, subject, &call.get::<Arc<str>>(1, "event")?)?;
+    call.world().present(subject)?;
+    let new = NewThing { code: Some(call.function(2)?), ..NewThing::new(Kind::Subscription, call.id) };
+    call.make(new.called(event.name()).with("event", event.name()).with("subject", subject))
 }
 
 pub(super) fn cancel(call: Call) -> Result<Value> {

@@ -9,8 +9,10 @@ macro_rules! embed {
 pub const DEFINITIONS: &[(&str, &str)] = embed![
     "c2a.lua",
     "damage.lua",
+    "effects.lua",
     "handle.lua",
     "logic.lua",
+    "machines.lua",
     "objects.lua",
     "params.lua",
     "rooms.lua",

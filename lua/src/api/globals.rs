@@ -38,13 +38,14 @@ pub(super) fn table(lua: &Lua) -> Table<'_> {
     globals
 }
 
-/// A gate that a prefab makes goes with the instance.
+/// A gate goes with the instance, the effect or the state whose function makes it.
 fn gate(frame: Frame) -> Result<Outcome> {
     let engine = Engine::of(frame);
     let operation = frame.upvalue(0);
     let name = &*operation.as_name();
     let inputs = frame.arguments(0).map(|input| engine.val(&input)).collect();
-    let new = NewThing::new(Kind::Gate, engine.declaring_instance().unwrap_or(Id::WORLD)).called(name);
+    let holder = engine.declaring_instance().or_else(|| engine.running_state());
+    let new = NewThing::new(Kind::Gate, holder.unwrap_or(Id::WORLD)).called(name);
     frame.give(engine.make(new.with("operation", name).with("inputs", Val::List(inputs)))?.1)
 }
 

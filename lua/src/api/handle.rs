@@ -88,7 +88,7 @@ fn read(frame: Frame) -> Result<Outcome> {
             frame.give(engine.value(&value, true)?)
         }
         Some(Stored::Data) => frame.give(engine.data_of(id)),
-        Some(Stored::Code) => frame.give(engine.stored(Root::Code, id)),
+        Some(Stored::Code | Stored::States) => frame.give(engine.stored(Root::Code, id)),
         Some(Stored::Results) => {
             let as_pair = |(key, value): &(String, Data)| (Data::Text(key.clone()), value.clone());
             let results = engine.program().results().map(|results| Data::Map(results.iter().map(as_pair).collect()));
@@ -124,7 +124,9 @@ fn write_member(frame: Frame, id: Id, kind: Kind, member: Option<&Member>) -> Re
         let name = member.map(|member| member.name.into()).or(key.as_string().map(|name| name.to_string_lossy()));
         fail(format!("`{}` of {} {why}", name.unwrap_or_default(), engine.describe(id)), help)
     };
-    let is_fixed = |member: &Member| member.option.is_some_and(|index| schema(kind).options[index].fixed);
+    let is_fixed = |member: &Member| {
+        member.stored == Some(Stored::States) || member.option.is_some_and(|index| schema(kind).options[index].fixed)
+    };
     match (member, &value) {
         (Some(member), _) if is_fixed(member) => refuse("is fixed", "give it in the options, when the thing is made")?,
         (Some(&Member { option: Some(index), .. }), _) => {
@@ -140,6 +142,12 @@ fn write_member(frame: Frame, id: Id, kind: Kind, member: Option<&Member>) -> Re
         }
         (Some(Member { stored: Some(Stored::Code), .. }), _) => {
             refuse("must be a function", "write function() return … end")?;
+        }
+        (Some(Member { name: "state", .. }), _) if kind == Kind::Machine => {
+            refuse("cannot be written", "call machine:go(name)")?;
+        }
+        (Some(Member { name: "value", .. }), _) if kind == Kind::Stat => {
+            refuse("cannot be written", "write its `base`, or modify it")?;
         }
         _ => {
             let writable = schema(kind).names_where(|member| member.is_option() && !is_fixed(member));

@@ -1,29 +1,53 @@
 //! `obj:damage`, and the hits that handlers are given.
 
+use std::sync::Arc;
+
 use ruleyard_runtime::{Blow, Hit};
 
 use super::call::{Call, argument};
-use crate::engine::Engine;
+use crate::engine::{Engine, Root};
 use crate::error::{Result, fail};
 use crate::schema::convert::{Convert, suggestion};
-use crate::schema::events::hit_fields;
+use crate::schema::events::{hit_fields, hit_label};
 use crate::schema::val::Val;
 use crate::vm::{Frame, HeldHit, Lua, Outcome, Value};
 
-const FIELDS: [&str; 10] =
-    ["amount", "initial", "points", "type", "type_name", "zone", "source", "owner", "target", "cancel"];
+const FIELDS: [&str; 12] = [
+    "amount",
+    "initial",
+    "points",
+    "type",
+    "type_name",
+    "zone",
+    "source",
+    "owner",
+    "target",
+    "label",
+    "data",
+    "cancel",
+];
 
 pub(super) fn damage(call: Call) -> Result<Value> {
     let mut blow = Blow::new(call.get(0, "amount")?);
-    call.fields(1, &["type", "source", "owner", "from", "zone"], |fields| {
+    let given = |name| call.argument(1).as_table().map(|options| call.engine.unfrozen(options).get(name));
+    let (label, data) = call.fields(1, &["type", "source", "owner", "from", "zone", "label", "data"], |fields| {
         blow.damage_type = fields.get("type")?.unwrap_or_default();
         blow.source = fields.get("source")?;
         blow.owner = fields.get("owner")?;
         blow.from = fields.get("from")?;
         blow.zone = fields.get("zone")?;
-        Ok(())
+        let data = match fields.raw("data") {
+            Val::Nil => None,
+            _ => Some(given("data").and_then(Value::into_table).ok_or("for `data`, use a table")?),
+        };
+        Ok((fields.get::<Arc<str>>("label")?, data))
     })?;
-    call.act(|world| world.damage(call.id, blow))
+    call.engine.check_playing(call.name)?;
+    blow.token = data.map(|data| call.engine.keep_hit_data(&data));
+    call.act(|world| {
+        blow.label = label.map(|label| world.make_label(&label)).transpose()?;
+        world.damage(call.id, blow)
+    })
 }
 
 pub(super) fn register(lua: &Lua) {
@@ -31,7 +55,8 @@ pub(super) fn register(lua: &Lua) {
     metatable.set_field("__index", lua.closure(read, &[&lua.function(cancel)]));
     metatable.set_field("__newindex", lua.function(write));
     let describe = lua.function(|frame| {
-        let text = hit_fields(&this(frame)?.hit).display(&Engine::of(frame).world()).to_string();
+        let world = Engine::of(frame).world();
+        let text = hit_fields(&world, &this(frame)?.hit).display(&world).to_string();
         frame.give(text)
     });
     metatable.set_field("__tostring", describe);
@@ -78,10 +103,13 @@ fn field(hit: &Hit, name: &str) -> Result<Val> {
 }
 
 fn read(frame: Frame) -> Result<Outcome> {
+    let engine = Engine::of(frame);
     let key = frame.get(1);
     match &*key.as_name() {
         "cancel" => frame.give(frame.upvalue(0)),
-        name => frame.give(Engine::of(frame).value(&field(&this(frame)?.hit, name)?, true)?),
+        "data" => frame.give(engine.table(Root::HitData).get(frame.get(0))),
+        "label" => frame.give(engine.value(&hit_label(&engine.world(), &this(frame)?.hit).into(), true)?),
+        name => frame.give(engine.value(&field(&this(frame)?.hit, name)?, true)?),
     }
 }
 
@@ -89,7 +117,9 @@ fn write(frame: Frame) -> Result<Outcome> {
     let key = frame.get(1);
     let name = key.as_name();
     if name != "amount" {
-        field(&this(frame)?.hit, &name)?;
+        if !FIELDS.contains(&&*name) {
+            field(&this(frame)?.hit, &name)?;
+        }
         return fail(format!("a hit's `{name}` cannot be written"), "set `amount`, or call hit:cancel()");
     }
     let amount: f64 = argument(Engine::of(frame), &frame.get(2), "hit", "amount")?;

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use ruleyard_runtime::Kind;
 
 use super::call::Call;
-use super::{area, armor, common, logic, object, param, room, scans, sensing, time, world};
+use super::{area, armor, common, effect, logic, machine, messages, object, param, room, scans, sensing, time, world};
 use crate::error::Result;
 use crate::vm::Value;
 
@@ -31,7 +31,7 @@ fn own_methods(kind: Kind) -> Methods {
     match kind {
         Kind::World => world::methods(),
         Kind::Room => room::methods(),
-        Kind::Object => object::methods(),
+        Kind::Object => effect::with_bearer_methods(object::methods()),
         Kind::Sensor => sensing::methods(),
         Kind::Scanner => scans::methods(),
         Kind::Area => area::methods(),
@@ -43,6 +43,11 @@ fn own_methods(kind: Kind) -> Methods {
         Kind::Param => param::methods(),
         Kind::Schedule => time::schedule_methods(),
         Kind::Armor => armor::methods(),
+        Kind::Cooldown => time::cooldown_methods(),
+        Kind::Effect => common::mount_methods().with("listen", messages::listen),
+        Kind::Stat => effect::stat_methods(),
+        Kind::Machine => machine::machine_methods(),
+        Kind::State => machine::state_methods().with("listen", messages::listen),
         Kind::Key | Kind::Task | Kind::Listener | Kind::Subscription => {
             Methods::default().with("cancel", common::cancel)
         }

@@ -20,7 +20,7 @@ pub(super) fn methods() -> Methods {
         .with("in_band", in_band)
 }
 
-fn within(call: Call) -> Result<Value> {
+pub(super) fn within(call: Call) -> Result<Value> {
     let new = NewThing::new(Kind::Within, call.id).with("low", call.get::<f64>(0, "low")?);
     common::make_once(call, new.with("high", call.get::<f64>(1, "high")?).with("band", Val::Nil))
 }

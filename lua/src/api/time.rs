@@ -1,4 +1,4 @@
-//! Schedules, tasks, keys and readouts.
+//! Schedules, tasks, cooldowns, keys and readouts.
 
 use std::sync::Arc;
 
@@ -17,6 +17,14 @@ pub(super) fn schedule_methods() -> Methods {
         .with("cancel", common::cancel)
         .with_each(&["pause", "resume"], |call| call.write([("paused", Some((call.name == "pause").into()))]))
         .with("restart", |call| call.change(|world| world.restart(call.id)))
+}
+
+pub(super) fn cooldown_methods() -> Methods {
+    Methods::default().with("use", |call| {
+        call.engine.check_playing(call.name)?;
+        let used = call.engine.world_mut().use_charge(call.id)?;
+        call.give(used)
+    })
 }
 
 /// `after`, `every` and `task`.

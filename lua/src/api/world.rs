@@ -6,7 +6,7 @@ use ruleyard_runtime::{Id, Kind};
 
 use super::call::{Call, parse_options};
 use super::methods::Methods;
-use super::{area, common, prefab, room, route, tiled, time};
+use super::{area, common, effect, prefab, room, route, tiled, time};
 use crate::engine::NewThing;
 use crate::error::{Result, fail};
 use crate::formats::data::Data;
@@ -21,6 +21,7 @@ pub(super) fn methods() -> Methods {
         .with("room", room::make)
         .with("objects", objects)
         .with("prefab", prefab::define)
+        .with("effect", effect::define)
         .with("spawn", prefab::spawn)
         .with("key", time::bind_key)
         .with("show", time::show)

@@ -56,7 +56,7 @@ impl Engine {
         self.declaring.borrow().dry_run
     }
 
-    /// The object whose prefab's function is running.
+    /// The object whose prefab's function is running, or the effect whose own is.
     pub fn declaring_instance(&self) -> Option<Id> {
         self.declaring.borrow().instance()
     }
@@ -67,11 +67,13 @@ impl Engine {
         if !self.is_declaring() {
             return Ok(());
         }
-        let code = if self.declaring_instance().is_some() { "a prefab's function" } else { "the top level" };
-        fail(
-            format!("`{action}` cannot be called while declaring: {code} runs again at each save"),
-            "call it from a handler: world:on(\"start\", …), or in a prefab self:on(\"spawn\", …)",
-        )
+        let from_handler = "call it from a handler: world:on(\"start\", …), or in a prefab self:on(\"spawn\", …)";
+        let (code, help) = match self.declaring_instance().and_then(|id| self.world().kind(id)) {
+            Some(Kind::Effect) => ("an effect's function", "call it from a task: effect:task(function() … end)"),
+            Some(_) => ("a prefab's function", from_handler),
+            None => ("the top level", from_handler),
+        };
+        fail(format!("`{action}` cannot be called while declaring: {code} runs again at each save"), help)
     }
 
     pub fn make(&self, new: NewThing) -> Result<(Id, Value<'_>)> {

@@ -46,6 +46,8 @@ struct Waiter {
 pub(super) struct Calls {
     context: Context,
     request: Option<WaitRequest>,
+    /// What started the handler that is running.
+    running: Option<Id>,
     testing: bool,
     /// How many calls this tick has begun.
     begun: u64,
@@ -65,6 +67,11 @@ impl Engine {
 
     pub fn set_context(&self, context: Context) {
         self.calls.borrow_mut().context = context;
+    }
+
+    /// The state whose function is running.
+    pub fn running_state(&self) -> Option<Id> {
+        self.world().state_of_task(self.calls.borrow().running?)
     }
 
     /// Whether this run is one of the scenario's tests.
@@ -201,7 +208,9 @@ impl Engine {
 
     fn run_handler(&self, worker: &Thread, owner: Id, function: Option<&Value>, arguments: &[Value]) {
         let run = || self.run_worker(worker, function, arguments);
+        self.calls.borrow_mut().running = Some(owner);
         let usable = if self.is_tracing() { self.trace_handler(worker, owner, function, run) } else { run() };
+        self.calls.borrow_mut().running = None;
         let ended = if let Some(request) = self.take_wait_request() {
             self.park(worker, owner, request)
         } else {
@@ -226,7 +235,11 @@ impl Engine {
         let mut world = self.world_mut();
         let (timeout, subscription) = match request {
             WaitRequest::Event { subject, event, timeout } => {
-                (timeout, Some(world.add(subject, event.name(), Subscription::once(event))?))
+                // States are left all the time, so what one waits for goes with it.
+                let holder = world.state_of_task(owner);
+                let mut subscription = Subscription::once(event);
+                subscription.subject = holder.map(|_| subject);
+                (timeout, Some(world.add(holder.unwrap_or(subject), event.name(), subscription)?))
             }
             WaitRequest::Seconds(seconds) => (Some(seconds), None),
             WaitRequest::Ticks(_) => (Some(0.0), None),

@@ -3,7 +3,7 @@
 use ruleyard_runtime::Id;
 use rustc_hash::FxHashSet;
 
-use super::{Engine, Record, Root, side_index};
+use super::{Engine, Recipe, Record, Root, side_index};
 use crate::error::Result;
 
 impl Engine {
@@ -14,8 +14,12 @@ impl Engine {
         instances.retain(|instance| self.has_living_part(instance));
         let mut world = self.world_mut();
         let records = declared.iter().chain(instances.iter().flat_map(|instance| &instance.records));
-        let pinned: FxHashSet<Id> =
-            records.map(|record| record.id).chain(self.owners_of_waiters()).filter(|&id| world.is_gone(id)).collect();
+        let sources = instances.iter().filter_map(|instance| match &instance.recipe {
+            Recipe::Effect(first) => first.settings.source,
+            Recipe::Spawn(_) => None,
+        });
+        let needed = records.map(|record| record.id).chain(sources).chain(self.owners_of_waiters());
+        let pinned: FxHashSet<Id> = needed.filter(|&id| world.is_gone(id)).collect();
         let links = self.lua.table();
         for id in world.forgettable(|id| pinned.contains(&id)) {
             let reached = world.references(id).filter(|&other| world.is_gone(other));

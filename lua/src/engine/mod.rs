@@ -7,13 +7,16 @@ pub(crate) mod absent;
 mod aliases;
 mod declare;
 mod dispatch;
+mod effects;
 mod errors;
 mod forget;
 mod growth;
+mod hits;
 mod late_prefabs;
 mod library;
 mod load;
 mod log;
+mod machines;
 mod names;
 mod numbering;
 mod pile;
@@ -47,7 +50,7 @@ pub(crate) use roots::{Root, side_index};
 pub(crate) use searches::TimeOut;
 pub(crate) use snapshot::Snapshot;
 pub(crate) use sources::{FunctionHeader, SourceLine, Sources, hash_text};
-pub(crate) use spawn::{Instance, SpawnRequest};
+pub(crate) use spawn::{Instance, Recipe, SpawnRequest};
 
 use crate::diagnostic::Diagnostic;
 use crate::error::Result;
@@ -71,7 +74,7 @@ pub(crate) struct Engine {
     world: RefCell<World>,
     program: RefCell<Program>,
     declaring: RefCell<Declaring>,
-    /// The objects spawned in play, for reload.
+    /// The objects spawned in play and the effects, for reload.
     instances: RefCell<Vec<Rc<Instance>>>,
     calls: RefCell<Calls>,
     reports: RefCell<Vec<Report>>,
@@ -112,6 +115,7 @@ impl Engine {
         engine.lua.set_owner(Rc::<Self>::downgrade(&engine));
         engine.set_root(Root::Waiting, engine.lua.table());
         engine.set_root(Root::Numbers, engine.lua.table_with_weak_keys());
+        engine.set_root(Root::HitData, engine.lua.table_with_weak_keys());
         engine.open_library(&bindings(&engine))?;
         Ok(engine)
     }

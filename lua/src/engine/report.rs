@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use ruleyard_runtime::{CombatEntry, EventKind, Happening, Id, World};
+use ruleyard_runtime::{CombatEntry, Effect, EventKind, Happening, Id, World};
 use serde::Serialize;
 
 use crate::diagnostic::Diagnostic;
@@ -54,6 +54,10 @@ impl Report {
 /// What a [`Report`] says.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
+#[expect(
+    clippy::large_enum_variant,
+    reason = "programs match on `Combat` as it is, and a box would slow a flood of hits"
+)]
 pub enum What {
     /// The run has begun.
     #[non_exhaustive]
@@ -127,8 +131,17 @@ impl What {
                 other => fields.push((name, other.to_data(world))),
             }
         }
+        if let Some(Effect { stacks, remaining, source, .. }) = applied_effect(world, what) {
+            let more = [("stacks", Val::from(stacks)), ("remaining", remaining.into()), ("source", source.into())];
+            let given = more.into_iter().filter(|(_, value)| *value != Val::Nil);
+            fields.extend(given.map(|(name, value)| (name, value.to_data(world))));
+        }
         Self::World { event: what.kind().name(), fields }
     }
+}
+
+fn applied_effect(world: &World, what: &Happening) -> Option<Effect> {
+    if let Happening::Apply(effect) = *what { world.get(effect) } else { None }
 }
 
 /// What a reload did. Each list stops at 200 entries, with one more that counts the rest.
@@ -183,6 +196,8 @@ pub struct CombatReport {
     pub source: Option<String>,
     /// The path of what took it.
     pub target: String,
+    /// The name of the hit.
+    pub label: Option<String>,
     /// The target's health or points after this tick's hits, and the most that it can have.
     pub pool: Option<(f64, f64)>,
     /// The entry as scripts get it.
@@ -198,6 +213,7 @@ impl CombatReport {
             entry: entry.clone(),
             source: source.map(|source| world.path(source)),
             target: world.path(entry.hit.target),
+            label: events::hit_label(world, &entry.hit).as_deref().map(str::to_owned),
             pool: world.pool(entry.hit.target),
             json: entry_data(world, entry),
         }

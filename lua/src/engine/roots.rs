@@ -38,6 +38,10 @@ pub(crate) enum Root {
     Expressions,
     /// The keys of what `detected` gives.
     DetectionShape,
+    /// The `data` of the hits that have yet to land, by token, or nil if there is none.
+    PendingHitData,
+    /// The `data` of each hit that a script holds.
+    HitData,
 }
 
 impl Root {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use ruleyard_runtime::{DMat3, DVec3, Emitter, Frame, Id, Kind, Object, Random, World};
 
+use super::effects::FirstApplication;
 use super::{Declaration, Engine, NewThing, Record, Root};
 use crate::diagnostic::Diagnostic;
 use crate::error::Result;
@@ -32,10 +33,17 @@ impl SpawnRequest {
     }
 }
 
-/// An object that was spawned in play, with all that its prefab declared. The first record is its own.
+/// How an instance came to be.
+#[derive(Clone, Debug)]
+pub(crate) enum Recipe {
+    Spawn(SpawnRequest),
+    Effect(FirstApplication),
+}
+
+/// An object that was spawned in play, or an effect, with all that its function declared. The first record is its own.
 #[derive(Clone, Debug)]
 pub(crate) struct Instance {
-    pub request: SpawnRequest,
+    pub recipe: Recipe,
     pub records: Vec<Record>,
     /// The least age of the Lua values that it made.
     pub born: i64,
@@ -60,7 +68,7 @@ impl Engine {
         self.program_mut().prefabs.insert(name, Rc::new(options));
     }
 
-    /// The objects spawned in play, if the setup is reloadable. Some may have gone.
+    /// The objects spawned in play and the effects, if the setup is reloadable. Some may have gone.
     pub fn instances(&self) -> Ref<'_, Vec<Rc<Instance>>> {
         self.instances.borrow()
     }
@@ -143,17 +151,20 @@ impl Engine {
         let (made, declaration) = self.declare_instance(&mut request, data)?;
         if self.setup.reloadable {
             self.store(Root::SpawnData, made.0, data);
-            let mut instances = self.instances.borrow_mut();
-            if instances.len() == instances.capacity() {
-                instances.retain(|instance| self.has_living_part(instance));
-                let room = instances.len();
-                instances.reserve(room);
-            }
-            let mut records = declaration.records;
-            records.shrink_to_fit();
-            instances.push(Rc::new(Instance { request, records, born }));
+            self.keep_instance(Instance { recipe: Recipe::Spawn(request), records: declaration.records, born });
         }
         Ok(made)
+    }
+
+    pub(super) fn keep_instance(&self, mut instance: Instance) {
+        instance.records.shrink_to_fit();
+        let mut instances = self.instances.borrow_mut();
+        if instances.len() == instances.capacity() {
+            instances.retain(|instance| self.has_living_part(instance));
+            let room = instances.len();
+            instances.reserve(room);
+        }
+        instances.push(Rc::new(instance));
     }
 
     pub fn has_living_part(&self, instance: &Instance) -> bool {

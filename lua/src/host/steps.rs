@@ -31,6 +31,7 @@ impl Host {
             self.engine.probe_rules();
         }
         self.write_unreported_combat();
+        self.engine.release_hit_data();
         let declared = self.state.baseline.as_ref().map_or(&[][..], |baseline| &baseline.records);
         if self.world().worth_forgetting() && !self.engine.is_halted() {
             // Under an allowance of its own, since it is no work of the script's.
@@ -51,7 +52,7 @@ impl Host {
         let engine = &self.engine;
         match step {
             Step::Event(event) => self.deliver(&event)?,
-            Step::Due(id) => engine.start_own_code(id, Context::Handler, &[]),
+            Step::Due(id) => engine.start_due(id).map_err(|error| self.at_origin(id, error))?,
             Step::Alarm(token) => match self.state.inputs.remove(&token) {
                 Some(input) => self.take_input(input),
                 None => engine.wake(token, None),
@@ -99,7 +100,7 @@ impl Host {
         let mut arguments = SmallVec::<[Value; 2]>::new();
         match what {
             Happening::FinalDamage(hit) | Happening::Death(hit) => {
-                arguments.push(engine.lua().value(HeldHit { hit: **hit, open: false, cancelled: false }));
+                arguments.push(engine.hit_value(HeldHit { hit: **hit, open: false, cancelled: false }));
             }
             Happening::Combat(entry) => arguments.push(self.entry_value(entry)?),
             _ => {
@@ -127,7 +128,7 @@ impl Host {
 
     fn adjust(&self, hit: Hit) -> Result<()> {
         let first = HeldHit { hit, open: true, cancelled: false };
-        let value = self.engine.lua().value(first);
+        let value = self.engine.hit_value(first);
         let held = || value.read::<HeldHit>().unwrap_or(first);
         self.engine.dispatch(hit.target, EventKind::Damage, std::slice::from_ref(&value), || !held().cancelled);
         value.write(HeldHit { open: false, ..held() });

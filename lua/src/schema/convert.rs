@@ -174,7 +174,7 @@ macro_rules! by_name {
     )*};
 }
 
-by_name!(Script, Reading, TimerMode, Side, Operation, ruleyard_runtime::EventKind);
+by_name!(Script, Reading, TimerMode, Side, Operation, ruleyard_runtime::EventKind, ruleyard_runtime::Refresh);
 
 impl Convert for Color {
     fn from_val(value: &Val) -> Result<Self, Fix> {

@@ -1,5 +1,7 @@
 //! What each event passes to its handlers.
 
+use std::sync::Arc;
+
 use ruleyard_runtime::{Detection, Found, Happening, Hindrance, Hit, Id, World};
 use smallvec::{SmallVec, smallvec};
 
@@ -29,7 +31,7 @@ pub(crate) fn arguments(world: &World, subject: Id, what: &Happening) -> SmallVe
         Happening::Cross(way) => {
             one("crossing", record! { "object": way.object, "portal": way.portal, "from": way.from, "to": way.to })
         }
-        Happening::FinalDamage(hit) | Happening::Death(hit) => one("hit", hit_fields(hit)),
+        Happening::FinalDamage(hit) | Happening::Death(hit) => one("hit", hit_fields(world, hit)),
         Happening::Flag(flag) => {
             one("flag", record! { "owner": flag.owner, "target": flag.target, "damage": flag.damage })
         }
@@ -37,6 +39,9 @@ pub(crate) fn arguments(world: &World, subject: Id, what: &Happening) -> SmallVe
             "message",
             record! { "channel": said.channel, "text": said.text.clone(), "name": said.name.clone(), "id": said.id.clone(), "sender": said.sender },
         ),
+        Happening::Apply(effect) => one("effect", (*effect).into()),
+        Happening::Resist(name) => one("name", name.clone().into()),
+        Happening::State(new, old) => smallvec![("state", new.clone().into()), ("old", old.clone().into())],
         _ => SmallVec::new(),
     }
 }
@@ -51,9 +56,14 @@ pub(crate) fn scan_results(world: &World, found: &[Found]) -> Val {
     }))
 }
 
-pub(crate) fn hit_fields(hit: &Hit) -> Val {
+pub(crate) fn hit_fields(world: &World, hit: &Hit) -> Val {
     record! {
         "amount": hit.amount, "initial": hit.initial, "points": hit.points, "type": hit.damage_type.to_val(),
         "type_name": hit.damage_type.name(), "zone": hit.zone, "source": hit.source, "owner": hit.owner, "target": hit.target,
+        "label": hit_label(world, hit),
     }
+}
+
+pub(crate) fn hit_label(world: &World, hit: &Hit) -> Option<Arc<str>> {
+    world.label_text(hit.label?).cloned()
 }

@@ -18,6 +18,8 @@ pub(crate) enum Stored {
     Data,
     /// The function that is one of its options.
     Code,
+    /// A machine's table of functions.
+    States,
     Results,
 }
 
@@ -36,7 +38,7 @@ pub(crate) struct Member {
 impl Member {
     /// Whether it can be given in a table of options.
     pub fn is_option(&self) -> bool {
-        self.option.is_some() || matches!(self.stored, Some(Stored::Data | Stored::Code))
+        self.option.is_some() || matches!(self.stored, Some(Stored::Data | Stored::Code | Stored::States))
     }
 }
 
@@ -160,6 +162,10 @@ impl Schema {
 
     pub fn with_code(self, option: &'static str) -> Self {
         self.stored(option, Stored::Code)
+    }
+
+    pub fn with_states(self) -> Self {
+        self.stored("states", Stored::States)
     }
 
     pub fn with_results(self) -> Self {

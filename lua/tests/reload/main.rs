@@ -1,8 +1,10 @@
 //! What you changed takes effect, and the rest keeps its live value.
 
 mod console;
+mod effects;
 mod instances;
 mod lists;
+mod machines;
 mod maps;
 mod played_code;
 mod random;

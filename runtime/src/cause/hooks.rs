@@ -134,6 +134,8 @@ impl World {
         match what {
             Happening::Band(..) => self.keep_cause(subject, Aspect::Banded, fact.clone()),
             Happening::Cross(_) => self.keep_cause(subject, Aspect::Crossed, fact.clone()),
+            Happening::Apply(_) => self.keep_cause(subject, Aspect::Affected, fact.clone()),
+            Happening::State(..) => self.keep_cause(subject, Aspect::Changed, fact.clone()),
             _ => {}
         }
         self.queue_fact(subject, what.kind(), fact);
@@ -263,7 +265,8 @@ impl World {
                     None => self.event_fact(self.tick(), event.subject, &event.what),
                 }
             }
-            Step::Due(id) | Step::Compute(id) => self.cause_of_settings(*id),
+            Step::Due(id) => self.due_cause(*id),
+            Step::Compute(id) => self.cause_of_settings(*id),
             Step::Emit(id) => {
                 let note = self.event_note(*id, &Happening::Emit(Id::NOTHING));
                 self.add_fact(note, smallvec![self.input_cause(*id)])

@@ -7,6 +7,7 @@
 //! A new kind is traced with no code here: its signal and its events come of the last change to its wires or its
 //! settings. Where its rule acts on another thing, as by a hit or a push, it does so within [`World::act_as`].
 
+mod effects;
 mod fact;
 mod hooks;
 mod rules;
@@ -41,6 +42,8 @@ pub(crate) enum Aspect {
     Lifetime,
     Hit,
     Banded,
+    /// An object gained or lost an effect.
+    Affected,
     /// A key went down or up.
     Held,
     Rose,

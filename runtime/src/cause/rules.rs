@@ -32,6 +32,10 @@ impl World {
             "alive" if self.alive(id) => self.cause_of_making(id),
             "alive" => self.last_cause(id, Aspect::Ended),
             "active" if kind.is_signal() => self.edge_cause(id),
+            "has" | "effects" => self.last_cause(id, Aspect::Affected),
+            "state" if kind == Kind::Machine => self.last_cause(id, Aspect::Changed),
+            "ready" => self.last_cause(id, Aspect::Changed),
+            "stacks" | "source" | "remaining" if kind == Kind::Effect => self.cause_of_settings(id),
             "held" => self.last_cause(id, Aspect::Held),
             "band" => self.last_cause(id, Aspect::Banded),
             "elapsed" | "value" if kind == Kind::Timer => self.input_cause(id),
@@ -59,7 +63,7 @@ impl World {
     }
 
     /// What made a signal on or off, as a reader finds it now.
-    pub(super) fn edge_cause(&self, id: Id) -> Cause {
+    pub(crate) fn edge_cause(&self, id: Id) -> Cause {
         let aspect = if self.signal(id).active { Aspect::Rose } else { Aspect::Fell };
         self.last_cause(id, if self.alive(id) { aspect } else { Aspect::Ended })
     }
@@ -104,6 +108,8 @@ impl World {
             Kind::Sensor | Kind::Scanner | Kind::Area => return self.sensing_causes(id, edge),
             Kind::Delay if self.enabled(id) => return self.delay_causes(id),
             Kind::Param => (self.cause_of_settings(id), Some("by decay".to_owned())),
+            Kind::Stat => (self.cause_of_settings(id), None),
+            Kind::Cooldown => (self.cause_of_settings(id), Some("as a charge came back".to_owned())),
             Kind::Key => (self.last_cause(id, Aspect::Rose), None),
             Kind::Timer => {
                 let duration = short(self.node::<Timer>(id).settings.duration);
@@ -164,6 +170,9 @@ impl World {
 
     /// Why a rule has destroyed a thing, with words for it.
     pub(super) fn end_cause(&self, id: Id) -> (Cause, Option<String>) {
+        if self.kind(id) == Some(Kind::Effect) {
+            return (self.cause_of_settings(id), Some("as its time ran out".to_owned()));
+        }
         if self.kind(id) != Some(Kind::Object) {
             return (self.input_cause(id), None);
         }

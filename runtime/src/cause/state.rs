@@ -29,9 +29,12 @@ impl World {
                     let keepers = self.keepers(id, on);
                     states.push(self.state_fact(id, on, &keepers));
                     past.extend(self.own_past(id, &keepers));
+                    past.extend(self.explain_modifiers(id).1);
                     open.extend(keepers.into_iter().rev());
                 }
-                None => past.push(self.last_cause(id, if self.alive(id) { Aspect::Made } else { Aspect::Ended })),
+                None if !self.alive(id) => past.push(self.last_cause(id, Aspect::Ended)),
+                None if self.kind(id) == Some(Kind::Machine) => past.push(self.last_cause(id, Aspect::Changed)),
+                None => past.push(self.last_cause(id, Aspect::Made)),
             }
         }
         states.extend(Fact::chain(&past));
@@ -100,6 +103,7 @@ impl World {
         }
         match kind {
             Kind::Sensor | Kind::Scanner | Kind::Area => note.remarks = self.near_misses(id),
+            Kind::Stat => note.remarks = self.explain_modifiers(id).0,
             Kind::Portal if on && self.exit(id).is_none() => note.remarks.push("but it leads nowhere".to_owned()),
             _ => {}
         }
@@ -113,7 +117,9 @@ impl World {
         let passes_on = is_wired || matches!(kind, Kind::Gate | Kind::Within | Kind::Output | Kind::Chip);
         let cause = match kind {
             _ if is_wired || (passes_on && !keepers.is_empty()) => self.cause_of_settings(id),
-            Kind::Param | Kind::Counter | Kind::Selector | Kind::Randomizer => self.last_cause(id, Aspect::Changed),
+            Kind::Param | Kind::Stat | Kind::Counter | Kind::Selector | Kind::Randomizer => {
+                self.last_cause(id, Aspect::Changed)
+            }
             _ => self.edge_cause(id),
         };
         // That a gate was declared says nothing, unless there is no more to say.

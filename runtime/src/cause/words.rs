@@ -49,7 +49,7 @@ impl World {
         let (verb, detail) = match what {
             Happening::Rise | Happening::Fall => {
                 let signal = self.things[subject].signal;
-                let has_number = self.things[subject].kind() == Kind::Param;
+                let has_number = matches!(self.things[subject].kind(), Kind::Param | Kind::Stat);
                 let verb = if *what == Happening::Rise { "rose" } else { "fell" };
                 (verb, has_number.then(|| format!("to {}", short(signal.value))))
             }
@@ -94,6 +94,9 @@ impl World {
                 let text: String = message.text.chars().take(80).collect();
                 ("heard", Some(format!("\"{text}\" on channel {}", message.channel)))
             }
+            Happening::Apply(effect) => ("got", Some(self.effect_words(*effect))),
+            Happening::Resist(name) => ("resisted", Some(name.to_string())),
+            Happening::State(state, _) => ("entered", Some(state.to_string())),
             other => ("raised", Some(other.kind().name().to_owned())),
         };
         self.note_of(what.kind().name(), subject, verb, detail)
@@ -103,7 +106,8 @@ impl World {
         let is_plain = hit.damage_type == crate::DamageType::default();
         let kind = hit.damage_type.name().filter(|_| !is_plain).map(|name| format!("{name} ")).unwrap_or_default();
         let source = hit.source.map(|source| format!(" from {}", self.path(source))).unwrap_or_default();
-        format!("{} {kind}damage{source}", short(hit.amount))
+        let label = hit.label.and_then(|label| self.label_text(label)).map(|label| format!(" ({label})"));
+        format!("{} {kind}damage{}{source}", short(hit.amount), label.unwrap_or_default())
     }
 
     /// How a tag stands with a sensor, or an object with a scanner: `thief/tag: 10.84 m away, range is 9`.
@@ -126,7 +130,11 @@ impl World {
         let state = match self.kind(id) {
             _ if !self.alive(id) => "destroyed".to_owned(),
             Some(Kind::Wall | Kind::Portal) => either("open", "shut"),
-            Some(Kind::Param | Kind::Selector | Kind::Randomizer) => short(self.signal(id).value).to_string(),
+            Some(Kind::Param | Kind::Stat | Kind::Selector | Kind::Randomizer) => {
+                short(self.signal(id).value).to_string()
+            }
+            Some(Kind::Cooldown) if on => "ready".to_owned(),
+            Some(Kind::Cooldown) => format!("ready in {} s", short(self.remaining(id).unwrap_or_default())),
             Some(Kind::Counter) => {
                 let Counter { count, target, .. } = self.node::<Counter>(id).settings;
                 format!("at {count} of {target}")

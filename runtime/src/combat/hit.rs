@@ -1,10 +1,12 @@
 //! Sending hits.
 
+use std::num::NonZeroU32;
+
 use glam::DVec3;
 
 use super::zone::Approach;
 use crate::error::{MAX_ITEMS, invalid, require, vector};
-use crate::{DamageType, Error, EventKind, Id, Kind, Object, Result, World};
+use crate::{DamageType, Error, EventKind, Id, Kind, Label, Object, Result, World};
 
 /// What a projectile deals.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -39,6 +41,10 @@ pub struct Blow {
     pub from: Option<DVec3>,
     /// Its zone, whatever it comes from.
     pub zone: Option<i64>,
+    /// Its name.
+    pub label: Option<Label>,
+    /// A number of the caller's own, by which it can find what else it keeps for the hit.
+    pub token: Option<NonZeroU32>,
 }
 
 impl Blow {
@@ -68,6 +74,10 @@ pub struct Hit {
     pub source: Option<Id>,
     /// The object that answers for it.
     pub owner: Option<Id>,
+    /// Its name.
+    pub label: Option<Label>,
+    /// A number of the caller's own, by which it can find what else it keeps for the hit.
+    pub token: Option<NonZeroU32>,
     pub(super) approach: Option<Approach>,
     /// The number under which a tracer keeps its cause, or 0.
     pub(crate) trace: u32,
@@ -97,9 +107,14 @@ impl World {
         Ok(())
     }
 
+    /// The hits that have been sent, and wait for the next Damage phase.
+    pub fn pending_hits(&self) -> &[Hit] {
+        &self.combat.sent
+    }
+
     pub(super) fn send_hit(&mut self, target: Id, blow: Blow, approach: Option<Approach>) {
         if self.alive(target) {
-            let Blow { amount, damage_type, source, zone, .. } = blow;
+            let Blow { amount, damage_type, source, zone, label, token, .. } = blow;
             let amount = amount.clamp(-MAX_DAMAGE, MAX_DAMAGE);
             let owner = blow.owner.or_else(|| self.owner(source?));
             let trace = if self.is_tracing() { self.trace_hit(target, source) } else { 0 };
@@ -112,6 +127,8 @@ impl World {
                 zone,
                 source,
                 owner,
+                label,
+                token,
                 approach,
                 trace,
             });
@@ -140,7 +157,10 @@ impl World {
             return false;
         };
         let limit = self.config().max_impact;
+        // Past the limit on labels, the hit still lands, with none.
+        let text = self.node::<Object>(projectile).settings.impact_label.clone();
         let blow = Blow {
+            label: text.and_then(|text| self.make_label(&text).ok()),
             damage_type: impact.damage_type,
             source: Some(projectile),
             ..Blow::new(impact.amount.clamp(-limit, limit))

@@ -4,6 +4,7 @@ mod armor;
 mod damage_type;
 mod descriptor;
 mod hit;
+mod label;
 mod log;
 mod message;
 mod moderation;
@@ -11,6 +12,7 @@ mod rules;
 mod zone;
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
@@ -18,6 +20,8 @@ pub use armor::{Armor, Edition};
 pub use damage_type::DamageType;
 pub use descriptor::{Descriptor, lba_channel};
 pub use hit::{Blow, Hit, Impact};
+pub use label::Label;
+pub(crate) use label::check_label;
 pub use log::{COMBAT_CHANNEL, COMBAT_LOG_ID, CombatEntry, Outcome};
 pub use message::{C2A_CHANNEL, Listener, Message};
 pub use moderation::{Flag, Moderation};
@@ -26,6 +30,7 @@ pub use zone::Volume;
 
 use crate::digest::digest;
 use crate::{EPSILON, Event, EventKind, Happening, Id, Object, World};
+use label::Labels;
 use message::Mailbox;
 use moderation::ModerationState;
 
@@ -64,6 +69,7 @@ pub(crate) struct Combat {
     flags: Vec<Flag>,
     mailbox: Mailbox,
     records: ModerationState,
+    labels: Arc<Labels>,
 }
 
 impl Combat {

@@ -46,6 +46,7 @@ impl Behaviour for Chip {
             world.node_mut::<Self>(id).state = signal.active;
         }
         world.refresh_chip(id);
+        world.refresh_modifiers_under(id);
         world.wake(id);
     }
 
@@ -53,6 +54,7 @@ impl Behaviour for Chip {
         let enabled = world.input(id, world.node::<Self>(id).settings.enable).active;
         if std::mem::replace(&mut world.node_mut::<Self>(id).state, enabled) != enabled {
             world.refresh_chip(id);
+            world.refresh_modifiers_under(id);
         }
         world.set_output(id, enabled.into());
     }
@@ -63,8 +65,11 @@ impl Behaviour for Chip {
 }
 
 impl World {
-    fn chips_above(&self, id: Id) -> impl Iterator<Item = Id> {
-        self.holders(id).skip(1).take_while(|&holder| self.things[holder].kind() == Kind::Chip)
+    /// The nearest first. A machine and its state do not stand between a chip and what they hold.
+    pub(crate) fn chips_above(&self, id: Id) -> impl Iterator<Item = Id> {
+        let kind = |holder: &Id| self.things[*holder].kind();
+        let within = move |holder: &Id| matches!(kind(holder), Kind::Chip | Kind::Machine | Kind::State);
+        self.holders(id).skip(1).take_while(within).filter(move |holder| kind(holder) == Kind::Chip)
     }
 
     pub(crate) fn outermost_chip(&self, id: Id) -> Option<Id> {
@@ -83,8 +88,7 @@ impl World {
 
     /// Whether a gadget's chip is off.
     pub(super) fn frozen(&self, id: Id) -> bool {
-        let holder = self.things[id].holder;
-        self.things[holder].kind() == Kind::Chip && !self.input(id, Wire::From(holder)).active
+        self.chips_above(id).next().is_some_and(|chip| !self.input(id, Wire::From(chip)).active)
     }
 
     /// Sets the output of a gadget, which is off while it is frozen.
@@ -95,7 +99,7 @@ impl World {
     fn refresh_chip(&mut self, chip: Id) {
         for id in self.held(chip).collect::<Vec<_>>() {
             match self.things[id].kind() {
-                Kind::Chip => self.refresh_chip(id),
+                Kind::Chip | Kind::Machine | Kind::State => self.refresh_chip(id),
                 Kind::Tag => self.refresh_tag(id),
                 Kind::Sensor => self.senses.mark_stale(id),
                 Kind::Scanner => self.refresh_scanner(id),

@@ -99,6 +99,8 @@ pub(crate) struct Circuit {
     /// The time of the one before that.
     before: f64,
     emitting: VecDeque<Id>,
+    /// Those that have been found on.
+    pub transitions: Vec<Id>,
     /// Each destroyer that is on, with its object.
     destroying: Vec<(Id, Id)>,
 }
@@ -155,11 +157,16 @@ impl World {
         if !std::mem::replace(&mut thing.signal_changed, true) {
             self.circuit.signal_changed.push(id);
         }
-        if thing.has_readers {
+        let has_readers = thing.has_readers;
+        if has_readers {
             self.wake_readers(id, false);
         }
         if self.is_tracing() {
             self.trace_signal(id, old);
+        }
+        if has_readers && old.active != signal.active {
+            self.mark_stats_reading(id);
+            self.update_stats();
         }
     }
 
@@ -196,6 +203,7 @@ impl World {
             self.wake(id);
         }
         self.evaluate_woken();
+        self.take_transitions();
         self.raise_signal_events();
         self.run_actuators();
     }

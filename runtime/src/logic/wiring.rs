@@ -51,7 +51,7 @@ impl World {
     pub(crate) fn connect(&mut self, reader: Id, wires: &[Wire]) {
         let thing = &self.things[reader];
         let is_gadget = matches!(thing.kind(), Kind::Chip) || (Kind::Gate..=Kind::Destroyer).contains(&thing.kind());
-        let chip = Some(thing.holder).filter(|&holder| is_gadget && self.things[holder].kind() == Kind::Chip);
+        let chip = if is_gadget { self.chips_above(reader).next() } else { None };
         let owner = Some(thing.holder).filter(|_| matches!(thing.kind(), Kind::Output | Kind::Within));
         // Most things, such as a tag that is always on, have no wire to add or to remove.
         let reads_nothing =
@@ -67,18 +67,17 @@ impl World {
             return;
         }
         let old = self.circuit.wiring.sources.remove(&reader).unwrap_or_default();
-        for link in old.iter().filter(|link| !wanted.contains(&link.source)) {
-            self.circuit.wiring.feedback.remove(&(reader, link.source));
-            if let Some(readers) = self.circuit.wiring.readers.get_mut(&link.source) {
+        let mut unwanted: FxHashMap<Id, Link> = old.into_iter().map(|link| (link.source, link)).collect();
+        let mut seen = FxHashSet::default();
+        let links: SmallVec<[Link; 2]> = (wanted.iter().filter(|&&source| wanted.len() == 1 || seen.insert(source)))
+            .map(|&source| unwanted.remove(&source).unwrap_or_else(|| self.link(reader, source)))
+            .collect();
+        for source in unwanted.into_keys() {
+            self.circuit.wiring.feedback.remove(&(reader, source));
+            if let Some(readers) = self.circuit.wiring.readers.get_mut(&source) {
                 readers.retain(|&other| other != reader);
             }
         }
-        let mut seen = FxHashSet::default();
-        let links: SmallVec<[Link; 2]> = (wanted.iter().filter(|&&source| wanted.len() == 1 || seen.insert(source)))
-            .map(|&source| {
-                old.iter().copied().find(|link| link.source == source).unwrap_or_else(|| self.link(reader, source))
-            })
-            .collect();
         if self.things[reader].has_readers || wanted.contains(&reader) {
             self.circuit.wiring.rewired.push(reader);
         } else {
@@ -112,6 +111,7 @@ impl World {
         for link in self.circuit.wiring.sources.remove(&id).into_iter().flatten() {
             self.circuit.wiring.feedback.remove(&(id, link.source));
         }
+        self.mark_stats_reading(id);
         for reader in self.circuit.wiring.readers.remove(&id).into_iter().flatten() {
             if self.alive(reader) {
                 self.circuit.wiring.feedback.remove(&(reader, id));
@@ -123,7 +123,7 @@ impl World {
         }
     }
 
-    pub(super) fn closes_loop(&self, reader: Id, wire: Wire) -> bool {
+    pub(crate) fn closes_loop(&self, reader: Id, wire: Wire) -> bool {
         let feedback = &self.circuit.wiring.feedback;
         matches!(wire, Wire::From(source) if !feedback.is_empty() && feedback.contains(&(reader, source)))
     }
@@ -147,7 +147,7 @@ impl World {
     }
 
     /// Ranks all that lies downstream of a rewiring, breaking each loop at its newest wire.
-    pub(super) fn rerank(&mut self) {
+    pub(crate) fn rerank(&mut self) {
         if self.circuit.wiring.rewired.is_empty() {
             return;
         }

@@ -6,7 +6,7 @@ use crate::error::require;
 use crate::thing::kind::{Behaviour, Holders};
 use crate::{EPSILON, Id, Kind, Result, Wire, World};
 
-/// A signal that is on while the param that holds it is within two bounds, or in a band.
+/// A signal that is on while the param or stat that holds it is within two bounds, or in a band.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Within {
@@ -21,7 +21,7 @@ pub struct Within {
 impl Behaviour for Within {
     type State = ();
 
-    const HOLDERS: Holders = Holders::Only(&[Kind::Param]);
+    const HOLDERS: Holders = Holders::Only(&[Kind::Param, Kind::Stat]);
 
     fn check(&self, _: &World, _: Id, _: Option<(Id, &Self)>) -> Result<()> {
         require(self.high >= self.low, "high", self.high, &format!("use at least `low`, which is {}", self.low))

@@ -204,7 +204,7 @@ impl World {
         for index in (1..way.len()).rev() {
             rest[index - 1] = rest[index] + length(way[index - 1].onward().pos, &way[index..=index]);
         }
-        let due_at = self.time() + length(at.pos, &way) / self.node::<Object>(id).settings.speed.max(EPSILON);
+        let due_at = self.time() + length(at.pos, &way) / self.pace(id).unwrap_or_default().max(EPSILON);
         let under_way = self.journey(id).filter(|old| !old.way.is_empty());
         Journey {
             due_at: under_way.map_or(due_at, |old| old.due_at.min(due_at)),
@@ -243,7 +243,7 @@ impl World {
         let radius = journey.radius;
         let left = journey.left(at.pos);
         let drift = if goal.room == journey.goal.room { goal.pos.distance(journey.goal.pos) } else { f64::INFINITY };
-        let stride = self.node::<Object>(id).settings.speed * self.clock.dt();
+        let stride = self.pace(id).unwrap_or_default() * self.clock.dt();
         let keeps = if journey.way.is_empty() {
             is_patient || !has_turn || (drift == 0.0 && journey.is_on_course(at))
         } else if drift > 0.1 * (left - self.reach_of(id, target) - 2.0 * stride).max(0.0) {
@@ -270,7 +270,7 @@ impl World {
     pub(super) fn follow_journey(&mut self, id: Id) -> Option<Drive> {
         let (target, goal) = self.destination(id)?;
         let at = self.place_of(id)?;
-        let stride = self.node::<Object>(id).settings.speed * self.clock.dt();
+        let stride = self.pace(id).unwrap_or_default() * self.clock.dt();
         let reach = self.reach_of(id, target);
         let now = self.time();
         let Some(goal) = goal else {

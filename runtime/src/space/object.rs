@@ -61,6 +61,8 @@ pub struct Object {
     pub max_health: Option<f64>,
     /// Makes it a projectile.
     pub impact: Option<Impact>,
+    /// The name of the hits that it deals as a projectile.
+    pub impact_label: Option<Arc<str>>,
     /// The seconds left until it is destroyed.
     pub lifetime: Option<f64>,
     /// The speed that it loses in each second.
@@ -107,6 +109,7 @@ impl Default for Object {
             health: None,
             max_health: None,
             impact: None,
+            impact_label: None,
             lifetime: None,
             drag: 0.0,
             glyph: None,
@@ -195,6 +198,7 @@ impl Behaviour for Object {
                 return invalid(format!("`{option}` cannot be {}", world.describe(other)), "use an object");
             }
         }
+        self.impact_label.as_deref().map(crate::combat::check_label).transpose()?;
         self.check_orders(world)?;
         world.check_part(self, holder, old)
     }
@@ -304,6 +308,7 @@ impl Behaviour for Object {
         if let Some(parent) = world.node::<Self>(id).settings.parent {
             world.leave(parent);
         }
+        world.effects.drop_bearer(id);
         world.update_solid(id);
         world.update_collider(id);
         world.update_move_mode(id);

@@ -350,9 +350,8 @@ impl World {
         let now = self.time();
         let dt = self.clock.dt();
         let free = Drive::FREE;
-        let Object { speed, order, .. } = &self.node::<Object>(id).settings;
-        let speed = *speed;
-        let order = order.clone();
+        let speed = self.pace(id).unwrap_or_default();
+        let order = self.node::<Object>(id).settings.order.clone();
         if let Some(direction) = self.order_state(id).held_direction() {
             self.drive_at(id, direction * speed);
             return free;

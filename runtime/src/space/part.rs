@@ -79,6 +79,7 @@ impl World {
         self.note_detached_part(id);
         self.update_solids_below(id);
         self.recount_in_areas(id);
+        self.refresh_modifiers_under(id);
         if let Some(old) = old {
             self.leave(old);
             self.raise(id, Happening::Detach(old));

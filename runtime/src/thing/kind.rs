@@ -25,9 +25,9 @@ pub trait Settings: Behaviour {
 /// What can hold a kind.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Holders {
-    /// The world, a room, an object or a chip.
+    /// The world, a room, an object, a chip, an effect or a state.
     Any,
-    /// An object, or a chip on one.
+    /// An object, or any of those holders on one.
     Placed,
     Only(&'static [Kind]),
     /// Any thing at all.
@@ -186,17 +186,30 @@ kinds! {
     Listener(Listener) = "listener",
     Subscription(Subscription) = "subscription",
     Area(Area) = "area",
+    Stat(Stat) = "stat",
+    Modifier(StatModifier) = "modifier",
+    Cooldown(Cooldown) = "cooldown",
+    EffectType(EffectType) = "effect type",
+    Effect(Effect) = "effect",
+    Machine(Machine) = "machine",
+    State(State) = "state",
+    Transition(Transition) = "transition",
+    InState(InState) = "in state",
 }
 
 impl Kind {
     /// Whether things of this kind can be wired, and raise `rise`, `fall` and `change`.
     pub fn is_signal(self) -> bool {
-        (Self::Sensor..=Self::Key).contains(&self) || matches!(self, Self::Chip | Self::Area)
+        (Self::Sensor..=Self::Key).contains(&self)
+            || matches!(self, Self::Chip | Self::Area | Self::Stat | Self::Cooldown | Self::InState)
     }
 
     /// Whether it takes up a path. A key named `a` must not take the path of an object named `a`.
     pub(crate) fn has_path(self) -> bool {
-        !matches!(self, Self::World | Self::Key | Self::Readout | Self::Subscription)
+        !matches!(
+            self,
+            Self::World | Self::Key | Self::Readout | Self::Subscription | Self::Modifier | Self::EffectType
+        )
     }
 }
 

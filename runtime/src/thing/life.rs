@@ -8,7 +8,9 @@ use crate::cause::Aspect;
 use crate::error::invalid;
 use crate::space::Lookup;
 use crate::thing::kind::Stored;
-use crate::{Area, Error, Event, EventKind, Happening, Id, Kind, Object, Portal, Result, Task, World};
+use crate::{
+    Area, Effect, Error, Event, EventKind, Happening, Id, Kind, Object, Portal, Result, Subscription, Task, World,
+};
 
 impl World {
     /// Whether a thing exists and has not been destroyed.
@@ -68,6 +70,7 @@ impl World {
             self.disconnect(id);
             (kind.hooks().on_destroy)(self, id);
         }
+        self.update_stats();
     }
 
     /// Undoes the end of a thing that holds nothing.
@@ -101,7 +104,7 @@ impl World {
         self.things.sort(&mut going);
         for &id in &going {
             let thing = &self.things[id];
-            let notable = matches!(thing.kind(), Kind::Object | Kind::Portal | Kind::Room);
+            let notable = matches!(thing.kind(), Kind::Object | Kind::Portal | Kind::Room | Kind::Effect);
             let asked_why = self.is_tracing() && self.wanted(id, EventKind::Destroy);
             if notable || asked_why || thing.subscribed & EventKind::Destroy.bit() != 0 {
                 self.outbox.push_back(Event { subject: id, what: Happening::Destroy });
@@ -149,6 +152,10 @@ impl World {
                 found.push(portal.settings.to);
             } else if let Some(area) = Area::downcast(&thing.node) {
                 found.extend(area.state.iter().copied().map(Some));
+            } else if let Some(effect) = Effect::downcast(&thing.node) {
+                found.push(effect.settings.source);
+            } else if let Some(subscription) = Subscription::downcast(&thing.node) {
+                found.push(subscription.settings.subject);
             }
         }
         found.into_iter().flatten()

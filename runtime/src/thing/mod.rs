@@ -121,7 +121,7 @@ impl Thing {
 }
 
 /// Every thing, and who holds it.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub(crate) struct Things {
     slots: Vec<Thing>,
     free: Vec<u32>,
@@ -133,6 +133,21 @@ pub(crate) struct Things {
     pub gone: Vec<Id>,
     /// How many had gone, and were kept, when things were last forgotten.
     pub remembered: usize,
+}
+
+impl Default for Things {
+    fn default() -> Self {
+        Self {
+            slots: Vec::new(),
+            free: Vec::new(),
+            made: 0,
+            lists: [const { Vec::new() }; Kind::ALL.len()],
+            living: 0,
+            dying: Vec::new(),
+            gone: Vec::new(),
+            remembered: 0,
+        }
+    }
 }
 
 impl Things {

@@ -178,8 +178,8 @@ impl World {
         self.things.get(id).map_or("", |thing| &thing.name)
     }
 
-    /// The path of a thing, such as `door/lock`. No two living things have the same, but for keys, readouts and
-    /// subscriptions, which cannot be looked up.
+    /// The path of a thing, such as `door/lock`. No two living things have the same, but for keys, readouts,
+    /// subscriptions, modifiers and effect types, which cannot be looked up.
     pub fn path(&self, id: Id) -> String {
         if self.things.get(id).is_none() {
             return String::new();

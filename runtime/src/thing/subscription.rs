@@ -5,9 +5,9 @@ use smallvec::SmallVec;
 
 use super::kind::{Behaviour, Holders, Stored};
 use crate::error::{MAX_ITEMS, invalid};
-use crate::{Event, EventKind, Happening, Id, Kind, Result, World};
+use crate::{Error, Event, EventKind, Happening, Id, Kind, Result, World};
 
-/// A request for one kind of event from the thing that holds it.
+/// A request for one kind of event from the thing that holds it, or from another.
 ///
 /// Without one, or [`World::watch`], these are not built: `tick`, `rise`, `fall`, `change`, `enter`, `leave`,
 /// `final_damage` and `combat`. Only a subscription brings `collide` and `damage`, since those change a run.
@@ -18,18 +18,20 @@ pub struct Subscription {
     pub event: EventKind,
     /// Whether the caller is to destroy it after one event.
     pub once: bool,
+    /// The thing whose event it is, if not its holder. It cannot be changed, and the subscription ends with either.
+    pub subject: Option<Id>,
 }
 
 impl Default for Subscription {
     fn default() -> Self {
-        Self { event: EventKind::Destroy, once: false }
+        Self { event: EventKind::Destroy, once: false, subject: None }
     }
 }
 
 impl Subscription {
     /// For the next such event only.
     pub fn once(event: EventKind) -> Self {
-        Self { event, once: true }
+        Self { event, once: true, subject: None }
     }
 }
 
@@ -40,20 +42,36 @@ impl Behaviour for Subscription {
 
     const HOLDERS: Holders = Holders::Everything;
 
-    fn check(&self, _: &World, _: Id, old: Option<(Id, &Self)>) -> Result<()> {
-        if old.is_some_and(|(_, old)| old.event != self.event) {
-            return invalid("a subscription's `event` is fixed", "cancel it and make another");
+    fn check(&self, world: &World, _: Id, old: Option<(Id, &Self)>) -> Result<()> {
+        match old {
+            Some((_, old)) if old.event != self.event => {
+                invalid("a subscription's `event` is fixed", "cancel it and make another")
+            }
+            Some((_, old)) if old.subject != self.subject => {
+                invalid("a subscription's `subject` is fixed", "cancel it and make another")
+            }
+            Some(_) => Ok(()),
+            None => self.subject.map_or(Ok(()), |subject| world.kind(subject).map(drop).ok_or(Error::NoSuch("thing"))),
         }
-        Ok(())
     }
 
     fn on_create(world: &mut World, id: Id) {
-        let subject = world.things[id].holder;
-        let event = world.node::<Self>(id).settings.event;
+        let Self { event, subject, .. } = world.node::<Self>(id).settings;
+        if subject.is_some_and(|subject| world.is_gone(subject)) {
+            return world.end(id, false);
+        }
+        let subject = subject.unwrap_or(world.things[id].holder);
         world.subscribers.entry((subject, event)).or_default().push(id);
         if world.things[subject].subscribed & event.bit() == 0 {
             world.things[subject].subscribed |= event.bit();
             world.subscriptions_changed(subject);
+        }
+    }
+
+    /// One that goes with its subject still hears of that subject's death and end.
+    fn on_destroy(world: &mut World, id: Id) {
+        if world.node::<Self>(id).settings.subject.is_some_and(|subject| world.alive(subject)) {
+            world.unsubscribe(id);
         }
     }
 }
@@ -61,7 +79,7 @@ impl Behaviour for Subscription {
 impl World {
     /// Subscribes to an event of `subject`. Destroy the result to cancel.
     pub fn subscribe(&mut self, subject: Id, event: EventKind) -> Result<Id> {
-        self.add(subject, event.name(), Subscription { event, once: false })
+        self.add(subject, event.name(), Subscription { event, once: false, subject: None })
     }
 
     /// The former name of [`subscribe`](Self::subscribe).
@@ -121,7 +139,7 @@ impl World {
     /// Takes `id` off its subject's list, if it is a subscription.
     pub(super) fn unsubscribe(&mut self, id: Id) {
         let Some(node) = self.things.get(id).and_then(|thing| Subscription::downcast(&thing.node)) else { return };
-        let subject = self.things[id].holder;
+        let subject = node.settings.subject.unwrap_or(self.things[id].holder);
         let event = node.settings.event;
         let Some(list) = self.subscribers.get_mut(&(subject, event)) else { return };
         list.retain(|other| *other != id);
@@ -136,7 +154,10 @@ impl World {
         let subscribed = std::mem::take(&mut self.things[subject].subscribed);
         if subscribed != 0 {
             for &event in EventKind::ALL.iter().filter(|event| subscribed & event.bit() != 0) {
-                self.subscribers.remove(&(subject, event));
+                // Those that other things hold are still alive.
+                for id in self.subscribers.remove(&(subject, event)).into_iter().flatten() {
+                    self.end(id, true);
+                }
             }
         }
     }

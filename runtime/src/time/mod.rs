@@ -1,6 +1,7 @@
 //! The Input and Time phases: the clock, and whatever waits for it.
 
 mod clock;
+mod cooldown;
 mod input;
 mod readout;
 mod schedule;
@@ -12,6 +13,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 pub(crate) use clock::{Clock, later, reached};
+pub use cooldown::Cooldown;
 pub use input::Key;
 pub(crate) use input::PRESS_SECONDS;
 pub use readout::Readout;
@@ -32,6 +34,7 @@ enum Due {
 pub(crate) struct Scheduler {
     /// Schedules, tasks and lifetimes.
     pub wake_queue: WakeQueue,
+    recharging: WakeQueue,
     /// The age of each alarm's owner, by the bits of its time, which sort as times do, and its token.
     alarms: BTreeMap<(u64, u64), u64>,
     /// For a display: when the last alarm of each living task is due.

@@ -4,7 +4,7 @@ use super::Repeat;
 use crate::digest::digest;
 use crate::error::{not_negative, period};
 use crate::thing::kind::Behaviour;
-use crate::{Id, Result, World};
+use crate::{Cooldown, Effect, Id, Kind, Result, World};
 
 /// Gives [`Step::Due`](crate::Step::Due) after a time. One that does not repeat ends as it fires.
 #[derive(Clone, Debug, PartialEq)]
@@ -78,10 +78,13 @@ impl Behaviour for Task {
 }
 
 impl World {
-    /// The seconds until a schedule, a waiting task, a scanner, an emitter or a randomizer is next due. For a schedule
-    /// that has ended it is 0.
+    /// The seconds until a schedule, a waiting task, a scanner, an emitter, a randomizer, a cooldown or an effect is
+    /// next due. For a schedule that has ended it is 0.
     pub fn remaining(&self, id: Id) -> Option<f64> {
         let Some(node) = self.try_node::<Schedule>(id) else {
+            if matches!(self.kind(id)?, Kind::Cooldown | Kind::Effect) {
+                return self.get::<Cooldown>(id).map(|it| it.remaining).or_else(|| self.get::<Effect>(id)?.remaining);
+            }
             let waits = self.scheduler.waits.get(&id).filter(|&&at| at > self.time());
             let wake_time = waits.copied().unwrap_or(self.things.get(id)?.wake_time);
             return (wake_time.is_finite() && self.alive(id)).then(|| self.clock.until(wake_time));

@@ -13,4 +13,5 @@ mod routes;
 mod scans;
 mod sensors;
 mod setters;
+mod stats;
 mod walls;

@@ -29,7 +29,7 @@ fn assert_no_error(host: &mut Host) {
 }
 
 /// The seconds of one tick, once a script is under way.
-fn tick(script: &str, ticks: u32) -> f64 {
+pub fn tick(script: &str, ticks: u32) -> f64 {
     let mut host = load(script);
     (0..5).for_each(|_| host.step());
     let best = best_of(7, || seconds(|| (0..ticks).for_each(|_| host.step())));

@@ -1,5 +1,6 @@
 //! The engine, beside what people would write by hand: `cargo bench -p ruleyard --bench engine [-- SECTION…]`.
 
+mod effects;
 mod hosted;
 mod peers;
 mod scripts;
@@ -10,7 +11,7 @@ mod workloads;
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-const SECTIONS: [(&str, fn()); 12] = [
+const SECTIONS: [(&str, fn()); 13] = [
     ("scripts", scripts::against_interpreters),
     ("peers", swarm::against_peers),
     ("shapes", swarm::shapes),
@@ -22,6 +23,7 @@ const SECTIONS: [(&str, fn()); 12] = [
     ("calls", hosted::calls),
     ("checkpoints", hosted::checkpoints),
     ("hits", hosted::hits),
+    ("effects", effects::all),
     ("traces", hosted::traces),
 ];
 

@@ -15,6 +15,8 @@ const WIDE: u16 = 150;
 /// With less left over, the other panes are tabs of one slot.
 const MIN_HEIGHT_ABOVE_WHY: u16 = 18;
 const BORDERS: u16 = 2;
+/// The height that Combat grows to while it is being read.
+const STUDY_HEIGHT: u16 = 13;
 /// A lower window needs the timeline's row for its panes.
 const MIN_TIMELINE_HEIGHT: u16 = 15;
 /// For the time at its right end.
@@ -105,6 +107,8 @@ fn arrange(model: &Model, mut body: Rect) -> Vec<(Rect, Vec<Pane>)> {
         (true, true) => (body.height * 2 / 5).max((body.height * 9 / 20).min(9)),
         (true, false) => (body.height * 3 / 10).max(5),
     };
+    let studies_combat = has_combat && is_studying_combat(model);
+    let logs_height = logs_height.max(if studies_combat { STUDY_HEIGHT.min(body.height * 2 / 3) } else { 0 });
     let mut logs = take_bottom(&mut body, logs_height);
     if wide && body.height > 0 && !details.is_empty() {
         let width = (body.width / 4).min(56);
@@ -137,7 +141,7 @@ fn arrange(model: &Model, mut body: Rect) -> Vec<(Rect, Vec<Pane>)> {
     }
     let mut with_events = [vec![Pane::Events], spare, details].concat();
 
-    if has_combat && !wide && logs.height < 8 {
+    if has_combat && !wide && (logs.height < 8 || studies_combat) {
         with_events.insert(0, Pane::Combat);
         placed.push((logs, with_events));
     } else if has_combat {
@@ -151,6 +155,13 @@ fn arrange(model: &Model, mut body: Rect) -> Vec<(Rect, Vec<Pane>)> {
         placed.push((logs, with_events));
     }
     placed
+}
+
+/// Whether Combat is being read through or filtered, and so needs room for its totals or for a recap.
+fn is_studying_combat(model: &Model) -> bool {
+    let is_narrowed = !model.queries[Pane::Combat].filter.is_empty() || model.queries[Pane::Combat].only_selected;
+    model.focus() == Pane::Combat
+        && (is_narrowed || model.cursor(Pane::Combat).is_some() || model.frame.recap.is_some())
 }
 
 /// The height at which a pane shows all that it has.

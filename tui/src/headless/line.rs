@@ -107,7 +107,9 @@ fn fields(report: &Report) -> Fields {
         }
         What::Combat(combat) => {
             fields.extend(combat.source.as_deref().map(|source| ("source", string(source))));
-            fields.extend([("target", string(&combat.target)), ("entry", combat.json.clone())]);
+            fields.push(("target", string(&combat.target)));
+            fields.extend(combat.label.as_deref().map(|label| ("label", string(label))));
+            fields.push(("entry", combat.json.clone()));
         }
         What::World { fields: more, .. } => fields.extend(more.iter().cloned()),
         _ => {}

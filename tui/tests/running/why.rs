@@ -62,3 +62,17 @@ fn a_wrong_call_is_refused_and_a_script_cannot_reach_the_terminal() {
     yard.write("loud.lua", r#"world:after(1, function() log("\27[2J") end)"#);
     assert!(!yard.call("why loud.lua log: --for 1").exits(0).out.contains('\x1b'));
 }
+
+#[test]
+fn a_death_by_poison_in_the_skirmish_leads_to_the_stab() {
+    let yard = Yard::with(&[]);
+    yard.call("new fight --from skirmish").exits(0);
+    let flags = "--seed 1 --set poison.damage=40";
+    let events = yard.json(&format!("run fight/fight.lua {flags} --for 15 --only death")).events();
+    let death = events.iter().find(|event| event["label"] == "poison").unwrap();
+    let [victim, rogue] = ["path", "source"].map(|field| death[field].as_str().unwrap());
+    let chain = yard.call(&format!("why fight/fight.lua {victim}:death {flags} --until 15")).exits(0).out;
+    let chain = chain.split_whitespace().collect::<Vec<_>>().join(" ");
+    let links = ["damage (poison)", &format!("{victim} got poison"), &format!("from {rogue}"), "self:apply(", "(stab"];
+    links.iter().fold(&*chain, |rest, link| rest.split_once(link).unwrap_or_else(|| panic!("no {link} in {chain}")).1);
+}

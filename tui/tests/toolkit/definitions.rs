@@ -57,7 +57,9 @@ impl Classes {
 }
 
 fn class_of(kind: &str) -> String {
-    kind[..1].to_uppercase() + &kind[1..]
+    kind.split_whitespace()
+        .flat_map(|word| word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)))
+        .collect()
 }
 
 fn reference() -> String {
@@ -72,7 +74,7 @@ fn listed(reference: &str, heading: &str) -> Words {
     let mut table = "";
     for line in reference.lines() {
         if line.starts_with('#') {
-            inside = line.trim_start_matches(['#', ' ']) == heading;
+            inside = class_of(line.trim_start_matches('#')) == heading;
         }
         if line.is_empty() {
             table = "";

@@ -46,8 +46,10 @@ impl Engine {
                 self.note_event(id, EventKind::Finish, &fact);
             }
         }
-        if matches!(statement, Statement::Call("detected" | "found")) {
-            self.trace_read(id, "value");
+        match statement {
+            Statement::Call("detected" | "found") => self.trace_read(id, "value"),
+            Statement::Call(name @ ("has" | "effects")) => self.trace_read(id, name),
+            _ => {}
         }
         result
     }

@@ -8,7 +8,7 @@ use crate::formats::files::{Answer, Files, Request, is_lua};
 use crate::formats::syntax::outline::{Fields, MethodCall, Outline, outline};
 
 /// The methods whose options are looked at.
-const CONSTRUCTORS: [&str; 3] = ["tag", "sensor", "armor"];
+const CONSTRUCTORS: [&str; 6] = ["tag", "sensor", "armor", "stat", "modify", "effect"];
 
 /// Fields and calls at the top level are left out: it has run, and what it did is in the world.
 #[derive(Default)]
@@ -27,11 +27,18 @@ pub(super) struct Code {
 pub(super) struct Call {
     method: &'static str,
     pub place: Place,
+    /// `None` unless the name is written out in the call.
+    pub name: Option<Rc<str>>,
     /// `None` unless the options are written out in the call.
     options: Option<Fields>,
 }
 
 impl Call {
+    /// Whether any of these options is written out in the call.
+    pub fn has_any(&self, names: &[&str]) -> bool {
+        self.options.as_ref().is_some_and(|options| names.iter().any(|name| options.contains_key(*name)))
+    }
+
     /// The text given for an option, under any of its `names`, or else `default`. `None` if only a run could tell.
     pub fn option<'a>(&'a self, names: &[&str], default: &'a str) -> Option<&'a str> {
         let options = self.options.as_ref()?;
@@ -70,9 +77,9 @@ impl Code {
         }
         self.globals_set.extend(outline.globals_set);
         self.fields_set.extend(outline.fields_set);
-        for MethodCall { method, line, options } in outline.method_calls {
+        for MethodCall { method, line, name, options } in outline.method_calls {
             if let Some(method) = CONSTRUCTORS.into_iter().find(|&known| known == method) {
-                self.calls.push(Call { method, place: place(line), options });
+                self.calls.push(Call { method, place: place(line), name, options });
             }
         }
     }

@@ -3,6 +3,7 @@
 //! A warning must be worth reading, so none is given where the code could yet make things right in play.
 
 mod code;
+mod effects;
 mod sensors;
 #[cfg(test)]
 mod tests;
@@ -44,6 +45,8 @@ impl Host {
         linter.armor();
         linter.agents();
         linter.impacts();
+        linter.modifiers();
+        linter.immunities();
 
         let mut unique = BTreeMap::new();
         for (place, subject, warning) in linter.found {

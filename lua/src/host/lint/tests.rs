@@ -115,3 +115,19 @@ fn an_impact_above_the_cap() {
     assert!(warnings(&[("main.lua", prefab)])[0].starts_with("main.lua: the impact of prefab \"shell\" is 300"));
     passes(&format!("{prefab} world:configure {{ max_impact = 300 }}"));
 }
+
+#[test]
+fn a_modifier_that_no_stat_is_named_for() {
+    warns("world:object():stat('speed')\nworld:object():modify('sped', { mul = 2 })", "did you mean `speed`?");
+    warns("world:effect('slow', function(slow) slow:modify('speed', { mul = 0.5 }) end)", "no stat has that name");
+    passes("world:prefab('imp', function(imp) imp:stat('speed') end) world:object():modify('speed', { add = 1 })");
+    passes("function give(to, name) to:stat(name) end world:object():modify('luck', { add = 1 })");
+    passes("function rename(form) form:modify('title', { text = 'new' }) end");
+}
+
+#[test]
+fn an_immunity_to_no_effect() {
+    warns("world:effect('stun', { group = 'control' })\nworld:effect('ward', { immune = { 'contrl' } })", "`control`?");
+    passes("world:effect('ward', { immune = { 'stun', 'control' } }) world:effect('stun', { group = 'control' })");
+    passes("world:effect('ward', { immune = { 'hex' } }) world:after(1, function() world:effect('hex') end)");
+}

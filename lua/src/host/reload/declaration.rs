@@ -158,6 +158,16 @@ impl<'r> Comparison<'r> {
         edited
     }
 
+    /// The live things of a kind that are to have another function, once it is [linked](Self::link).
+    pub fn given_other_code(&self, heap: &Heap, kind: Kind) -> impl Iterator<Item = Id> {
+        let of_kind = self.new.records.iter().enumerate().filter(move |(_, record)| record.kind == kind);
+        of_kind.filter_map(move |(index, _)| {
+            let old = self.plan.partners[index]?;
+            let is_same = heap.equivalent(self.old.parts[old].code, self.new.snapshot.parts[index].code);
+            (!is_same).then_some(self.before.live[old])
+        })
+    }
+
     /// Writes the differences into the live world and heap, once it is [linked](Self::link), and leaves the new records in
     /// live ids. Returns the live thing for each id that they had.
     pub fn apply(&mut self, heap: &Heap, findings: &mut Findings) -> Result<FxHashMap<Id, Id>> {
@@ -178,7 +188,7 @@ impl<'r> Comparison<'r> {
                     engine.store(root, record.id, heap.pool.value(heap.resolve(now)));
                 }
             }
-            let is_other_code = record.kind != Kind::Task
+            let is_other_code = !matches!(record.kind, Kind::Task | Kind::Machine)
                 && !heap.same_code(was.code, now.code)
                 && (self.old.find(was.code).is_some() || !heap.equivalent(was.code, now.code));
             if continued.is_some() && is_other_code {

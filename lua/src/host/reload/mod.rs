@@ -7,6 +7,7 @@ mod align;
 mod declaration;
 mod edits;
 mod heap;
+mod machines;
 mod maps;
 mod matching;
 mod notes;

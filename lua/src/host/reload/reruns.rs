@@ -1,4 +1,4 @@
-//! What play has declared: spawned objects, and modules that it was the first to require.
+//! What play has declared: spawned objects, effects, and modules that it was the first to require.
 //!
 //! The old text and the new are both run again, on a copy of the world, and only their differences apply. Whatever else
 //! the two runs do is undone.
@@ -15,7 +15,7 @@ use super::heap::backup::Backup;
 use super::heap::snapshot::{HeapSnapshot, SideValues, Writes};
 use super::matching::match_records;
 use super::things::{Before, mapped};
-use crate::engine::{Declaration, Instance, PlayedModule, Record, Root};
+use crate::engine::{Declaration, Instance, PlayedModule, Recipe, Record, Root};
 use crate::error::{Error, Result};
 use crate::schema::val::Val;
 use crate::vm::pool::{Item, Type};
@@ -86,7 +86,10 @@ fn skip_or_fail(heap: &Heap, what: &str, error: Error, findings: &mut Findings) 
 }
 
 fn respawn(heap: &Heap, instance: &Instance, live: &World) -> Result<Declaration> {
-    let mut request = instance.request.clone();
+    let mut request = match &instance.recipe {
+        Recipe::Spawn(request) => request.clone(),
+        Recipe::Effect(first) => return heap.engine.reapply(first),
+    };
     if matches!(request.options.get(Kind::Object, "room"), Some(Val::Thing(room)) if !live.alive(*room)) {
         request.options.remove(Kind::Object, "room");
     }
@@ -162,7 +165,11 @@ pub(super) fn update_instances(heap: &Heap, mut reruns: Vec<(usize, Rerun)>, fin
     let engine = heap.engine;
     let mut instances = engine.instances().clone();
     reruns.retain(|&(index, _)| {
-        engine.has_living_part(&instances[index]) && engine.prefab(&instances[index].request.prefab).is_ok()
+        let is_defined = match &instances[index].recipe {
+            Recipe::Spawn(request) => engine.prefab(&request.prefab).is_ok(),
+            Recipe::Effect(first) => engine.world().effect_type(&first.name).is_some(),
+        };
+        is_defined && engine.has_living_part(&instances[index])
     });
     if reruns.is_empty() {
         return Ok(());
@@ -182,7 +189,7 @@ pub(super) fn update_instances(heap: &Heap, mut reruns: Vec<(usize, Rerun)>, fin
         let mut records = rerun.merge(heap, new, findings)?;
         records.retain(|record| record.id != Id::NOTHING);
         records.extend(others);
-        instances[index] = Rc::new(Instance { request: instance.request.clone(), records, born: instance.born });
+        instances[index] = Rc::new(Instance { recipe: instance.recipe.clone(), records, born: instance.born });
     }
     engine.set_instances(instances);
     Ok(())

@@ -18,9 +18,9 @@ use super::heap::walk::Reached;
 use super::notes::Notes;
 use super::report::Reporter;
 use super::things::{Before, mapped};
-use super::{Baseline, Prefabs, reruns};
+use super::{Baseline, Prefabs, machines, reruns};
 use crate::engine::report::{Changes, Report};
-use crate::engine::{Declaration, Engine, Instance, Loaded, PlayedModule, Root, Sources};
+use crate::engine::{Declaration, Engine, Instance, Loaded, PlayedModule, Recipe, Root, Sources};
 use crate::error::Result;
 use crate::formats::files::{Answer, Files, Request, is_lua};
 use crate::vm::pool::Item;
@@ -83,6 +83,7 @@ pub(super) fn attempt(engine: &Engine, baseline: &Baseline, files: &Files, numbe
     let instances = reruns::rerun_instances(heap, &backup, &instances, &top_level.old, &mut played)?;
     drop(backup);
     let tasks = tasks(heap);
+    let stays = machines::stays(heap);
 
     move_origins(engine, program.sources());
     engine.take_files(&scratch.loaded, scratch.modules.clone());
@@ -92,6 +93,7 @@ pub(super) fn attempt(engine: &Engine, baseline: &Baseline, files: &Files, numbe
         rerun.map(|rerun| reruns::update_module(heap, module, rerun, &mut played)).transpose()?;
     }
     reruns::update_instances(heap, instances, &mut played)?;
+    machines::update(heap, stays, &mut played.notes);
     restart_tasks(heap, tasks, &mut played)?;
     let reached = heap.walk(true);
 
@@ -163,7 +165,18 @@ fn affected<'s>(
     }
     let spawn_data = |instance: &Instance| heap.stored(Root::SpawnData, instance.records[0].id);
     let chunks = scratch.modules.iter().map(|module| reruns::chunk_of(heap, module));
-    let roots = entries.values().copied().chain(chunks).chain(instances.iter().map(|instance| spawn_data(instance)));
+    // A definition that has been given another function may have had none, so its handle stands for it.
+    edited.values.extend(top_level.given_other_code(heap, Kind::EffectType).map(|id| heap.stored(Root::Handles, id)));
+    let inputs = |instance: &Instance| match &instance.recipe {
+        Recipe::Spawn(_) => [spawn_data(instance), Item::NIL, Item::NIL, Item::NIL],
+        Recipe::Effect(first) => {
+            let definition = engine.world().effect_type(&first.name).unwrap_or(Id::NOTHING);
+            let source = first.settings.source.unwrap_or(Id::NOTHING);
+            let [own, object, source] = [definition, first.object, source].map(|id| heap.stored(Root::Handles, id));
+            [heap.stored(Root::Code, definition), own, object, source]
+        }
+    };
+    let roots = entries.values().copied().chain(chunks).chain(instances.iter().flat_map(|instance| inputs(instance)));
     let affected = heap.affected(&edited, roots);
 
     let modules: Vec<_> =
@@ -171,7 +184,9 @@ fn affected<'s>(
     // What a module will change is not known until it has run, and by then it is too late to run the old prefabs.
     let is_affected = |instance: &Instance| {
         let mut prefabs = instance.records.iter().filter_map(|record| entries.get(record.prefab.as_deref()?));
-        !modules.is_empty() || prefabs.any(|entry| affected.contains(entry)) || affected.contains(&spawn_data(instance))
+        !modules.is_empty()
+            || prefabs.any(|entry| affected.contains(entry))
+            || inputs(instance).iter().any(|input| affected.contains(input))
     };
     let indexes = (0..instances.len())
         .filter(|&index| is_affected(&instances[index]) && engine.has_living_part(&instances[index]));

@@ -11,6 +11,7 @@ use crate::engine::{Engine, Record};
 use crate::error::Result;
 use crate::schema::options::{OptionInfo, Options};
 use crate::schema::schema;
+use crate::schema::val::Val;
 
 /// A declaration from before the save, and the live thing for each of its records.
 #[derive(Clone, Copy)]
@@ -62,9 +63,10 @@ impl Plan {
             };
             let edits =
                 edits::differences(record.kind, &before.records[old].options, &plan.in_live_ids(&record.options));
-            let holder_is_new = plan.indexes.get(&record.holder).is_some_and(|&holder| plan.recreate[holder]);
+            let is_new = |id| plan.indexes.get(&id).is_some_and(|&other| plan.recreate[other]);
+            let goes_with_new = is_new(record.holder) || subject_of(record).is_some_and(is_new);
             let is_alive = engine.world().alive(before.live[old]);
-            plan.recreate[index] = holder_is_new || needs_creating(&before.records[old], record, &edits, is_alive);
+            plan.recreate[index] = goes_with_new || needs_creating(&before.records[old], record, &edits, is_alive);
             plan.continued[old] = !plan.recreate[index];
             plan.edited.extend((!edits.0.is_empty()).then_some(before.live[old]));
         }
@@ -80,6 +82,12 @@ impl Plan {
     pub fn changes_things(&self) -> bool {
         !self.edited.is_empty() || self.recreate.contains(&true)
     }
+}
+
+/// The thing that a subscription listens to, and so ends with, if that is not its holder.
+fn subject_of(record: &Record) -> Option<Id> {
+    let subject = (record.kind == Kind::Subscription).then(|| record.options.get(record.kind, "subject"))??;
+    if let Val::Thing(id) = *subject { Some(id) } else { None }
 }
 
 /// What play destroyed stays gone unless its declaration changed. What lives is replaced only if it must be.

@@ -2,7 +2,9 @@
 
 mod area;
 mod armor;
+mod effect;
 mod logic;
+mod machine;
 mod object;
 mod orders;
 mod param;
@@ -46,6 +48,15 @@ pub(super) fn schema_of(kind: Kind) -> Schema {
         Kind::Task => time::tasks(),
         Kind::Readout => time::readouts(),
         Kind::Armor => armor::armor(),
+        Kind::Cooldown => time::cooldowns(),
+        Kind::EffectType => effect::effect_types(),
+        Kind::Effect => effect::effects(),
+        Kind::Stat => effect::stats(),
+        Kind::Modifier => effect::modifiers(),
+        Kind::Machine => machine::machines(),
+        Kind::State => machine::states(),
+        Kind::Transition => machine::transitions(),
+        Kind::InState => machine::in_states(),
         other => unreachable!("a {} has no schema", other.name()),
     })
 }

@@ -9,6 +9,30 @@ use crate::schema::val::{Val, record};
 
 type K = Object;
 
+/// The world keeps the label beside the impact, which is plain numbers.
+fn impact() -> Opt<K> {
+    Opt {
+        info: OptionInfo { name: "impact", ..OptionInfo::default() },
+        get: |object| {
+            object.impact.map_or(Val::Nil, |Impact { amount, damage_type, .. }| {
+                record! { "amount": amount, "type": damage_type.to_val(), "label": object.impact_label.clone() }
+            })
+        },
+        set: |object, value| {
+            let fields = Fields::of(value, &["amount", "type", "label"])?;
+            object.impact = match value {
+                Val::Nil => None,
+                _ => Some(Impact::new(fields.need("amount")?, fields.get("type")?.unwrap_or_default())),
+            };
+            fields.get("label").map(|label| object.impact_label = label)
+        },
+        copy: |object, other| {
+            object.impact = other.impact;
+            object.impact_label.clone_from(&other.impact_label);
+        },
+    }
+}
+
 fn options() -> Vec<Opt<K>> {
     let forward = Opt {
         info: OptionInfo { name: "forward", covers: &["yaw", "pitch"], ..OptionInfo::default() },
@@ -48,7 +72,7 @@ fn options() -> Vec<Opt<K>> {
         opt!(description),
         opt!(health),
         opt!(max_health),
-        opt!(impact),
+        impact(),
         opt!(lifetime),
         opt!(drag),
         opt!(speed),
@@ -83,6 +107,7 @@ pub(super) fn objects() -> Schema {
         .field("root", |world, id| world.root(id).into())
         .field("rezzer", |world, id| world.get::<K>(id).and_then(|object| object.rezzer).into())
         .events(&[Spawn, Attach, Detach, Wall, Arrive, Blocked, Collide, Cross, Damage, FinalDamage, Death])
+        .events(&[EventKind::Apply, EventKind::Resist])
 }
 
 impl Convert for Layers {
@@ -103,16 +128,5 @@ impl Convert for Layers {
             (back, front) if back == front => i64::from(back).into(),
             (back, front) => Val::list([back, front].map(i64::from)),
         }
-    }
-}
-
-impl Convert for Impact {
-    fn from_val(value: &Val) -> Result<Self, Fix> {
-        let fields = Fields::of(value, &["amount", "type"])?;
-        Ok(Self::new(fields.need("amount")?, fields.get("type")?.unwrap_or_default()))
-    }
-
-    fn to_val(&self) -> Val {
-        record! { "amount": self.amount, "type": self.damage_type.to_val() }
     }
 }

@@ -1,6 +1,6 @@
-//! Schedules, tasks, keys and readouts.
+//! Schedules, tasks, cooldowns, keys and readouts.
 
-use ruleyard_runtime::{EventKind, Key, Readout, Schedule, Task};
+use ruleyard_runtime::{Cooldown, EventKind, Key, Readout, Schedule, Task};
 
 use crate::schema::options::opt;
 use crate::schema::table::Schema;
@@ -13,6 +13,11 @@ pub(super) fn schedules() -> Schema {
 
 pub(super) fn tasks() -> Schema {
     Schema::new::<Task>(Vec::new())
+}
+
+pub(super) fn cooldowns() -> Schema {
+    type K = Cooldown;
+    Schema::new(vec![opt!(duration).required(), opt!(charges), opt!(ready), opt!(remaining)])
 }
 
 pub(super) fn keys() -> Schema {

@@ -34,7 +34,8 @@ pub(super) fn world() -> Schema {
 
 pub(super) fn subscriptions() -> Schema {
     type K = Subscription;
-    Schema::new(vec![opt!(event).hidden().fixed(), opt!(once).hidden().fixed()]).field("event", |world, id| {
+    let options = vec![opt!(event).hidden().fixed(), opt!(once).hidden().fixed(), opt!(subject).hidden().fixed()];
+    Schema::new(options).field("event", |world, id| {
         world.get::<K>(id).map_or(Val::Nil, |subscription| subscription.event.name().into())
     })
 }

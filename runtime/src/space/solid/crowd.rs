@@ -13,7 +13,7 @@ use smallvec::SmallVec;
 
 use super::push::Round;
 use super::sweep::meet_circle;
-use crate::{Id, Object};
+use crate::Id;
 
 /// Seconds: how far ahead a meeting is swerved round, how soon a gap may be closed, and how fast a swerve is taken up.
 const HORIZON: f64 = 0.8;
@@ -97,12 +97,11 @@ impl Round<'_> {
         self.movers[mover].drive.filter(|drive| drive.routed)?;
         let body = &self.solids.bodies[self.movers[mover].slot as usize];
         let journey = self.world.journey(body.id)?;
-        let object = &self.world.node::<Object>(body.id).settings;
         Some(Walker {
             mover,
             left: journey.left(body.pos.truncate()),
             due_at: journey.due_at,
-            speed: object.speed,
+            speed: self.world.pace(body.id)?,
             stalled: self.world.time() - journey.progressed_at,
             target: journey.target,
             wanted: self.world.vel(body.id)?.truncate(),

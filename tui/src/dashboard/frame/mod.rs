@@ -33,8 +33,10 @@ pub struct Frame {
     pub sensing: Option<Sensing>,
     pub params: Page<ParamRow>,
     pub chart: Option<Chart>,
+    pub breakdown: Option<Breakdown>,
     pub combat: Page<CombatRow>,
     pub totals: Totals,
+    pub recap: Option<Recap>,
     pub events: Page<EventRow>,
     /// The last line that the scenario logged, however many events have come since.
     pub last_log: Option<EventRow>,

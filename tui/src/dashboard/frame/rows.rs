@@ -42,6 +42,7 @@ pub struct ParamRow {
     pub value: f64,
     /// How full the gauge is, from 0 to 1.
     pub fill: f64,
+    /// A param's band, or a machine's state.
     pub band: Option<String>,
     pub state: ParamState,
 }
@@ -59,6 +60,40 @@ pub enum ParamState {
     Held,
     Resting,
     Computed,
+    /// Its value is its stacks.
+    Effect {
+        can_stack: bool,
+        left: Option<f64>,
+    },
+    /// Its value is the charges that are ready.
+    Cooldown {
+        charges: u32,
+        left: f64,
+    },
+    Stat {
+        base: f64,
+    },
+    /// It has been in its state for this many seconds.
+    Machine(f64),
+}
+
+/// What lies behind the stat, the machine or the effect under the cursor.
+#[derive(Clone, Debug, Default)]
+pub struct Breakdown {
+    pub path: String,
+    pub lines: Vec<BreakdownLine>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct BreakdownLine {
+    /// Such as `×0.5`, or a time.
+    pub what: String,
+    /// Where it comes from, or what it is about.
+    pub about: String,
+    /// The path of that, if it is a thing.
+    pub subject: Option<String>,
+    /// Whether it holds now.
+    pub counts: bool,
 }
 
 /// The past of the param under the cursor.
@@ -86,7 +121,40 @@ pub struct CombatRow {
     pub source: Option<String>,
     pub target: String,
     pub what: CombatKind,
+    pub label: Option<String>,
     pub pool: Option<Pool>,
+    /// For a death, the effects that had lately been on its target.
+    pub effects: Vec<PastEffect>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct PastEffect {
+    pub name: String,
+    pub stacks: u32,
+    /// How many seconds before the death it ended, if it did.
+    pub ended: Option<f64>,
+}
+
+/// The last seconds of the death under the cursor.
+#[derive(Clone, Debug, Default)]
+pub struct Recap {
+    pub target: String,
+    pub seconds: f64,
+    pub damage: f64,
+    pub healing: f64,
+    /// By name and source, the most harmful first and healing last.
+    pub hits: Vec<RecapLine>,
+    pub effects: Vec<PastEffect>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct RecapLine {
+    /// Its label, or else its type.
+    pub name: String,
+    pub source: String,
+    pub hits: u64,
+    pub damage: f64,
+    pub killed: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -111,6 +179,10 @@ pub struct Totals {
     pub by_source: Vec<Tally>,
     pub by_target: Vec<Tally>,
     pub by_type: Vec<Tally>,
+    /// Empty unless some hit has a label. One that has none goes by its type.
+    pub by_label: Vec<Tally>,
+    /// The time of the oldest row that is counted, if earlier ones could not be.
+    pub since: Option<f64>,
 }
 
 #[derive(Clone, Debug, Default)]

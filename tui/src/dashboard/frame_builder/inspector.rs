@@ -3,6 +3,7 @@
 use ruleyard_lua::{DataRow, Handler, Host};
 use ruleyard_runtime::{Id, Kind, Portal, World};
 
+use super::effects;
 use super::listing::PageRequest;
 use crate::dashboard::frame::{Anchor, Inspected, InspectorRow, Page, RowKey};
 use crate::dashboard::history::clipped;
@@ -43,8 +44,8 @@ pub fn inspect(host: &Host, path: String, wanted: PageRequest, request: &Request
 
     let world = &*host.world();
     let filter = Filter::new(&wanted.query.filter);
-    let lines = route(world, id)
-        .into_iter()
+    let lines = breakdown(world, id)
+        .chain(route(world, id))
         .chain(data)
         .chain(portals(world, id))
         .chain(fields)
@@ -102,6 +103,31 @@ fn data_line(row: DataRow) -> Line {
     }
 }
 
+/// What lies behind a stat or a machine. For an object, how its effects and their like stand.
+fn breakdown(world: &World, id: Id) -> impl Iterator<Item = Line> {
+    let behind = effects::breakdown(world, id).filter(|_| world.kind(id) != Some(Kind::Effect)).unwrap_or_default();
+    let behind = behind.lines.into_iter().map(move |part| {
+        let is_stat = world.kind(id) == Some(Kind::Stat);
+        let link = match part.subject.and_then(|path| world.find(Id::WORLD, &path)) {
+            Some(subject) => Link::Thing(subject, None),
+            None => Link::Field(if is_stat { "value" } else { "state" }.into()),
+        };
+        let is_off = is_stat && !part.counts;
+        line(part.what, format!("{}{}", part.about, if is_off { " (off)" } else { "" }), link)
+    });
+    let mut held: Vec<_> = world.held(id).take(MAX_LISTED).filter(|&id| has_summary(world, id)).collect();
+    held.extend(world.effects(id).iter().take(MAX_LISTED));
+    held.sort_by_key(|&id| (world.kind(id) != Some(Kind::Effect), world.age(id)));
+    held.dedup();
+    let summary =
+        move |id| Some(line(world.name(id), format!("↳ {}", effects::summary(world, id)?), Link::Thing(id, None)));
+    behind.chain(held.into_iter().filter_map(summary))
+}
+
+fn has_summary(world: &World, id: Id) -> bool {
+    matches!(world.kind(id), Some(Kind::Effect | Kind::Machine | Kind::Cooldown | Kind::Stat))
+}
+
 /// How far an object is from each portal of its room, nearest first.
 fn portals(world: &World, id: Id) -> Vec<Line> {
     let Some((room, pos)) = world.room_of(id).zip(world.pos(id)) else { return Vec::new() };
@@ -117,7 +143,16 @@ fn portals(world: &World, id: Id) -> Vec<Line> {
 fn relations(world: &World, id: Id) -> impl Iterator<Item = Line> {
     let holder = world.holder(id).filter(|holder| *holder != Id::WORLD).map(|holder| ("held by", holder));
     let held = world.held(id).take(MAX_LISTED).filter_map(|id| Some((world.kind(id)?, id)));
-    let held = held.filter(|(kind, _)| !matches!(kind, Kind::Subscription | Kind::Key | Kind::Readout));
+    let held = held.filter(move |&(kind, id)| {
+        !matches!(kind, Kind::Subscription | Kind::Key | Kind::Readout | Kind::EffectType) && !has_summary(world, id)
+    });
     let related = holder.into_iter().chain(held.map(|(kind, id)| (kind.name(), id)));
-    related.map(|(name, id)| line(name, format!("↳ {}", world.path(id)), Link::Thing(id, None)))
+    related.map(|(name, id)| match world.kind(id) {
+        // It has no path of its own.
+        Some(Kind::Modifier) => {
+            let link = Link::Thing(world.modified_stat(id).or(world.holder(id)).unwrap_or(id), None);
+            line(name, format!("↳ {} {}", world.name(id), world.modifier_words(id)), link)
+        }
+        _ => line(name, format!("↳ {}", world.path(id)), Link::Thing(id, None)),
+    })
 }

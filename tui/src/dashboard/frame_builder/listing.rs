@@ -18,6 +18,8 @@ pub struct Subjects {
     pub kinds: &'static [Kind],
     /// Kinds of which only those with a wire into them are listed.
     pub wired_kinds: &'static [Kind],
+    /// Whether each kind's rows stay together, in the order of `kinds`.
+    pub by_kind: bool,
     /// What sorting by value puts first is greatest.
     pub value: fn(&World, Id) -> f64,
     /// What a filter looks through, beside the path and the kind.
@@ -147,6 +149,9 @@ impl Listing {
         );
         self.rows.sort_by_key(|id| world.age(*id));
         match query.sort {
+            Sort::Age if subjects.by_kind => {
+                self.rows.sort_by_key(|id| subjects.kinds.iter().position(|kind| world.kind(*id) == Some(*kind)));
+            }
             Sort::Age => {}
             Sort::Name => self.rows.sort_by_cached_key(|id| natural(&world.path(*id))),
             Sort::Value => {

@@ -1,7 +1,7 @@
 //! The rows of the Logic pane.
 
 use ruleyard_runtime::{Chip, Counter, Delay, Destroyer, Emitter, Gate, Randomizer, Selector, Switch, Timer, Within};
-use ruleyard_runtime::{Id, Kind, Portal, Signal, Wall, Wire, World};
+use ruleyard_runtime::{Id, Kind, Portal, Signal, Transition, Wall, Wire, World};
 
 use super::listing::Subjects;
 use crate::dashboard::frame::{self, GadgetRow};
@@ -26,8 +26,11 @@ pub const SUBJECTS: Subjects = Subjects {
         Kind::Destroyer,
         Kind::Chip,
         Kind::Within,
+        Kind::InState,
+        Kind::Transition,
     ],
     wired_kinds: &[Kind::Wall, Kind::Portal],
+    by_kind: false,
     value: |world, id| output(world, id).value,
     words: |world, id| world.sources(id).map(|source| name_of(world, source, MAX_DEPTH) + " ").collect(),
 };
@@ -123,6 +126,8 @@ fn state_and_inputs(world: &World, id: Id) -> Option<(String, Vec<(String, Wire)
         }
         Kind::Destroyer => (String::new(), named(&[("", world.get::<Destroyer>(id)?.input)])),
         Kind::Chip => (String::new(), named(&[("", world.get::<Chip>(id)?.enable)])),
+        Kind::InState => (format!("in {}", world.state_name(world.holder(id)?)?), Vec::new()),
+        Kind::Transition => (String::new(), named(&[("", world.get::<Transition>(id)?.input)])),
         Kind::Within => {
             let Within { low, high, band, .. } = world.get(id)?;
             let stretch = band.map_or_else(|| format!("{}…{}", number(low), number(high)), |band| format!("in {band}"));

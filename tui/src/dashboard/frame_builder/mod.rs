@@ -1,5 +1,6 @@
 //! Fills a frame from the world, with only what the request has on screen. It only reads.
 
+mod effects;
 mod inspector;
 mod listing;
 mod logic;
@@ -17,7 +18,7 @@ use ruleyard_runtime::{Id, Kind, Readout, World};
 use super::frame::{BoundKey, Frame};
 use super::history::{History, clipped};
 use super::pane::{Pane, PerPane};
-use super::request::{Request, SLASH_COMMANDS};
+use super::request::{Query, Request, SLASH_COMMANDS};
 use listing::{Listing, PageRequest};
 use map::MapBuilder;
 pub use profile::add_profile;
@@ -60,6 +61,7 @@ impl FrameBuilder {
             let row = |id, path| params::row(world, id, path, history);
             let (page, cursor) = self.listings[Pane::Params].page(world, &params::SUBJECTS, wanted, row);
             frame.params = page;
+            frame.breakdown = cursor.and_then(|id| effects::breakdown(world, id));
             frame.chart = cursor.and_then(|id| params::chart(world, id, history, request));
         }
         if let Some(wanted) = wanted(Pane::Logic) {
@@ -80,7 +82,13 @@ impl FrameBuilder {
         }
         if let Some(wanted) = wanted(Pane::Combat) {
             frame.combat = history.combat.page(wanted.query, selected, wanted.height);
-            frame.totals = history.combat_totals.totals(wanted.height.into());
+            frame.totals = history.totals(wanted.query, selected, wanted.height.into());
+            // A log that follows its end passes each death too soon for its recap to be read.
+            let Query { anchor, position, filter, .. } = wanted.query;
+            if anchor.is_some() || position.is_some() || !filter.is_empty() || !running {
+                let chosen = frame.combat.window.key(frame.combat.window.cursor);
+                frame.recap = chosen.and_then(|row| history.recap(&row.anchor));
+            }
             for target in &mut frame.totals.by_target {
                 target.pool = world.find(Id::WORLD, &target.name).and_then(|id| objects::pool(world, id));
             }

@@ -9,6 +9,7 @@ use crate::dashboard::frame::{ObjectRow, Pool};
 pub const SUBJECTS: Subjects = Subjects {
     kinds: &[Kind::Object],
     wired_kinds: &[],
+    by_kind: false,
     value: |world, id| pool(world, id).map_or(-1.0, |pool| 1.0 - pool.health / pool.max),
     words: |world, id| world.room_of(id).map(|room| world.path(room)).unwrap_or_default(),
 };

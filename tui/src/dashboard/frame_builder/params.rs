@@ -2,6 +2,7 @@
 
 use ruleyard_runtime::{self as runtime, Id, Kind, Param, World};
 
+use super::effects;
 use super::listing::Subjects;
 use crate::dashboard::frame::{Chart, ParamRow, ParamState};
 use crate::dashboard::history::History;
@@ -13,17 +14,19 @@ use crate::dashboard::words::round_up;
 const GAUGE_SECONDS: f64 = 110.0;
 
 pub const SUBJECTS: Subjects = Subjects {
-    kinds: &[Kind::Param],
+    kinds: &[Kind::Param, Kind::Effect, Kind::Machine, Kind::Cooldown, Kind::Stat],
     wired_kinds: &[],
-    value: |world, id| world.signal(id).value,
+    by_kind: true,
+    value: |world, id| effects::row(world, id, String::new()).map_or(world.signal(id).value, |row| row.value),
     words: |world, id| {
         let state = world.param_state(id).map_or("", runtime::ParamState::name);
-        format!("{} {state}", world.band(id).unwrap_or_default())
+        let group = world.effect_rules(id).and_then(|rules| rules.group.as_deref());
+        format!("{} {state}", world.band(id).or(world.state_name(id)).or(group).unwrap_or_default())
     },
 };
 
 pub fn row(world: &World, id: Id, path: String, history: &mut History) -> ParamRow {
-    let Some(param) = world.get::<Param>(id) else { return ParamRow::default() };
+    let Some(param) = world.get::<Param>(id) else { return effects::row(world, id, path).unwrap_or_default() };
     let value = world.signal(id).value;
     let goal = param.decay.and_then(|decay| decay.toward).unwrap_or(param.min);
     let delay = world.decays_in(id).unwrap_or_default();

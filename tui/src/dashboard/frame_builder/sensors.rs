@@ -16,6 +16,7 @@ const MAX_HISTORY: usize = 240;
 pub const SUBJECTS: Subjects = Subjects {
     kinds: &[Kind::Sensor, Kind::Scanner, Kind::Area],
     wired_kinds: &[],
+    by_kind: false,
     value: |world, id| world.count(id).into(),
     words: |world, id| {
         let SensorRow { color, seeks, .. } = search_target(world, id);

@@ -9,6 +9,7 @@ use crate::dashboard::words::number;
 pub const SUBJECTS: Subjects = Subjects {
     kinds: &[Kind::Schedule, Kind::Task],
     wired_kinds: &[],
+    by_kind: false,
     value: |world, id| -world.remaining(id).unwrap_or(f64::INFINITY),
     words: |world, id| row(world, id, String::new()).plan,
 };

@@ -76,11 +76,26 @@ impl<T: Logged> Log<T> {
         Some((row, later.map(Logged::count).sum()))
     }
 
-    pub fn page(&self, query: &Query, selected: Option<&str>, height: u16) -> Page<T> {
-        let concerns = |row: &T| selected.is_some_and(|selected| row.paths().any(|path| related(path, selected)));
+    /// The oldest row, if it has had older ones.
+    pub fn first_kept(&self) -> Option<&T> {
+        (self.rows.dropped() > 0).then(|| self.rows.get(0))
+    }
+
+    /// The row with this number and those before it, newest first.
+    pub fn back_from(&self, number: u64) -> impl Iterator<Item = &T> {
+        let count = (number + 1).saturating_sub(self.rows.dropped()) as usize;
+        (0..count.min(self.rows.len())).rev().map(|at| self.rows.get(at))
+    }
+
+    /// The rows that a query lets through, each with its index.
+    pub fn matching(&self, query: &Query, selected: Option<&str>) -> impl Iterator<Item = (usize, &T)> {
         let filter = Filter::new(&query.filter);
-        let wanted = |row: &T| (!query.only_selected || concerns(row)) && filter.admits(|| row.words());
-        let listed: Vec<usize> = (0..self.rows.len()).filter(|at| wanted(self.rows.get(*at))).collect();
+        let wanted = move |row: &T| (!query.only_selected || concerns(row, selected)) && filter.admits(|| row.words());
+        self.rows.iter().enumerate().filter(move |(_, row)| wanted(row))
+    }
+
+    pub fn page(&self, query: &Query, selected: Option<&str>, height: u16) -> Page<T> {
+        let listed: Vec<usize> = self.matching(query, selected).map(|(at, _)| at).collect();
         let cursor = match query.anchor {
             Some(Anchor::Entry(number)) => listed.partition_point(|at| self.rows.dropped() + (*at as u64) < number),
             _ => query.position.unwrap_or(listed.len()),
@@ -89,10 +104,14 @@ impl<T: Logged> Log<T> {
             let row = self.rows.get(listed[position]);
             let anchor = Anchor::Entry(self.rows.dropped() + listed[position] as u64);
             let subject = row.paths().next().map(str::to_owned);
-            let tick = Some(row.tick());
-            (RowKey { subject, related: concerns(row), tick, line: row.line(), ..RowKey::new(anchor) }, row.clone())
+            let (tick, related) = (Some(row.tick()), concerns(row, selected));
+            (RowKey { subject, related, tick, line: row.line(), ..RowKey::new(anchor) }, row.clone())
         })
     }
+}
+
+fn concerns(row: &impl Logged, selected: Option<&str>) -> bool {
+    selected.is_some_and(|selected| row.paths().any(|path| related(path, selected)))
 }
 
 impl Logged for EventRow {
@@ -141,7 +160,8 @@ impl Logged for CombatRow {
     }
 
     fn bytes(&self) -> usize {
-        ALLOCATIONS + self.paths().map(str::len).sum::<usize>()
+        let texts = self.paths().chain(self.label.as_deref()).map(str::len).sum::<usize>();
+        ALLOCATIONS + texts + self.effects.iter().map(|effect| size_of_val(effect) + effect.name.len()).sum::<usize>()
     }
 
     fn paths(&self) -> impl Iterator<Item = &str> {
@@ -154,7 +174,8 @@ impl Logged for CombatRow {
             CombatKind::Death => "dies death".to_owned(),
             CombatKind::Flag { .. } => "flagged".to_owned(),
         };
-        format!("{} {} {what}", self.source.as_deref().unwrap_or_default(), self.target)
+        let [source, label] = [&self.source, &self.label].map(|text| text.as_deref().unwrap_or_default());
+        format!("{source} {} {label} {what}", self.target)
     }
 
     fn time(&self) -> f64 {

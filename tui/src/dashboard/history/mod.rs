@@ -5,6 +5,7 @@
 mod combat_totals;
 mod curve;
 mod log;
+mod recap;
 mod rows;
 mod shared_deque;
 mod trace;
@@ -15,12 +16,15 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use ruleyard_lua::{Diagnostic, Follower, Host, Report, What};
+use ruleyard_runtime::Kind;
 
-use super::frame::{CombatRow, EventRow, Save, Tone};
+use super::frame::{CombatKind, CombatRow, EventRow, Save, Tone, Totals};
+use super::request::Query;
 use crate::events::details;
 use combat_totals::CombatTotals;
 pub use log::{Log, Logged};
-use rows::{brief, combat_row, field_summary, flag_row, is_agent, is_key, without_shots};
+use recap::EndedEffects;
+use rows::{application, brief, combat_row, field_summary, flag_row, is_a, is_agent, state_change, without_shots};
 use traces::Traces;
 
 const MAX_RELOADS: usize = 256;
@@ -31,7 +35,8 @@ const MAX_TEXT_CHARS: usize = 2000;
 pub struct History {
     pub events: Log<EventRow>,
     pub combat: Log<CombatRow>,
-    pub combat_totals: CombatTotals,
+    combat_totals: CombatTotals,
+    ended_effects: EndedEffects,
     pub traces: Traces,
     /// The times of the last good reloads.
     pub reloads: VecDeque<f64>,
@@ -53,6 +58,8 @@ impl Follower for History {
             return;
         }
         let tick = host.tick() + u64::from(is_between_ticks);
+        // Those that end with an object are reported after its death.
+        self.ended_effects.follow(&host.world(), reports);
         for report in without_shots(reports, host) {
             self.add_rows(tick, report, host);
             self.remember(tick, report);
@@ -69,7 +76,11 @@ impl Follower for History {
     }
 
     fn bytes(&self) -> usize {
-        self.events.bytes() + self.combat.bytes() + self.combat_totals.bytes() + self.traces.bytes()
+        self.events.bytes()
+            + self.combat.bytes()
+            + self.combat_totals.bytes()
+            + self.ended_effects.bytes()
+            + self.traces.bytes()
     }
 }
 
@@ -77,12 +88,22 @@ impl History {
     fn add_rows(&mut self, tick: u64, report: &Report, host: &Host) {
         let time = report.time;
         let (tone, text) = match &report.what {
-            What::Combat(combat) => return self.add_combat_row(combat_row(tick, time, combat)),
+            What::Combat(combat) => {
+                let mut row = combat_row(tick, time, combat);
+                if matches!(row.what, CombatKind::Death) {
+                    row.effects = self.ended_effects.lately_on(&host.world(), combat.entry.hit.target, time);
+                }
+                return self.add_combat_row(row);
+            }
             // What was emitted has its own `spawn`.
             What::World { event: "emit", .. } => return,
             What::World { event: "wall", .. } if !is_agent(host, report) => return,
             // Its `press` has said it.
-            What::World { event: "rise" | "fall", .. } if is_key(host, report) => return,
+            What::World { event: "rise" | "fall", .. } if is_a(Kind::Key, host, report) => return,
+            // They come with every blow, and Params shows them.
+            What::World { event: "rise" | "fall", .. } if is_a(Kind::Cooldown, host, report) => return,
+            What::World { event: "apply", fields, .. } => (Tone::Quiet, application(fields)),
+            What::World { event: "state", fields, .. } => (Tone::Quiet, state_change(fields)),
             What::World { event: "flag" | "death", fields, .. } => (Tone::Warning, field_summary(fields)),
             What::World { fields, .. } => (Tone::Quiet, field_summary(fields)),
             What::Warn(_) => (Tone::Warning, details(report)),
@@ -150,6 +171,16 @@ impl History {
     pub fn remark(&mut self, host: &Host, name: &str, text: String, tone: Tone) {
         let (tick, time) = (host.tick(), host.time());
         self.log(EventRow { tick, time, name: name.to_owned(), path: None, text, line: None, tone, repeats: 1 });
+    }
+
+    /// The totals of the whole run, or of the rows that a query narrows the combat log to.
+    pub fn totals(&self, query: &Query, selected: Option<&str>, limit: usize) -> Totals {
+        if query.filter.is_empty() && !query.only_selected {
+            return self.combat_totals.totals(limit);
+        }
+        let mut narrowed = CombatTotals::default();
+        self.combat.matching(query, selected).for_each(|(_, row)| narrowed.add(row));
+        Totals { since: self.combat.first_kept().map(|row| row.time), ..narrowed.totals(limit) }
     }
 
     fn add_combat_row(&mut self, row: CombatRow) {

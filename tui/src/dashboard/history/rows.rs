@@ -20,7 +20,9 @@ pub fn combat_row(tick: u64, time: f64, combat: &CombatReport) -> CombatRow {
         CombatKind::Death
     };
     let pool = combat.pool.map(|(health, max)| Pool { health, max });
-    CombatRow { tick, time, source: combat.source.clone(), target: combat.target.clone(), what, pool }
+    let CombatReport { source, target, label, .. } = combat;
+    let (source, target, label) = (source.clone(), target.clone(), label.clone());
+    CombatRow { tick, time, source, target, what, label, pool, effects: Vec::new() }
 }
 
 pub fn flag_row(tick: u64, time: f64, fields: &[(&str, Data)]) -> CombatRow {
@@ -28,7 +30,8 @@ pub fn flag_row(tick: u64, time: f64, fields: &[(&str, Data)]) -> CombatRow {
     let text =
         |name: &str| field(name).and_then(|data| if let Data::Text(text) = data { Some(text.clone()) } else { None });
     let what = CombatKind::Flag { damage: field("damage").and_then(Data::number).unwrap_or_default() };
-    CombatRow { tick, time, source: text("owner"), target: text("target").unwrap_or_default(), what, pool: None }
+    let target = text("target").unwrap_or_default();
+    CombatRow { tick, time, source: text("owner"), target, what, label: None, pool: None, effects: Vec::new() }
 }
 
 /// Leaves out the `spawn`, `collide` and `destroy` of projectiles. Each shot has several, and Combat tells what came of
@@ -57,8 +60,24 @@ fn object_of(host: &Host, report: &Report) -> Option<Object> {
     host.world().get(report.subject?)
 }
 
-pub fn is_key(host: &Host, report: &Report) -> bool {
-    report.subject.is_some_and(|id| host.world().kind(id) == Some(Kind::Key))
+pub fn is_a(kind: Kind, host: &Host, report: &Report) -> bool {
+    report.subject.is_some_and(|id| host.world().kind(id) == Some(kind))
+}
+
+/// `poison ×2 from spider`.
+pub fn application(fields: &[(&str, Data)]) -> String {
+    let part = |(name, value): &(&str, Data)| match *name {
+        "effect" => value.to_string().rsplit('/').next().map(str::to_owned),
+        "stacks" if value.number() > Some(1.0) => Some(format!("×{value}")),
+        "source" => Some(format!("from {value}")),
+        _ => None,
+    };
+    fields.iter().filter_map(part).collect::<Vec<_>>().join(" ")
+}
+
+/// `patrol → chase`.
+pub fn state_change(fields: &[(&str, Data)]) -> String {
+    fields.iter().rev().map(|(_, state)| state.to_string()).collect::<Vec<_>>().join(" → ")
 }
 
 /// An event's fields, with few digits. A lone one needs no name.

@@ -1,6 +1,7 @@
 mod bundled;
 mod debugging;
 mod drawing;
+mod effects;
 mod map;
 mod panes;
 #[cfg(unix)]

@@ -115,7 +115,9 @@ fn logs(frame: &mut Frame, name: &str) {
         source: Some(name.into()),
         target: "tank".into(),
         what,
+        label: None,
         pool: pool(health),
+        effects: Vec::new(),
     };
     let hit = |kind: &str, raw, dealt, rules: &[&str]| CombatKind::Hit {
         kind: kind.into(),
@@ -137,6 +139,7 @@ fn logs(frame: &mut Frame, name: &str) {
         by_source: tally(name, 500.0, None),
         by_target: tally("tank", 500.0, pool(0.0)),
         by_type: tally("acid", 500.0, None),
+        ..Totals::default()
     };
     let event = |kind: &str, path: Option<&str>, text: &str, tone, repeats| EventRow {
         tick: 1245,

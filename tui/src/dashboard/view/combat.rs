@@ -1,11 +1,11 @@
-//! The combat log: each hit from raw to final, and totals by source, target and type.
+//! The combat log: each hit from raw to final, over totals or the recap of a death.
 
 use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::Line;
 
 use super::table::{self, Column};
-use super::{Screen, list, text};
+use super::{Screen, list, recap, text};
 use crate::dashboard::frame::{CombatKind, CombatRow, Tally, Tone};
 use crate::dashboard::layout::{take_bottom, take_right, take_top};
 use crate::dashboard::pane::Pane;
@@ -17,12 +17,22 @@ use crate::words::counted;
 pub fn draw(screen: &mut Screen, mut area: Rect) -> String {
     let totals = &screen.frame.totals;
     let theme = screen.theme;
-    let longest = totals.by_source.len().max(totals.by_target.len()).max(totals.by_type.len()) as u16;
-    if longest > 0 && area.height >= 9 {
+    let tables = [&totals.by_source, &totals.by_target, &totals.by_type, &totals.by_label];
+    let longest = tables.iter().map(|table| table.len()).max().unwrap_or(0) as u16;
+    if let Some(recap) = screen.frame.recap.as_ref().filter(|_| area.height >= recap::MIN_PANE_HEIGHT) {
+        recap::draw(screen, &mut area, recap);
+    } else if longest > 0 && area.height >= 9 {
         let height = (longest + 1).min(area.height * 2 / 5);
         let mut rest = take_bottom(&mut area, height);
-        let narrow = rest.width * 27 / 100;
-        tallies(screen, take_right(&mut rest, narrow), "by type", &totals.by_type);
+        let has_labels = !totals.by_label.is_empty();
+        let has_both = has_labels && rest.width >= 110;
+        let narrow = rest.width * if has_both { 21 } else { 27 } / 100;
+        if has_both || !has_labels {
+            tallies(screen, take_right(&mut rest, narrow), "by type", &totals.by_type);
+        }
+        if has_labels {
+            tallies(screen, take_right(&mut rest, narrow), "by label", &totals.by_label);
+        }
         tallies(screen, take_right(&mut rest, narrow), "by source", &totals.by_source);
         tallies(screen, rest, "by target", &totals.by_target);
     } else if longest > 0 && area.width >= 120 {
@@ -43,11 +53,12 @@ pub fn draw(screen: &mut Screen, mut area: Rect) -> String {
     ];
     let cells = screen.frame.combat.rows.iter().map(|row| cells(row, bar, theme)).collect();
     list::draw(screen, Pane::Combat, area, table::lay(cells, columns, list::width(area)), "No hits yet.");
-    if totals.hits == 0 {
+    if totals.hits + totals.deaths == 0 {
         return String::new();
     }
     format!(
-        "{} · {} damage · {}",
+        "{}{} · {} damage · {}",
+        totals.since.map(|time| format!("since {}: ", clock(time))).unwrap_or_default(),
         counted(totals.hits as usize, "hit"),
         number(totals.damage),
         counted(totals.deaths as usize, "death")
@@ -58,6 +69,7 @@ fn cells(row: &CombatRow, bar: usize, theme: Theme) -> [Line<'static>; 9] {
     let none = Line::default;
     let (what, raw, dealt, rules) = match &row.what {
         CombatKind::Hit { kind, raw, dealt, rules } => {
+            let kind = row.label.as_ref().unwrap_or(kind);
             let tone = match dealt {
                 ..0.0 => Tone::Good,
                 0.0 => Tone::Quiet,

@@ -16,6 +16,7 @@ mod objects;
 mod params;
 mod problem;
 mod profile;
+mod recap;
 mod save_report;
 mod sensors;
 mod table;

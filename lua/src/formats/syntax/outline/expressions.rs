@@ -139,14 +139,16 @@ impl Parser<'_> {
     }
 
     fn method_call(&mut self) -> Option<Expression> {
-        let name = self.name()?;
-        let options = match &mut self.arguments()?[..] {
+        let method = self.name()?;
+        let mut arguments = self.arguments()?;
+        let options = match &mut arguments[..] {
             [] | [Expression::Text(_)] => Some(Fields::new()),
             [Expression::Table(fields)] | [_, Expression::Table(fields)] => Some(std::mem::take(fields)),
             _ => None,
         };
         if self.in_function {
-            self.outline.method_calls.push(MethodCall { method: name.text, line: name.line, options });
+            let name = arguments.into_iter().next().and_then(Expression::into_text);
+            self.outline.method_calls.push(MethodCall { method: method.text, line: method.line, name, options });
         }
         Some(Expression::Call)
     }

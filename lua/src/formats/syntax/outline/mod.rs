@@ -35,6 +35,8 @@ pub(crate) struct MethodCall<'a> {
     pub method: &'a str,
     /// The line of the method's name.
     pub line: u32,
+    /// The first argument, if it is a plain string.
+    pub name: Option<Rc<str>>,
     /// For the arguments `()`, `("name")`, `({ … })` and `(name, { … })`. `None` for any others, and for a table with
     /// a key that only a run could tell.
     pub options: Option<Fields>,

@@ -1,5 +1,7 @@
 //! Values and their places in words. No script runs to make them.
 
+use ruleyard_runtime::Kind;
+
 use super::Heap;
 use crate::engine::Root;
 use crate::vm::pool::{Item, Type};
@@ -67,6 +69,10 @@ impl Heap<'_> {
         self.pool.value(handle).id().map(|id| self.engine.world().path(id)).unwrap_or_default()
     }
 
+    fn is_machine(&self, handle: Item) -> bool {
+        self.pool.value(handle).id().is_some_and(|id| self.engine.world().kind(id) == Some(Kind::Machine))
+    }
+
     /// A key that could follow a dot.
     fn identifier(&self, key: Item) -> Option<String> {
         let text = Some(key).filter(|&key| self.pool.type_of(key) == Type::String).map(|key| self.text(key))?;
@@ -105,6 +111,9 @@ impl Heap<'_> {
                 (_, AccessPath::Prefabs) => "the prefabs".to_owned(),
                 (_, AccessPath::Waiting) => "a waiting handler".to_owned(),
                 (_, AccessPath::Data(handle)) => format!("{}.data", self.thing_path(handle)),
+                (_, AccessPath::Code(handle)) if self.is_machine(handle) => {
+                    format!("{}.states", self.thing_path(handle))
+                }
                 (_, AccessPath::Code(handle)) => format!("the function of {}", self.thing_path(handle)),
                 (_, AccessPath::Variable(_, variable)) => self.text(variable),
                 (AccessPath::Prefabs, AccessPath::Field(_, key)) => format!("the prefab {}", self.text(key)),

@@ -1,5 +1,6 @@
 //! Asking why. A chain is written as its links, each with its tick, its event, and its line or else its path.
 
+mod effects;
 mod faithful;
 mod scripts;
 mod space;
