@@ -98,6 +98,18 @@ test("a wrong shape is refused, with a fix", function()
   refuses({ circle = { 0, 0, -1 } }, "`radius` cannot be -1")
 end)
 
+test("a polygon may touch itself at a corner, but not cross itself there", function()
+  for _, polygon in ipairs {
+    { { 0, 0 }, { 1, 1 }, { 2, 2 }, { 2, 0 }, { 1, 1 }, { 0, 2 } },
+    { { 0, 0 }, { 1, 1 }, { 1, 1 }, { 2, 2 }, { 2, 0 }, { 0, 2 } },
+  } do
+    local _, problem = pcall(world.area, world, { polygon = polygon })
+    assert.is_true(tostring(problem):find("crosses itself") ~= nil)
+  end
+  local bow = world:area { polygon = { { 0, 0 }, { 1, 1 }, { 2, 0 }, { 2, 2 }, { 1, 1 }, { 0, 2 }, { 0, 0 } } }
+  assert.same({ true, false }, { bow:contains { 1.8, 1 }, bow:contains { 1, 1.8 } })
+end)
+
 test("writing another shape replaces the old one, and it counts again", function()
   local area = world:area { rect = { 2, 2, 1, 1 } }
   local events = heard(area)

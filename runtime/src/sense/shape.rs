@@ -1,5 +1,7 @@
 //! The shapes of areas.
 
+use std::f64::consts::TAU;
+
 use glam::DVec2;
 
 use crate::EPSILON;
@@ -40,18 +42,42 @@ fn cross((a, b): (DVec2, DVec2), (c, d): (DVec2, DVec2)) -> bool {
     splits(a, b, c, d) && splits(c, d, a, b)
 }
 
+/// Whether the edge goes through its side `other` just where its side `side` starts.
+fn crosses_at_corner(corners: &[DVec2], side: usize, other: usize) -> bool {
+    let before = |index: usize| corners[(index + corners.len() - 1) % corners.len()];
+    let after = |index: usize| corners[(index + 1) % corners.len()];
+    let at = corners[side];
+    if distance_to(at, (corners[other], after(other))) > EPSILON || at.distance(after(other)) <= EPSILON {
+        return false;
+    }
+    let from = if at.distance(corners[other]) <= EPSILON { before(other) } else { corners[other] };
+    let turn = |to: DVec2| libm::atan2((from - at).perp_dot(to - at), (from - at).dot(to - at)).rem_euclid(TAU);
+    let (onward, own) = (turn(after(other)), [before(side), after(side)].map(turn));
+    let (low, high) = (own[0].min(own[1]), own[0].max(own[1]));
+    EPSILON < low && low < onward - EPSILON && onward + EPSILON < high && high < TAU - EPSILON
+}
+
 fn check_polygon(corners: &[DVec2]) -> Result<()> {
     if !(3..=MAX_CORNERS).contains(&corners.len()) {
         return invalid(format!("`polygon` has {} points", corners.len()), format!("give it from 3 to {MAX_CORNERS}"));
     }
     corners.iter().try_for_each(|corner| vector("polygon", corner.extend(0.0)))?;
-    let mut sorted: Vec<_> = (1_usize..).zip(edges(corners)).collect();
+    let (numbers, distinct): (Vec<usize>, Vec<DVec2>) =
+        (1..).zip(edges(corners)).filter(|(_, (a, b))| a != b).map(|(number, (a, _))| (number, a)).unzip();
+    let mut sorted: Vec<_> = edges(&distinct).enumerate().collect();
     let west = |(a, b): (DVec2, DVec2)| a.x.min(b.x);
     sorted.sort_by(|a, b| west(a.1).total_cmp(&west(b.1)));
-    for (index, &(number, edge)) in sorted.iter().enumerate() {
+    for (index, &(side, edge)) in sorted.iter().enumerate() {
         let mut beside = sorted[index + 1..].iter().take_while(|other| west(other.1) <= edge.0.x.max(edge.1.x));
-        if let Some(&(other, _)) = beside.find(|other| cross(edge, other.1)) {
-            let (first, second) = (number.min(other), number.max(other));
+        let crosses = |&&(other, (c, d)): &&(usize, (DVec2, DVec2))| {
+            let is_level = c.y.min(d.y) <= edge.0.y.max(edge.1.y) && edge.0.y.min(edge.1.y) <= c.y.max(d.y);
+            is_level
+                && (cross(edge, (c, d))
+                    || crosses_at_corner(&distinct, side, other)
+                    || crosses_at_corner(&distinct, other, side))
+        };
+        if let Some(&(other, _)) = beside.find(crosses) {
+            let (first, second) = (numbers[side.min(other)], numbers[side.max(other)]);
             return invalid(
                 format!("`polygon` crosses itself, between its sides from point {first} and from point {second}"),
                 "list the points in order round its edge, or make two areas",
