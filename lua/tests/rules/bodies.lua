@@ -100,6 +100,23 @@ test("two crowds change sides through one door", function()
   for _, walker in ipairs(crowd) do assert.near(20 - walker.data.home, walker.x, 1) end
 end)
 
+test("those who go to one point gather round it, and come to rest", function()
+  local room, crowd, arrived = yard(), {}, 0
+  for i = 0, 19 do
+    local walker = solid(room, 1 + i % 5, 1 + i // 5, { radius = 0.4 })
+    walker:go_to({ 15, 5 }, { speed = 3 })
+    walker:on("arrive", function() arrived = arrived + 1 end)
+    crowd[#crowd + 1] = walker
+  end
+  assert.is_true((wait_until(function() return arrived == #crowd end, 12)))
+  -- Packed tight, twenty reach 2 m from the middle.
+  for _, walker in ipairs(crowd) do assert.is_true(walker.pos:distance(vec(15, 5)) < 4) end
+  step(3)
+  local pos = crowd[1].pos
+  wait(1)
+  assert.near(pos, crowd[1].pos, 0.01)
+end)
+
 test("a solid fits a corridor of just its own width, and turns its corner", function()
   local cell = world:room("cell", { map = "####\n#.##\n#.##\n#..#\n####" })
   local walker = solid(cell, 1.5, 3.5)

@@ -46,6 +46,8 @@ pub(super) struct Journey {
     lost: bool,
     /// Whether this tick's course is the last.
     arrives: bool,
+    /// Whether it ends where it is, among others who have come to the same point.
+    pub gathers: bool,
     pub course: Course,
     /// The object that it goes to.
     pub target: Option<Id>,
@@ -82,10 +84,7 @@ impl Journey {
     /// can get to, or else goes back to one.
     fn rejoin(&mut self, is_clear: impl Fn(DVec2) -> bool) {
         const MAX_SKIPPED: usize = 8;
-        let is_open = |index: usize| {
-            let point = &self.way[index];
-            is_clear(point.at.pos + point.portal.map_or(DVec2::ZERO, |passage| passage.entry.normal * ON_COURSE))
-        };
+        let is_open = |index: usize| is_clear(self.way[index].just_before());
         let in_room = |before: usize| self.way[before].portal.is_none();
         let ahead =
             (self.next + 1..self.way.len()).take(MAX_SKIPPED).take_while(|&index| in_room(index - 1) && is_open(index));
@@ -120,6 +119,23 @@ impl Journey {
         }
         self.expected = (at, next.min(self.way.len() - 1));
     }
+}
+
+/// What is to become of a plan.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Review {
+    Keep,
+    /// The way holds, but the walker has been pushed out of sight of it.
+    Detour,
+    Replace,
+}
+
+fn rest_of(way: &[Waypoint]) -> Vec<f64> {
+    let mut rest = vec![0.0; way.len()];
+    for index in (1..way.len()).rev() {
+        rest[index - 1] = rest[index] + length(way[index - 1].onward().pos, &way[index..=index]);
+    }
+    rest
 }
 
 /// A size that many walkers share, so that their rooms need few graphs.
@@ -179,8 +195,10 @@ impl World {
         for (id, (target, goal)) in bound {
             let Some((at, goal)) = self.place_of(id).zip(goal) else { continue };
             let has_turn = (self.clock.tick + self.age(id)).is_multiple_of(delay);
-            if !self.keeps_journey(id, at, goal, target, has_turn) {
-                plans.push((id, self.plan(id, at, goal, target)));
+            let review = self.review_journey(id, at, goal, target, has_turn);
+            if review != Review::Keep {
+                let detour = (review == Review::Detour).then(|| self.detour(id, at)).flatten();
+                plans.push((id, detour.unwrap_or_else(|| self.plan(id, at, goal, target))));
             }
         }
         match self.interrupt.finish() {
@@ -200,16 +218,12 @@ impl World {
             finding = self.find_way([at, goal], radius, f64::INFINITY);
         }
         let way = finding.way.unwrap_or_default();
-        let mut rest = vec![0.0; way.len()];
-        for index in (1..way.len()).rev() {
-            rest[index - 1] = rest[index] + length(way[index - 1].onward().pos, &way[index..=index]);
-        }
         let due_at = self.time() + length(at.pos, &way) / self.pace(id).unwrap_or_default().max(EPSILON);
         let under_way = self.journey(id).filter(|old| !old.way.is_empty());
         Journey {
             due_at: under_way.map_or(due_at, |old| old.due_at.min(due_at)),
             goal,
-            rest,
+            rest: rest_of(&way),
             next: 0,
             rooms: finding.rooms,
             changes: self.motion.routes.changes,
@@ -219,6 +233,7 @@ impl World {
             expected: (at, 0),
             lost: false,
             arrives: false,
+            gathers: false,
             course: Course::new(),
             target: if let Target::Thing(thing) = target { Some(thing) } else { None },
             progressed_at: self.journey(id).filter(|old| old.lost).map_or(self.time(), |old| old.progressed_at),
@@ -227,34 +242,56 @@ impl World {
         }
     }
 
-    /// Whether an object's plan still serves.
-    fn keeps_journey(&mut self, id: Id, at: Place, goal: Place, target: Target, has_turn: bool) -> bool {
+    /// The same journey, with a short way round to its next point. That costs less than a search of every room.
+    fn detour(&self, id: Id, at: Place) -> Option<Journey> {
+        let mut journey = self.journey(id)?.clone();
+        let (next, radius) = (journey.way[journey.next], journey.radius.1);
+        let end = Place { pos: next.just_before(), ..next.at };
+        let mut round = self.find_way([at, end], radius, at.pos.distance(end.pos) + 8.0 * radius).way?;
+        round.pop();
+        if round.is_empty() || round.iter().any(|point| point.portal.is_some()) {
+            return None;
+        }
+        journey.way.splice(journey.next..journey.next, round);
+        journey.rest = rest_of(&journey.way);
+        journey.planned_at = self.time();
+        journey.expected = (at, journey.next);
+        journey.lost = false;
+        Some(journey)
+    }
+
+    fn review_journey(&mut self, id: Id, at: Place, goal: Place, target: Target, has_turn: bool) -> Review {
         let Some(journey) = self.journey(id).filter(|journey| journey.radius.0 == self.clearance(id)) else {
-            return false;
+            return Review::Replace;
         };
         let routes = &self.motion.routes;
         let changed = |&room: &Id| !self.alive(room) || self.node::<Room>(room).state.changed_at > journey.changes;
         let out_of_date =
             journey.changes != routes.changes && (journey.links != routes.links || journey.rooms.iter().any(changed));
         if out_of_date && (has_turn || changed(&at.room)) {
-            return false;
+            return Review::Replace;
         }
         let is_patient = !reached(self.time(), journey.planned_at + PATIENCE);
         let radius = journey.radius;
         let left = journey.left(at.pos);
         let drift = if goal.room == journey.goal.room { goal.pos.distance(journey.goal.pos) } else { f64::INFINITY };
         let stride = self.pace(id).unwrap_or_default() * self.clock.dt();
-        let keeps = if journey.way.is_empty() {
-            is_patient || !has_turn || (drift == 0.0 && journey.is_on_course(at))
+        let keep_if = |holds: bool| if holds { Review::Keep } else { Review::Replace };
+        let review = if journey.way.is_empty() {
+            keep_if(is_patient || !has_turn || (drift == 0.0 && journey.is_on_course(at)))
         } else if drift > 0.1 * (left - self.reach_of(id, target) - 2.0 * stride).max(0.0) {
-            false
+            Review::Replace
         } else if journey.is_on_course(at) {
-            !journey.lost
-        } else {
+            keep_if(!journey.lost)
+        } else if radius.0 == 0.0 || journey.way[journey.next].at.room != at.room {
             // Only pushing takes a solid object a little way off.
-            radius.0 > 0.0 && journey.way[journey.next].at.room == at.room && (is_patient || !journey.lost)
+            Review::Replace
+        } else if is_patient || !journey.lost {
+            Review::Keep
+        } else {
+            Review::Detour
         };
-        let is_off_course = keeps && !journey.way.is_empty() && !journey.is_on_course(at);
+        let is_off_course = review == Review::Keep && !journey.way.is_empty() && !journey.is_on_course(at);
         let latest = routes.changes;
         if let Some(journey) = self.journey_mut(id).filter(|_| !out_of_date) {
             journey.changes = latest;
@@ -263,7 +300,7 @@ impl World {
             self.with_clear_test(at.room, radius.1, |test| journey.rejoin(|to| test(at.pos, to, radius.0 * 0.95)));
             self.order_state(id).journey = Some(journey);
         }
-        keeps
+        review
     }
 
     /// Sets an object's course, velocity and yaw for this tick. Nothing if its order is not to go by a route.
@@ -321,6 +358,9 @@ impl World {
     /// Notes how far a step along a route has come. True if it was the last.
     pub(super) fn advance_journey(&mut self, id: Id) -> bool {
         let Some((at, journey)) = self.place_of(id).zip(self.journey_mut(id)) else { return false };
+        if journey.gathers {
+            return true;
+        }
         if !journey.is_on_course(at) {
             // In a throng, nobody gets to the very spot.
             let (end, _) = journey.expected;
@@ -329,6 +369,26 @@ impl World {
         journey.next = journey.expected.1;
         journey.lost = false;
         journey.arrives
+    }
+
+    pub(super) fn end_journey(&mut self, id: Id) {
+        let goal = self.order_state(id).journey.take().filter(|journey| journey.target.is_none()).map(|it| it.goal);
+        let ended = goal.zip(self.place_of(id)).filter(|(goal, at)| goal.room == at.room);
+        self.order_state(id).gathered_at = ended.map(|(goal, at)| (goal, goal.pos.distance(at.pos)));
+    }
+
+    /// Whether `other` has come to the point that `id` is going to, and still stands about where it arrived.
+    pub(super) fn waits_at_goal_of(&self, id: Id, other: Id) -> bool {
+        let node = self.node::<Object>(other);
+        let gathered = node.state.order_state.as_ref().and_then(|state| state.gathered_at);
+        let journey = self.journey(id).filter(|journey| journey.target.is_none());
+        let (Some((point, distance)), Some(journey), Some(at)) = (gathered, journey, self.place_of(other)) else {
+            return false;
+        };
+        let is_within = |place: Place, reach: f64| place.room == point.room && place.pos.distance(point.pos) <= reach;
+        is_within(journey.goal, node.settings.radius / 2.0)
+            && is_within(at, distance + 4.0 * node.settings.radius)
+            && self.vel(other) == Some(DVec3::ZERO)
     }
 
     /// What is left of the route that an object is following.

@@ -8,6 +8,10 @@ use super::face::{Face, FaceKind};
 use crate::error::invalid;
 use crate::{EPSILON, Result};
 
+/// The bits of the first and of the last column of a block.
+pub(super) const WEST_COLUMN: u64 = 0x0101_0101_0101_0101;
+pub(super) const EAST_COLUMN: u64 = WEST_COLUMN << 7;
+
 /// The solid cells of a room. A cell is named by its south-west corner.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Map {
@@ -104,6 +108,16 @@ impl Map {
         cells.filter(|&cell| self.is_solid(cell))
     }
 
+    /// The corners of a box that holds every solid cell.
+    pub(super) fn cell_bounds(&self) -> (IVec2, IVec2) {
+        (self.min, self.max)
+    }
+
+    /// A bit for each solid cell of a block, row by row.
+    pub(super) fn solid_bits(&self, block: IVec2) -> u64 {
+        self.blocks.get(&block).copied().unwrap_or(0)
+    }
+
     /// Its blocks of 8 by 8 cells that have any solid, in a fixed order.
     pub(super) fn blocks(&self) -> Vec<IVec2> {
         let mut blocks: Vec<IVec2> = self.blocks.keys().copied().collect();
@@ -128,10 +142,8 @@ impl Map {
     /// Gives `face` each straight run of a block's solid cells that borders on free ones, and `corner` each point
     /// where two meet and stick out.
     pub(super) fn outline_block(&self, block: IVec2, mut face: impl FnMut(Face), mut corner: impl FnMut(DVec2)) {
-        const WEST_COLUMN: u64 = 0x0101_0101_0101_0101;
-        const EAST_COLUMN: u64 = WEST_COLUMN << 7;
         let Some(&solid) = self.blocks.get(&block) else { return };
-        let beside = |way: IVec2| self.blocks.get(&(block + way)).copied().unwrap_or(0);
+        let beside = |way: IVec2| self.solid_bits(block + way);
         // Clockwise, each with the corner of a cell at which that side ends.
         let sides = [
             (DVec2::Y, DVec2::ONE, solid & !(solid >> 8 | beside(IVec2::Y) << 56)),

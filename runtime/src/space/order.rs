@@ -6,6 +6,7 @@ use glam::{DAffine3, DVec3};
 
 use super::frame::{Heading, wrap};
 use super::journey::Journey;
+use super::route::Place;
 use super::trace::{Trace, TraceMode};
 use crate::cause::Aspect;
 use crate::error::{invalid, magnitude, not_negative, vector};
@@ -114,6 +115,8 @@ pub(super) struct OrderState {
     pub given_in: Option<Id>,
     pub patrol_given_in: Option<Id>,
     pub journey: Option<Journey>,
+    /// The point that its last journey went to, and how far from that it ended.
+    pub gathered_at: Option<(Place, f64)>,
     /// Carries the points of an order through the portals that have been crossed since it was given.
     shift: DAffine3,
     pub waits_until: f64,
@@ -434,7 +437,7 @@ impl World {
         if !(if drive.routed { self.advance_journey(id) } else { drive.arrives.is_some() }) {
             return;
         }
-        self.order_state(id).journey = None;
+        self.end_journey(id);
         self.release(id);
         let now = self.time();
         let dt = self.clock.dt();

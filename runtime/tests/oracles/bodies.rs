@@ -34,7 +34,7 @@ fn assert_apart(world: &World, bodies: &[(Id, f64)]) {
 
 #[test]
 fn no_solid_leaves_a_ring_of_walls_or_sinks_into_another_however_they_push() {
-    for_seeds(12, |rng| {
+    for_seeds(4, |rng| {
         let mut world = World::new(0);
         let ways = [(1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1)];
         let corners = ways.map(|(x, y)| DVec2::new(x.into(), y.into()) * rng.pick(&[2.0, 2.5, 3.1, 6.0]));

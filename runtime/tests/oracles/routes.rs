@@ -1,7 +1,7 @@
 use std::f64::consts::TAU;
 
 use ruleyard_runtime::{
-    DVec2, EventKind, Happening, Id, Map, Object, Order, Room, Route, Settings, Target, Trip, World,
+    DVec2, DVec3, EventKind, Happening, Id, Map, Object, Order, Portal, Room, Route, Settings, Target, Trip, World,
 };
 
 use crate::house::{House, SIDE, gap};
@@ -194,12 +194,13 @@ fn go_to_takes_as_long_as_its_route_and_touches_no_wall() {
     });
 }
 
-/// Large enough for long searches, and for pockets that a search finds from within.
+/// Large enough for long searches, for pockets that a search finds from within, and for a part that is cut off.
 #[test]
 fn there_is_a_route_between_cells_just_when_they_are_joined_and_what_is_cached_changes_none() {
     const CELLS: usize = 120;
     for_seeds(2, |rng| {
-        let solid: Vec<bool> = (0..CELLS * CELLS).map(|_| rng.one_in(3)).collect();
+        let cut = CELLS - 5 - rng.below(30);
+        let solid: Vec<bool> = (0..CELLS * CELLS).map(|cell| cell % CELLS == cut || rng.one_in(3)).collect();
         let mut region = vec![usize::MAX; solid.len()];
         for first in 0..solid.len() {
             let mut open = vec![first];
@@ -231,4 +232,25 @@ fn there_is_a_route_between_cells_just_when_they_are_joined_and_what_is_cached_c
             }
         }
     });
+}
+
+#[test]
+fn a_long_search_finds_the_way_to_an_island_by_a_portal_or_round_the_outside() {
+    const CELLS: i32 = 130;
+    let is_solid = |x: i32, y: i32| x == CELLS - 20 || (x % 2 == 1 && (x * 7 + y * 3) % 5 == 1 && y > 3);
+    let cells = (0..CELLS).flat_map(|y| (0..CELLS).map(move |x| (x, y))).filter(|&(x, y)| is_solid(x, y));
+    let map = Map::from_cells(cells).unwrap();
+    let side = f64::from(CELLS);
+    let mut world = World::new(0);
+    let room = world.add(Id::WORLD, "", Room::with(|room| room.map = Some(map.into()))).unwrap();
+    let trip = Trip::new(room, DVec3::new(side - 29.5, side / 2.0, 0.0), room, DVec3::new(side - 9.5, side / 2.0, 0.0));
+    assert!(world.route(&trip).unwrap().is_ok_and(|route| route.length > side));
+
+    world.edit(room, |room: &mut Room| room.size = Some(DVec2::splat(side))).unwrap();
+    assert!(world.route(&trip).unwrap().is_err());
+
+    let portal = |x: f64, to| Portal::with(|portal| (portal.pos, portal.to) = (DVec3::new(x, 1.5, 0.0), to));
+    let far = world.add(room, "", portal(side - 19.0, None)).unwrap();
+    world.add(room, "", portal(0.0, Some(far))).unwrap();
+    assert!(world.route(&trip).unwrap().is_ok_and(|route| route.steps.iter().any(|step| step.portal.is_some())));
 }

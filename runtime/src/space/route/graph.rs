@@ -12,6 +12,7 @@ use smallvec::SmallVec;
 use super::buckets::Buckets;
 use super::gate::Gates;
 use super::geometry::{Circle, SAME_DIRECTION, TURN, Tangent, Wedge, bearing, direction, radians, wrapped};
+use super::island::Island;
 use super::layout::Layout;
 use super::visible::{Eye, Visible};
 use crate::EPSILON;
@@ -111,6 +112,8 @@ pub struct Graph {
     pub gates: Vec<Option<Arc<Gates>>>,
     /// For each corner, where its bends start and end, or [`NONE`].
     corner_bends: Vec<[u32; 2]>,
+    /// Those that were asked for last.
+    islands: Vec<Arc<Island>>,
     /// Each bend that may see mouths, with those.
     seen_mouths: rustc_hash::FxHashMap<u32, SmallVec<[u32; 4]>>,
 }
@@ -152,12 +155,25 @@ impl Graph {
             buckets,
             bends: Vec::new(),
             stretches: Vec::new(),
+            islands: Vec::new(),
             seen_mouths: rustc_hash::FxHashMap::default(),
         }
     }
 
     pub fn is_clear(&self, from: DVec2, to: DVec2) -> bool {
         self.buckets.is_clear(from, to, self.disc.radius - SLACK)
+    }
+
+    /// The island of its map that a point is on.
+    pub fn island(&mut self, point: DVec2) -> Option<Arc<Island>> {
+        const MAX_ISLANDS: usize = 4;
+        if let Some(known) = self.islands.iter().find(|island| island.holds(point)) {
+            return Some(known.clone());
+        }
+        let island = Arc::new(Island::around(point, self.layout.map.as_ref()?, self.layout.size)?);
+        self.islands.truncate(MAX_ISLANDS - 1);
+        self.islands.insert(0, island.clone());
+        Some(island)
     }
 
     /// The nearest point to `point` that the disc fits on, if there is one close by.

@@ -16,8 +16,8 @@ pub enum Doors {
 }
 
 pub struct Layout {
-    size: Option<DVec2>,
-    map: Option<Arc<Map>>,
+    pub size: Option<DVec2>,
+    pub map: Option<Arc<Map>>,
     outlines: Arc<[Outline]>,
     /// Its standing walls, and the rims of its holes.
     walls: Vec<(DVec2, DVec2)>,

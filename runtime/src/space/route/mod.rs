@@ -6,6 +6,7 @@ mod estimate;
 mod gate;
 mod geometry;
 mod graph;
+mod island;
 mod layout;
 mod search;
 mod through;
@@ -26,7 +27,7 @@ use graph::Disc;
 use layout::Doors;
 use search::{Outcome, Search};
 
-/// After this many steps, a search makes sure that its goal is not shut in, by a short one from there.
+/// After this many steps, a search makes sure that neither end is shut in.
 const LONG_SEARCH: usize = 4096;
 
 /// A point of a room's floor.
@@ -154,9 +155,16 @@ impl World {
     fn search_with(&self, cache: &mut Cache, ends: [Place; 2], disc: Disc, doors: Doors, limit: f64) -> Finding {
         let mut search = Search::new(self, cache, ends, disc, doors, limit);
         let mut outcome = if search.begin() { search.run(LONG_SEARCH) } else { Outcome::NoWay };
-        if matches!(outcome, Outcome::Unfinished) && !search.goal_is_shut_in() {
-            outcome = search.run(usize::MAX);
+        let mut rooms = Vec::new();
+        if matches!(outcome, Outcome::Unfinished) {
+            if search.goal_is_shut_in() || search.an_end_is_cut_off() {
+                // The search has not come to these, and a portal of theirs may yet open on the goal.
+                rooms.extend(search.cache.entries.to(ends[1].room).iter().map(|&entry| self.things[entry].holder));
+            } else {
+                outcome = search.run(usize::MAX);
+            }
         }
+        rooms.extend(search.regions.iter().map(|region| region.room));
         let way = if let Outcome::Found(last) = outcome { Some(search.way(last)) } else { None };
         let way = way.map(|mut way| {
             if disc.is_point() {
@@ -168,7 +176,7 @@ impl World {
             }
             way
         });
-        Finding { way, rooms: search.regions.iter().map(|region| region.room).collect() }
+        Finding { way, rooms }
     }
 
     /// The shut doors and portals on the way that would be shortest were all of them open.

@@ -254,6 +254,18 @@ impl<'a> Search<'a> {
         false
     }
 
+    /// Whether the cells of a map keep either end from the other, and from every portal.
+    pub fn an_end_is_cut_off(&mut self) -> bool {
+        [(self.start, self.goal), (self.goal, self.start)].into_iter().any(|(end, other)| {
+            let region = self.region(end.room) as usize;
+            let graph = &mut self.regions[region].graph;
+            graph.island(end.pos).is_some_and(|island| {
+                let is_joined = other.room == end.room && island.is_by(other.pos, other.pos);
+                !is_joined && !graph.layout.mouths.iter().any(|mouth| island.is_by_mouth(mouth))
+            })
+        })
+    }
+
     pub fn circle(&self, visit: &Visit) -> Circle {
         match visit.spot {
             Spot::Start => Circle::point(self.start.pos),

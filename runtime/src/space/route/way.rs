@@ -34,6 +34,11 @@ impl Waypoint {
         Self { at: Place { room, pos }, portal: None }
     }
 
+    /// Its point, or one a hair in front of its portal.
+    pub fn just_before(&self) -> DVec2 {
+        self.at.pos + self.portal.map_or(DVec2::ZERO, |passage| passage.entry.normal * 1e-4)
+    }
+
     /// Where the way goes on from.
     pub fn onward(&self) -> Place {
         self.portal.map_or(self.at, |passage| passage.out)

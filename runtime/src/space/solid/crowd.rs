@@ -21,6 +21,8 @@ const CLOSING_TIME: f64 = 0.2;
 const SMOOTHING: f64 = 0.1;
 /// After so many seconds with no progress, a walker stops going round what stands still, and pushes.
 const PUSHES_AFTER: f64 = 1.0;
+/// After so many, it has arrived if it is up against one who has come to the same point.
+const GATHERS_AFTER: f64 = 0.5;
 
 /// A body that follows a route in this tick.
 struct Walker {
@@ -38,6 +40,7 @@ struct Walker {
 
 /// Another body, in the frame of the one that looks.
 struct Near {
+    id: Id,
     /// From the one that looks.
     offset: DVec2,
     sum: f64,
@@ -70,7 +73,9 @@ impl Round<'_> {
                     continue;
                 }
                 let near = self.near(&walkers, &walker_of, index);
-                let vel = self.choose(&walkers[index], &near);
+                let gathers = self.gathers(&walkers[index], &near);
+                self.movers[walkers[index].mover].gathers = gathers;
+                let vel = if gathers { DVec2::ZERO } else { self.choose(&walkers[index], &near) };
                 let wanted = walkers[index].wanted;
                 walkers[index].chosen = Some(vel);
                 walkers[index].queued = true;
@@ -125,6 +130,7 @@ impl Round<'_> {
                 None => self.world.vel(other.body.id).unwrap_or_default().truncate(),
             };
             Near {
+                id: other.body.id,
                 offset: other.pos - body.pos.truncate(),
                 sum: other.sum,
                 vel: turn(vel),
@@ -135,6 +141,14 @@ impl Round<'_> {
             }
         });
         seen.collect()
+    }
+
+    fn gathers(&self, walker: &Walker, near: &[Near]) -> bool {
+        let is_company = |other: &Near| {
+            other.offset.length() < 1.25 * other.sum
+                && self.world.waits_at_goal_of(self.movers[walker.mover].id, other.id)
+        };
+        walker.stalled > GATHERS_AFTER && near.iter().any(is_company)
     }
 
     fn choose(&mut self, walker: &Walker, near: &[Near]) -> DVec2 {

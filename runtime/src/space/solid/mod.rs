@@ -252,7 +252,7 @@ impl World {
     }
 
     fn arrive_solid(&mut self, mover: Mover, met: &[(Id, Id)]) {
-        let Mover { id, mut trace, mut drive, hindered, .. } = mover;
+        let Mover { id, mut trace, mut drive, hindered, gathers, .. } = mover;
         if trace.legs.is_empty() && trace.contacts.is_empty() && drive.is_none() {
             return;
         }
@@ -262,6 +262,9 @@ impl World {
                 if met.contains(&(id, target)) || met.contains(&(target, id)));
             let near = drive.arrives.filter(|end| end.distance(trace.pos) <= object.radius / 2.0);
             drive.arrives = near.or(touches_target.then_some(trace.pos));
+        }
+        if gathers && let Some(journey) = self.journey_mut(id) {
+            journey.gathers = true;
         }
         trace.share_by_length();
         self.note_travel(id, &trace);

@@ -36,6 +36,8 @@ pub struct Mover {
     pub trace: Trace,
     /// Whether it has met another body.
     pub hindered: bool,
+    /// Whether its journey ends here, as others stand on its goal.
+    pub gathers: bool,
     /// What brought it into the round, if it was at rest.
     pub pushed_by: Option<Id>,
     /// The last round for which it was listed, and how many it overlapped then.
@@ -86,6 +88,7 @@ impl<'a> Round<'a> {
                 drive: None,
                 trace: Trace::at(body.room, body.pos),
                 hindered: false,
+                gathers: false,
                 pushed_by: None,
                 listed: 0,
                 overlaps: 0,

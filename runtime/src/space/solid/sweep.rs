@@ -113,11 +113,14 @@ impl Round<'_> {
             let (room, from) = (body.room, body.pos);
             let mut share = (longest / delta.truncate().length()).min(1.0);
             let piece = delta * share;
-            let portal = (!self.world.portals(room).is_empty()).then(|| self.world.cast(room, from, piece, true));
-            let before_portal = if let Some(CastHit::Portal(share, ..)) = portal { share } else { 1.0 };
-            let (stop, is_alone) = self.look_ahead(slot, (piece * before_portal).truncate(), cause);
+            let (stop, is_alone) = self.look_ahead(slot, piece.truncate(), cause);
+            let is_past_portal = |stop: &Stop| {
+                !self.world.portals(room).is_empty()
+                    && matches!(self.world.cast(room, from, piece, true), CastHit::Portal(share, ..) if share < stop.share)
+            };
+            let stop = stop.filter(|stop| !is_past_portal(stop));
             longest = if is_alone { 4.0 * longest } else { 4.0 };
-            share *= stop.map_or(1.0, |stop| stop.share * before_portal);
+            share *= stop.map_or(1.0, |stop| stop.share);
             let trace = self.world.trace(room, from, delta * share, TraceMode::TO_PORTAL);
             let crosses = !trace.portals.is_empty();
             if crosses {
