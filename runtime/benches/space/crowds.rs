@@ -9,7 +9,6 @@ use ruleyard_runtime::{
 use crate::millis;
 
 const SIDE: f64 = 20.0;
-const PER_ROOM: usize = 20;
 
 struct House {
     world: World,
@@ -24,7 +23,7 @@ struct House {
 
 impl House {
     /// Five rows of rooms, with a portal two metres wide to each neighbour.
-    fn new(columns: usize, span: usize) -> Self {
+    fn new(columns: usize, span: usize, per_room: usize) -> Self {
         let mut world = World::new(0);
         let sized = Room::with(|room| room.size = Some(DVec2::splat(SIDE)));
         let rooms: Vec<Id> = (0..5 * columns).map(|_| world.add(Id::WORLD, "", sized.clone()).unwrap()).collect();
@@ -55,7 +54,7 @@ impl House {
             }
         }
         let mut house = Self { world, rooms, doors, random: Random::new(1), span, arrivals: 0 };
-        for (room, spot) in (0..house.rooms.len()).flat_map(|room| (0..PER_ROOM).map(move |spot| (room, spot))) {
+        for (room, spot) in (0..house.rooms.len()).flat_map(|room| (0..per_room).map(move |spot| (room, spot))) {
             let mut walker = Object::default();
             walker.pos = DVec3::new((spot % 5 * 4 + 2) as f64, (spot / 5 * 4 + 3) as f64, 0.0);
             walker.solid = true;
@@ -90,7 +89,7 @@ impl House {
 }
 
 pub fn walkers() {
-    let mut house = House::new(10, 10);
+    let mut house = House::new(10, 10, 20);
     let first = house.tick();
     let mut ticks: Vec<f64> = (0..1800).map(|_| house.tick()).collect();
     ticks.sort_by(f64::total_cmp);
@@ -102,19 +101,19 @@ pub fn walkers() {
     );
 }
 
-/// What one door adds to the second after it changes, in houses of two sizes whose walkers stay in their own parts.
+/// What one door adds to the second after it changes, against the same house with the door left alone. The houses are
+/// of two sizes, and their walkers stay in their own parts.
 pub fn doors() {
-    const TICKS: u32 = 32;
     for columns in [10, 100] {
-        let mut house = House::new(columns, 1);
-        let door = house.doors[22];
+        let [mut changed, mut alone] = [0; 2].map(|_| House::new(columns, 1, 4));
+        let door = changed.doors[22];
         let mut second_after = |open: bool| {
-            house.world.edit(door, |door: &mut Wall| door.open = Wire::Fixed(open.into())).unwrap();
-            let time: f64 = (0..TICKS).map(|_| house.tick()).sum();
-            format!("{:.2} ms", time / f64::from(TICKS))
+            changed.world.edit(door, |door: &mut Wall| door.open = Wire::Fixed(open.into())).unwrap();
+            (0..32).map(|_| changed.tick() - alone.tick()).sum::<f64>()
         };
         second_after(true);
-        let [before, shut, open] = [true, false, true].map(second_after);
-        println!("{} rooms: a tick takes {before}; after a door shuts, {shut}; after it opens, {open}", 5 * columns);
+        let mut times = [false, true].repeat(5).into_iter().map(second_after).collect::<Vec<_>>();
+        times.sort_by(f64::total_cmp);
+        println!("{} rooms: a door adds {:.1} ms, from {:.1} to {:.1}", 5 * columns, times[5], times[0], times[9]);
     }
 }

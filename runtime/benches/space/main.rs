@@ -6,8 +6,13 @@ mod maps;
 
 use cpu_time::ThreadTime;
 
-const SECTIONS: [(&str, fn()); 4] =
-    [("maps", maps::large), ("walkers", crowds::walkers), ("doors", crowds::doors), ("areas", areas::many)];
+const SECTIONS: [(&str, fn()); 5] = [
+    ("maps", maps::large),
+    ("cut", maps::cut),
+    ("walkers", crowds::walkers),
+    ("doors", crowds::doors),
+    ("areas", areas::many),
+];
 
 /// The milliseconds of processor time that some work takes. None of it runs on another thread.
 fn millis(work: impl FnOnce()) -> f64 {
