@@ -5,7 +5,7 @@
 //! cause from `rules.rs`. Tracing never changes a run.
 //!
 //! A new kind is traced with no code here: its signal and its events come of the last change to its wires or its
-//! settings. Where its rule acts on another thing, as by a hit or a push, it does so within [`World::act_as`].
+//! settings. Where its rule acts on another thing, as by a hit or a push, it does so within `World::act_as`.
 
 mod effects;
 mod fact;
