@@ -8,7 +8,7 @@ stds.ruleyard = {
     "AND", "OR", "XOR", "NOT",
     "AGENT", "ACTIVE", "PASSIVE", "SCRIPTED", "DAMAGEABLE",
     "C2A_CHANNEL", "COMBAT_CHANNEL", "COMBAT_LOG_ID",
-    "test", "step", "press", "click",
+    "test", "step", "press", "click", "play",
   },
 }
 

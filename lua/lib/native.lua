@@ -105,6 +105,10 @@ function native.await(thing, event, timeout) end
 ---@param ticks any
 function native.step(ticks) end
 
+---Asks a test's runner to feed an inputs file.
+---@param path any
+function native.play(path) end
+
 ---The time at which `timeout` will have passed, having checked that the caller may wait.
 ---@param timeout any
 ---@param name string

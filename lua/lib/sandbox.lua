@@ -39,7 +39,7 @@ local globals = {
   pairs = native.pairs, next = native.next, tostring = native.tostring, setmetatable = native.setmetatable,
   log = text.log, print = text.log, warn = text.warn, require = modules.require,
   pcall = tasks.pcall, xpcall = tasks.xpcall,
-  wait = tasks.wait, wait_for = tasks.wait_for, wait_until = tasks.wait_until, step = tasks.step,
+  wait = tasks.wait, wait_for = tasks.wait_for, wait_until = tasks.wait_until, step = tasks.step, play = tasks.play,
   error = error, ipairs = ipairs, select = select, tonumber = tonumber, type = type, getmetatable = getmetatable,
   rawequal = rawequal, rawget = rawget, rawlen = rawlen, rawset = rawset, _VERSION = _VERSION,
 }

@@ -144,6 +144,13 @@ function tasks.step(ticks)
   raw_yield(WAITING)
 end
 
+---@param path string
+function tasks.play(path)
+  check_yieldable("play")
+  native.play(path)
+  raw_yield(WAITING)
+end
+
 ---@param deadline number
 ---@param ask fun(): any
 ---@return boolean, any ...

@@ -24,8 +24,8 @@ pub use engine::setup::{Limits, Setup};
 pub use formats::data::Data;
 pub use formats::files::Files;
 pub use formats::tuning::Overrides;
+pub use host::inputs::Inputs;
 pub use host::{Checkpoint, Field, Host, Input};
-pub use session::inputs::Inputs;
 pub use session::recording::Recording;
 pub use session::watch::Watcher;
 pub use session::{Event, Length, Mark, Plan, Progress, ReloadMode, Session};
@@ -38,7 +38,8 @@ pub use {
     formats::data::push_json_line,
     formats::duration::parse_duration,
     formats::files::{LARGEST_FILE, same_place},
-    host::{DataRow, Handler, Link},
+    formats::tuning::Tuning,
+    host::{DataRow, Glimpse, Handler, Link},
     session::{Answer, Inquiry},
     session::{CheckpointCosts, Follower},
 };

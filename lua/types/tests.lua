@@ -20,6 +20,10 @@ function press(key, seconds) end
 ---@param room? ruleyard.Room
 function click(point, room) end
 
+---Feeds an inputs file, with its times counted from now, and waits for its last input.
+---@param path string
+function play(path) end
+
 ---Lua's `assert`, with checks for tests. The expected value comes first.
 ---@class ruleyard.Assert
 ---@overload fun(value: any, message?: any, ...: any): any, ...

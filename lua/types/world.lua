@@ -78,6 +78,24 @@ function World:key(key, fn, label) end
 ---@return ruleyard.Readout
 function World:show(name, fn) end
 
+---A rule that is asked after every tick. If `fn` gives false, that is an error, raised once until it holds again.
+---@param name string
+---@param fn fun(): any
+---@return ruleyard.Rule
+function World:always(name, fn) end
+
+---Something that a player should be able to bring about. Only `ruleyard explore` asks it.
+---@param name string
+---@param fn fun(): any
+---@return ruleyard.Rule
+function World:goal(name, fn) end
+
+---A hint for `ruleyard explore`: states for which `fn` gives different values are worth telling apart.
+---@param fn fun(): any
+---@return ruleyard.Rule
+---@overload fun(self: ruleyard.World, name: string, fn: fun(): any): ruleyard.Rule
+function World:progress(fn) end
+
 ---Ends the run after this tick. Only the first call counts.
 ---@param results? table<string, number|string|boolean>
 function World:finish(results) end
@@ -184,6 +202,13 @@ Key.once = Key.on
 ---A value on the dashboard.
 ---@class ruleyard.Readout: ruleyard.Component
 ---@field text string What it now shows.
+
+---What `always`, `goal` and `progress` make.
+---@class ruleyard.Rule: ruleyard.Component
+local Rule = {}
+
+---It is asked no more.
+function Rule:cancel() end
 
 ---Writes a line in the event log. Tables are written out readably. `print` does the same.
 ---@param ... any

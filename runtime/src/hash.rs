@@ -16,7 +16,7 @@ impl World {
     /// A hash of the state of every living thing, and of what was [noted](Self::note).
     pub fn hash(&self) -> u64 {
         self.hash_by(|kind, id| {
-            if matches!(kind, Kind::Subscription | Kind::Readout) {
+            if matches!(kind, Kind::Subscription | Kind::Readout | Kind::Rule) {
                 return 0;
             }
             let signal = self.signal(id);

@@ -69,7 +69,7 @@ pub use thing::Id;
 pub use thing::kind::{Kind, Settings};
 pub use thing::subscription::Subscription;
 pub use tick::{Phase, Step};
-pub use time::{Cooldown, Key, Readout, Schedule, Task};
+pub use time::{Cooldown, Key, Readout, Role, Rule, Schedule, Task};
 pub use world::World;
 
 /// The tolerance of every comparison with a bound: a value this near a bound is the bound.

@@ -15,7 +15,7 @@ pub enum Step {
     Due(Id),
     /// The time has come for a token given to [`World::alarm`] or [`World::interject`].
     Alarm(u64),
-    /// Work out this [`Param`](crate::Param) or [`Readout`](crate::Readout), and write its value.
+    /// Work out this [`Param`](crate::Param), [`Readout`](crate::Readout) or [`Rule`](crate::Rule), and write its value.
     Compute(Id),
     /// This [`Emitter`](crate::Emitter) is to spawn. Answer with [`World::emitted`], if you make anything.
     Emit(Id),
@@ -195,7 +195,9 @@ impl World {
             Stage::Remove(going) => {
                 let going = std::mem::take(going);
                 self.remove(going);
-                Stage::Readouts(self.list(crate::Kind::Readout).to_vec().into_iter())
+                Stage::Readouts(
+                    [crate::Kind::Readout, crate::Kind::Rule].map(|kind| self.list(kind)).concat().into_iter(),
+                )
             }
             Stage::Readouts(readouts) => {
                 if let Some(readout) = readouts.next() {

@@ -50,3 +50,7 @@ for i = 1, cfg.crowd do
 end
 
 world:on("start", function() log("press g beside a crate") end)
+
+-- `ruleyard explore` tries to reach the goal, and to break the rule.
+world:goal("clear the depot", function() return world.time > 0.5 and crates.count == 0 end)
+world:always("all or none", function() return crates.count == 0 or crates.count == 12 end)

@@ -129,3 +129,8 @@ world:show("next", function()
   if keycard.parent then return "the diamond, in the vault beyond the gallery" end
   return "the keycard and the fuse box, in the office"
 end)
+
+-- For `ruleyard explore` -------------------------------------------------------------------------------------------
+
+world:goal("win", function() return world.results and world.results.result == "won" end)
+world:always("no vault without the keycard", function() return thief.room ~= vault or keycard.parent == thief end)

@@ -47,3 +47,6 @@ local candles = world:param("candles", { max = 7 })
 candles:on("max", function() log("that is every candle") end)
 
 world:on("start", function() log("go in at the door, and gather seven candles") end)
+
+-- `ruleyard explore --for 3m` finds a way round the house.
+world:goal("every candle", function() return candles.value == candles.max end)

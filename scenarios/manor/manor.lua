@@ -137,3 +137,7 @@ loot:on("collide", function(other)
 end)
 
 world:on("start", function() log("the $ is in the cellar; b throws a bottle the way that you face") end)
+
+-- `ruleyard explore --for 3m` tries to reach the goal, and to break the rule.
+world:goal("the silver", function() return not loot.alive end)
+world:always("nobody is pushed into a wall", function() return not player.room:solid_at(player.pos) end)

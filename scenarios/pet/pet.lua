@@ -42,3 +42,5 @@ local mood = apple:param("mood", {
 mood:on("band", function(band) log("the apple is", band) end)
 
 world:show("mood", function() return mood.band end)
+
+world:goal("bliss", function() return mood.band == "blissful" end) -- for `ruleyard explore`

@@ -57,3 +57,7 @@ target:on("death", function() log("target destroyed") end)
 player:sensor("sights", { color = "red", range = 40, arc = math.rad(20), line_of_sight = true, portals = 2 })
 
 world:on("start", function() log("carry the cube to the plate in the vault, then shoot the target") end)
+
+-- `ruleyard explore` tries to reach the goal, and to break the rule.
+world:goal("target", function() return not target.alive or target.health <= 0 end)
+world:always("the cube stays within the walls", function() return not cube.room:solid_at(cube.pos) end)

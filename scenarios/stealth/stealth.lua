@@ -92,3 +92,7 @@ loot:on("collide", function(other)
 end)
 
 world:on("start", function() log("reach the $ without being caught") end)
+
+-- `ruleyard explore` tries to reach the goal, and to break the rule.
+world:goal("loot", function() return not loot.alive end)
+world:always("the guard stays out of the walls", function() return not yard:solid_at(guard.pos) end)

@@ -145,3 +145,11 @@ world:show("score", function() return score end)
 world:show("building", function() return TOWERS[chosen].name .. " for " .. cfg[TOWERS[chosen].name].cost end)
 
 world:on("start", function() log("build towers beside the road: click, or use the arrows and Enter") end)
+
+-- For `ruleyard explore` -------------------------------------------------------------------------------------------
+
+world:goal("win", function() return world.results and world.results.result == "won" end)
+world:always("no win without a life", function()
+  return lives.active or not world.results or world.results.result == "lost"
+end)
+world:always("the cursor stays on the field", function() return not field:solid_at(cursor.pos) end)

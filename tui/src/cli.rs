@@ -36,6 +36,8 @@ enum Command {
     Replay(commands::replay::Args),
     Why(commands::why::Args),
     Sweep(commands::sweep::Args),
+    Tune(commands::tune::Args),
+    Explore(commands::explore::Args),
     Completions(commands::completions::Args),
 }
 
@@ -53,6 +55,8 @@ pub(crate) fn run() -> Result<ExitCode, Diagnostic> {
         Command::Replay(args) => commands::replay::run(args),
         Command::Why(args) => commands::why::run(&args),
         Command::Sweep(args) => commands::sweep::run(&args),
+        Command::Tune(args) => commands::tune::run(&args),
+        Command::Explore(args) => commands::explore::run(&args),
         Command::Completions(args) => commands::completions::run(&args),
     }
 }

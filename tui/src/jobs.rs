@@ -7,7 +7,7 @@ use std::thread;
 use ruleyard_lua::Diagnostic;
 
 /// Lua may nest two hundred calls through Rust, which needs more stack than a thread has by default.
-const STACK_BYTES: usize = 16 << 20;
+pub(crate) const STACK_BYTES: usize = 16 << 20;
 
 /// How many runs to make at a time.
 #[derive(clap::Args)]
@@ -18,6 +18,10 @@ pub(crate) struct JobsArgs {
 }
 
 impl JobsArgs {
+    pub(crate) fn count(&self) -> usize {
+        self.jobs.or_else(|| thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get)
+    }
+
     /// Calls `work` with each number below `count`, lowest first, and `done`, on this thread, with each result as it
     /// comes. No more are started once `work` gives `None` or `done` fails.
     pub(crate) fn run<T: Send>(
@@ -26,7 +30,7 @@ impl JobsArgs {
         work: impl Fn(usize) -> Option<T> + Sync,
         mut done: impl FnMut(usize, T) -> Result<(), Diagnostic>,
     ) -> Result<(), Diagnostic> {
-        let jobs = self.jobs.or_else(|| thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
+        let jobs = self.count();
         let next = AtomicUsize::new(0);
         let ended = AtomicBool::new(false);
         let (sender, results) = crossbeam_channel::unbounded();

@@ -1,11 +1,13 @@
 //! The `ruleyard` command: runs scenarios, in a dashboard or headless.
 
 mod args;
+mod batch;
 mod chain;
 mod cli;
 mod commands;
 mod dashboard;
 mod events;
+mod explorer;
 mod headless;
 mod jobs;
 mod launch;

@@ -9,6 +9,9 @@ use signal_hook::flag;
 
 use crate::{headless, stderr};
 
+/// The exit code that shells and schedulers expect of a job that Ctrl-C ended.
+pub(crate) const INTERRUPTED: u8 = 130;
+
 #[cfg(unix)]
 const ENDING: [i32; 3] = [SIGINT, SIGTERM, signal_hook::consts::SIGHUP];
 #[cfg(not(unix))]

@@ -8,7 +8,8 @@ use super::call::argument;
 use super::{vector, waiting};
 use crate::engine::{Engine, NewThing};
 use crate::error::{Result, fail};
-use crate::formats::{data, tuning};
+use crate::formats::data;
+use crate::formats::tuning::Tuning;
 use crate::schema::key_name::key_name;
 use crate::schema::val::Val;
 use crate::vm::{Frame, Lua, Outcome, Table, Value};
@@ -60,8 +61,10 @@ fn tuned(frame: Frame) -> Result<Outcome> {
             "call it once, with every default, and pass its result to what needs it",
         );
     }
-    let tuned = tuning::apply(engine.data(&defaults, "tuning")?, engine.program().files(), &engine.setup().overrides)?;
-    frame.give(restore_vectors(frame.lua(), engine.data_value(&tuned)?, &defaults)?)
+    let tuning = Tuning::new(engine.data(&defaults, "tuning")?, engine.program().files(), &engine.setup().overrides)?;
+    let tuned = engine.data_value(&tuning.values)?;
+    engine.program_mut().tuning = Some(Arc::new(tuning));
+    frame.give(restore_vectors(frame.lua(), tuned, &defaults)?)
 }
 
 /// Plain data has lists where the defaults had vectors.

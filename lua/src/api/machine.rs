@@ -72,5 +72,6 @@ pub(super) fn make(call: Call) -> Result<Value> {
     }
     let (id, handle) = call.engine.make(new.with("states", names.to_val()))?;
     call.engine.store(Root::Code, id, &states);
+    call.engine.note_handler(id, &Value::Table(states), false);
     Ok(handle)
 }

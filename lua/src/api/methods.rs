@@ -48,7 +48,7 @@ fn own_methods(kind: Kind) -> Methods {
         Kind::Stat => effect::stat_methods(),
         Kind::Machine => machine::machine_methods(),
         Kind::State => machine::state_methods().with("listen", messages::listen),
-        Kind::Key | Kind::Task | Kind::Listener | Kind::Subscription => {
+        Kind::Key | Kind::Task | Kind::Listener | Kind::Rule | Kind::Subscription => {
             Methods::default().with("cancel", common::cancel)
         }
         _ => Methods::default(),

@@ -1,4 +1,4 @@
-//! Schedules, tasks, cooldowns, keys and readouts.
+//! Schedules, tasks, cooldowns, keys, readouts and rules.
 
 use std::sync::Arc;
 
@@ -8,7 +8,7 @@ use super::call::Call;
 use super::common;
 use super::methods::Methods;
 use crate::engine::NewThing;
-use crate::error::Result;
+use crate::error::{Result, fail};
 use crate::schema::key_name::key_name;
 use crate::vm::Value;
 
@@ -52,4 +52,18 @@ pub(super) fn bind_key(call: Call) -> Result<Value> {
 pub(super) fn show(call: Call) -> Result<Value> {
     let name = Some(call.get(0, "name")?);
     call.make(NewThing { name, code: Some(call.function(1)?), ..NewThing::new(Kind::Readout, call.id) })
+}
+
+/// `world:always(name, fn)`, `world:goal(name, fn)` and `world:progress([name,] fn)`.
+pub(super) fn rule(call: Call) -> Result<Value> {
+    let (name, index) = call.optional_name();
+    if name.is_none() && call.name != "progress" {
+        return fail(
+            format!("`{}` needs a name", call.name),
+            format!("write world:{}(\"name\", function() … end)", call.name),
+        );
+    }
+    call.no_more(index + 1, "name, fn")?;
+    let new = NewThing { name, code: Some(call.function(index)?), ..NewThing::new(Kind::Rule, call.id) };
+    call.make(if new.name.is_some() { new } else { new.called(call.name) }.with("role", call.name))
 }

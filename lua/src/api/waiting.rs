@@ -1,4 +1,4 @@
-//! What `wait`, `wait_for`, `wait_until` and `step` are built on. `lib/tasks.lua` does the yielding.
+//! What `wait`, `wait_for`, `wait_until`, `step` and `play` are built on. `lib/tasks.lua` does the yielding.
 
 use std::sync::Arc;
 
@@ -8,8 +8,14 @@ use crate::engine::{Context, Engine, WaitRequest};
 use crate::error::{Result, fail};
 use crate::vm::{Frame, Native, Outcome, Value};
 
-pub(super) const FUNCTIONS: [(&str, Native); 5] =
-    [("sleep", sleep), ("step", step), ("await", await_event), ("deadline", deadline), ("has_passed", has_passed)];
+pub(super) const FUNCTIONS: [(&str, Native); 6] = [
+    ("play", play),
+    ("sleep", sleep),
+    ("step", step),
+    ("await", await_event),
+    ("deadline", deadline),
+    ("has_passed", has_passed),
+];
 
 pub(super) fn seconds(engine: &Engine, value: &Value, name: &str, what: &str) -> Result<Option<f64>> {
     match argument(engine, value, name, what)? {
@@ -38,6 +44,20 @@ fn step(frame: Frame) -> Result<Outcome> {
     }
     let ticks = argument::<Option<u32>>(engine, &frame.get(0), "step", "ticks")?.unwrap_or(1);
     engine.request_wait(Some(WaitRequest::Ticks(ticks.into())));
+    frame.done()
+}
+
+fn play(frame: Frame) -> Result<Outcome> {
+    let engine = Engine::of(frame);
+    globals::check_testing(engine, "play")?;
+    if engine.context() != Context::Test {
+        return fail("`play` cannot be used in a handler", "call it from the test's own function");
+    }
+    let path = argument::<Arc<str>>(engine, &frame.get(0), "play", "path")?;
+    if engine.program().files().read(&path)?.is_none() {
+        return fail(format!("there is no file `{path}`"), "paths are relative to the script");
+    }
+    engine.request_wait(Some(WaitRequest::Inputs(path)));
     frame.done()
 }
 

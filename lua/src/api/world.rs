@@ -25,6 +25,7 @@ pub(super) fn methods() -> Methods {
         .with("spawn", prefab::spawn)
         .with("key", time::bind_key)
         .with("show", time::show)
+        .with_each(&["always", "goal", "progress"], time::rule)
         .with("finish", finish)
         .with("adjoin", room::adjoin)
         .with("tiled", tiled::load)

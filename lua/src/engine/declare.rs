@@ -100,6 +100,7 @@ impl Engine {
         let handle = self.create_handle(id)?;
         if let Some(code) = &new.code {
             self.store(Root::Code, id, code);
+            self.note_handler(id, &Value::Function(code.clone()), false);
         }
         if let Some(data) = &new.data {
             self.store(Root::Data, id, data);

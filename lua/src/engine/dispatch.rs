@@ -1,5 +1,6 @@
 //! Calling handlers, and waking those that wait.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use ruleyard_runtime::{EventKind, Id, Kind, Subscription};
@@ -27,11 +28,17 @@ impl Default for Context {
 }
 
 /// What a coroutine that is about to yield waits for.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(crate) enum WaitRequest {
     Seconds(f64),
-    Event { subject: Id, event: EventKind, timeout: Option<f64> },
+    Event {
+        subject: Id,
+        event: EventKind,
+        timeout: Option<f64>,
+    },
     Ticks(u64),
+    /// A test waits for the last input of this file.
+    Inputs(Arc<str>),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -178,6 +185,7 @@ impl Engine {
 
     pub fn start(&self, owner: Id, context: Context, function: &Value, arguments: &[Value]) {
         if self.begin_call() {
+            self.note_handler(owner, function, true);
             self.set_context(context);
             let idle = self.root(Root::IdleWorker).into_thread();
             self.set_root(Root::IdleWorker, Value::Nil);
@@ -212,7 +220,7 @@ impl Engine {
         let usable = if self.is_tracing() { self.trace_handler(worker, owner, function, run) } else { run() };
         self.calls.borrow_mut().running = None;
         let ended = if let Some(request) = self.take_wait_request() {
-            self.park(worker, owner, request)
+            self.park(worker, owner, &request)
         } else {
             self.set_root(Root::IdleWorker, usable.then_some(worker));
             self.end_task(owner)
@@ -230,10 +238,10 @@ impl Engine {
         Ok(())
     }
 
-    fn park(&self, worker: &Thread, owner: Id, request: WaitRequest) -> Result<()> {
+    fn park(&self, worker: &Thread, owner: Id, request: &WaitRequest) -> Result<()> {
         let token = self.new_token();
         let mut world = self.world_mut();
-        let (timeout, subscription) = match request {
+        let (timeout, subscription) = match *request {
             WaitRequest::Event { subject, event, timeout } => {
                 // States are left all the time, so what one waits for goes with it.
                 let holder = world.state_of_task(owner);
@@ -242,7 +250,7 @@ impl Engine {
                 (timeout, Some(world.add(holder.unwrap_or(subject), event.name(), subscription)?))
             }
             WaitRequest::Seconds(seconds) => (Some(seconds), None),
-            WaitRequest::Ticks(_) => (Some(0.0), None),
+            WaitRequest::Ticks(_) | WaitRequest::Inputs(_) => (Some(0.0), None),
         };
         if let Some(seconds) = timeout {
             world.alarm(token, seconds, owner)?;
@@ -285,7 +293,7 @@ impl Engine {
                     answer.extend(event.unwrap_or_default().iter().cloned());
                     self.set_context(Context::Handler);
                     self.run_handler(&worker, waiter.owner, None, &answer);
-                } else if let Err(error) = self.park(&worker, waiter.owner, WaitRequest::Seconds(0.0)) {
+                } else if let Err(error) = self.park(&worker, waiter.owner, &WaitRequest::Seconds(0.0)) {
                     self.report_error(error);
                 }
             }

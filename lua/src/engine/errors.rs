@@ -1,5 +1,7 @@
 //! Giving errors their file, line and fix, and reporting them.
 
+use ruleyard_runtime::Id;
+
 use super::report::What;
 use super::{Engine, SourceLine, absent};
 use crate::diagnostic::{Diagnostic, Fault};
@@ -165,12 +167,17 @@ impl Engine {
 
     /// Reports an error as it is.
     pub fn report_located(&self, diagnostic: Diagnostic) {
+        self.report_error_of(None, diagnostic);
+    }
+
+    /// Reports an error as it is, with the thing that it concerns.
+    pub fn report_error_of(&self, subject: Option<Id>, diagnostic: Diagnostic) {
         self.calls.borrow_mut().first_error.get_or_insert_with(|| diagnostic.clone().into());
         let error = What::Error(diagnostic);
         if self.is_tracing() {
             self.trace_report(&error);
         }
-        self.report(None, error);
+        self.report(subject, error);
     }
 
     /// The first error that has been reported since this was last called.

@@ -5,6 +5,7 @@
 
 pub(crate) mod absent;
 mod aliases;
+mod coverage;
 mod declare;
 mod dispatch;
 mod effects;
@@ -35,7 +36,7 @@ mod spawn;
 pub(crate) mod trace;
 mod values;
 
-use std::cell::{Cell, Ref, RefCell, RefMut};
+use std::cell::{Cell, OnceCell, Ref, RefCell, RefMut};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -55,6 +56,7 @@ pub(crate) use spawn::{Instance, Recipe, SpawnRequest};
 use crate::diagnostic::Diagnostic;
 use crate::error::Result;
 use crate::vm::{Budget, Frame, Lua, Table};
+use coverage::Coverage;
 use dispatch::Calls;
 use growth::Growth;
 use log::Log;
@@ -71,6 +73,8 @@ pub(crate) type Bindings = fn(&Engine) -> Table<'_>;
 pub(crate) struct Engine {
     lua: Rc<Lua>,
     setup: Setup,
+    /// Only while exploring.
+    coverage: OnceCell<RefCell<Coverage>>,
     world: RefCell<World>,
     program: RefCell<Program>,
     declaring: RefCell<Declaring>,
@@ -97,6 +101,7 @@ impl Engine {
         let engine = Rc::new(Self {
             searches: Arc::new(Searches::new(budget.clone(), setup.limits.time)),
             lua: Lua::new(setup.limits.memory, budget),
+            coverage: OnceCell::new(),
             world: RefCell::new(World::new(0)),
             program: RefCell::new(Program::new(setup.files.clone(), 0)),
             declaring: RefCell::default(),

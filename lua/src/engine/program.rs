@@ -12,6 +12,7 @@ use super::late_prefabs::LatePrefabs;
 use super::sources::{SourceLine, Sources};
 use crate::formats::data::Data;
 use crate::formats::files::Files;
+use crate::formats::tuning::Tuning;
 use crate::schema::options::Options;
 
 /// A module that was first required during play.
@@ -38,6 +39,7 @@ pub(crate) struct Program {
     pub(super) random: Random,
     pub(super) played_modules: Vec<PlayedModule>,
     pub(super) tuned: bool,
+    pub tuning: Option<Arc<Tuning>>,
     asked_seed: Option<u64>,
     results: Option<Vec<(String, Data)>>,
     pub(super) tests: Vec<String>,
@@ -56,6 +58,7 @@ impl Program {
             random: Random::new(seed).keyed("play"),
             played_modules: Vec::new(),
             tuned: false,
+            tuning: None,
             asked_seed: None,
             results: None,
             tests: Vec::new(),

@@ -5,6 +5,14 @@ use ruleyard_runtime::Random;
 use super::Engine;
 
 impl Engine {
+    /// Does `work` so that what it draws does not shift the draws of the run.
+    pub fn keeping_random<R>(&self, work: impl FnOnce() -> R) -> R {
+        let random = self.program().random;
+        let result = work();
+        self.program_mut().random = random;
+        result
+    }
+
     /// In play there is one stream. A declaration has one for each draw of each line.
     #[inline]
     pub fn draw<T>(&self, draw: impl FnOnce(&mut Random) -> T) -> T {

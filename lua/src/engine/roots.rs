@@ -26,6 +26,8 @@ pub(crate) enum Root {
     /// The coroutines that run handlers, which scripts must not resume.
     Workers,
     IdleWorker,
+    /// While exploring, where each of the script's variables lies.
+    Variables,
     /// The modules of our own library that have been loaded.
     Modules,
     /// The table behind each read-only view.

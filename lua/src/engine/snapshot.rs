@@ -57,6 +57,7 @@ impl Engine {
             trace,
             tracing: _,
             setup: _,
+            coverage: _,
             declaring: _,
             halted: _,
             log: _,

@@ -117,6 +117,12 @@ impl Sources {
         function.definition().and_then(hash).unwrap_or(0) | 1
     }
 
+    /// The first line of the innermost function around a line.
+    pub fn function_around(&self, file: &str, line: u32) -> Option<u32> {
+        let spans = self.0.get(file)?.functions.keys();
+        spans.filter(|(first, last)| (first..=last).contains(&&line)).map(|&(first, _)| first).max()
+    }
+
     /// The header of each function of a file, in the order of their ends.
     pub fn headers(&self, file: &str) -> &[FunctionHeader] {
         self.0.get(file).map_or(&[], |source| &source.headers)

@@ -99,7 +99,7 @@ impl Host {
         let world = self.world();
         let kinds = Kind::ALL
             .iter()
-            .filter(|kind| !matches!(kind, Kind::World | Kind::Subscription | Kind::Key | Kind::Readout));
+            .filter(|kind| !matches!(kind, Kind::World | Kind::Subscription | Kind::Key | Kind::Readout | Kind::Rule));
         let things = kinds
             .flat_map(|&kind| world.list(kind))
             .filter(|&&id| world.alive(id) && (id != Id::MAIN || world.main_in_use()));

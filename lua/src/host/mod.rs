@@ -2,14 +2,18 @@
 
 mod checkpoint;
 mod console;
+mod exploring;
 mod expression;
 mod flood;
+pub(crate) mod inputs;
 mod inspect;
 mod lint;
 mod reload;
+mod rules;
 mod start;
 mod steps;
 mod testing;
+mod variables;
 mod why;
 
 use std::cell::Ref;
@@ -20,6 +24,7 @@ use rustc_hash::FxHashMap;
 
 pub use checkpoint::Checkpoint;
 pub use inspect::{DataRow, Field, Handler};
+pub use variables::Glimpse;
 pub(crate) use why::Finding;
 pub use why::Link;
 
@@ -31,6 +36,7 @@ use crate::engine::setup::Setup;
 use crate::engine::{Engine, TimeOut};
 use crate::error::Result;
 use crate::formats::files::Files;
+use crate::formats::tuning::Tuning;
 use crate::schema::key_name::key_name;
 use flood::Flood;
 use reload::Baseline;
@@ -361,6 +367,12 @@ impl Host {
     /// The files of the last good load.
     pub fn files(&self) -> Files {
         self.engine.program().files().clone()
+    }
+
+    /// What the script's call of `tuning` gave, if it has made one.
+    #[doc(hidden)]
+    pub fn tuning(&self) -> Option<Tuning> {
+        self.engine.program().tuning.as_deref().cloned()
     }
 
     /// The world, to read.

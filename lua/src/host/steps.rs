@@ -57,6 +57,7 @@ impl Host {
                 Some(input) => self.take_input(input),
                 None => engine.wake(token, None),
             },
+            Step::Compute(id) if self.world().kind(id) == Some(Kind::Rule) => self.ask_rule(id)?,
             Step::Compute(id) if engine.begin_call() => {
                 self.compute(id).map_err(|error| self.at_origin(id, error))?;
             }

@@ -1,6 +1,7 @@
 //! Running a scenario's own tests, between its ticks.
 
 use super::Host;
+use super::inputs::{FeedAction, Inputs};
 use crate::diagnostic::Diagnostic;
 use crate::engine::{Context, Root, WaitRequest};
 use crate::vm::Value;
@@ -34,15 +35,23 @@ impl Host {
                 engine.set_context(Context::Test);
                 engine.run_worker(&worker, first.take().as_ref(), &[]);
             });
-            let (last_tick, deadline) = match engine.take_wait_request() {
-                Some(WaitRequest::Ticks(ticks)) => (self.tick() + ticks, 0.0),
-                Some(WaitRequest::Seconds(seconds)) => (0, self.world().deadline_after(seconds)),
+            let (last_tick, deadline, inputs) = match engine.take_wait_request() {
+                Some(WaitRequest::Ticks(ticks)) => (self.tick() + ticks, 0.0, Inputs::default()),
+                Some(WaitRequest::Seconds(seconds)) => (0, self.world().deadline_after(seconds), Inputs::default()),
+                Some(WaitRequest::Inputs(name)) => (0, 0.0, self.read_inputs(&name)?),
                 _ => break,
             };
-            while self.tick() < last_tick || !self.world().has_reached(deadline) {
+            let began = self.time();
+            let mut entries = inputs.entries.iter().peekable();
+            while self.tick() < last_tick || !self.world().has_reached(deadline) || entries.peek().is_some() {
                 self.verdict()?;
                 if self.time() >= MAX_SECONDS {
                     return Err(too_long);
+                }
+                while let Some(entry) = entries.next_if(|entry| self.tick_at(began + entry.at) <= self.tick() + 1) {
+                    if let FeedAction::Send(input) = &entry.action {
+                        self.send(input.clone());
+                    }
                 }
                 self.step();
                 if self.finished() {
@@ -54,6 +63,11 @@ impl Host {
         self.verdict()?;
         self.finish();
         self.verdict()
+    }
+
+    fn read_inputs(&self, name: &str) -> Result<Inputs, Diagnostic> {
+        let text = self.files().read(name)?.unwrap_or_default();
+        Inputs::parse_in(&text, None).map_err(|error| error.in_file(name))
     }
 
     fn verdict(&self) -> Result<(), Diagnostic> {

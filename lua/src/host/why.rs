@@ -220,7 +220,9 @@ impl Host {
     }
 
     fn things(&self) -> impl Iterator<Item = Id> {
-        let kinds = Kind::ALL.iter().filter(|kind| !matches!(kind, Kind::World | Kind::Subscription | Kind::Readout));
+        let kinds = Kind::ALL
+            .iter()
+            .filter(|kind| !matches!(kind, Kind::World | Kind::Subscription | Kind::Readout | Kind::Rule));
         kinds.flat_map(|&kind| self.world().list(kind).to_vec())
     }
 

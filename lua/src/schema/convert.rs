@@ -175,6 +175,7 @@ macro_rules! by_name {
 }
 
 by_name!(Script, Reading, TimerMode, Side, Operation, ruleyard_runtime::EventKind, ruleyard_runtime::Refresh);
+by_name!(ruleyard_runtime::Role);
 
 impl Convert for Color {
     fn from_val(value: &Val) -> Result<Self, Fix> {

@@ -3,7 +3,7 @@
 use super::Session;
 use super::rebuild::Requester;
 use crate::host::Host;
-use crate::session::inputs::{FeedAction, FeedEntry, Inputs};
+use crate::host::inputs::{FeedAction, FeedEntry, Inputs};
 use crate::session::recording::{Load, When};
 
 #[derive(Default)]

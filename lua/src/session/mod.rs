@@ -10,7 +10,6 @@ mod feed;
 mod follower;
 mod going_back;
 mod input_log;
-pub(crate) mod inputs;
 mod inquiry;
 mod journal;
 mod keyboard;

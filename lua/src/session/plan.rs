@@ -7,7 +7,7 @@ use crate::diagnostic::Diagnostic;
 use crate::engine::setup::Setup;
 use crate::formats::files::Files;
 use crate::host::Host;
-use crate::session::inputs::Inputs;
+use crate::host::inputs::Inputs;
 use crate::session::recording::{Action, Entry, Recording};
 
 /// What a save does to a running world.

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::anchor::Own;
 use super::heap::age_of;
 use super::raw::{self, Raw, THREAD_OFFSET, tag};
-use super::{Lua, Table, ToLua, Value};
+use super::{Function, Lua, Table, ToLua, Value};
 
 /// What orders a key. It is good for as long as the [`Raw`] that it was made from.
 #[derive(Clone, Copy)]
@@ -76,6 +76,26 @@ impl Lua {
     pub fn age(&self, value: &Value) -> i64 {
         // SAFETY: `value` keeps it alive.
         unsafe { age(value.raw(self)) }
+    }
+
+    /// The age and the value of the variable that is a Lua function's upvalue, from 1; `None` if there is none.
+    pub fn upvalue(&self, function: &Function, index: i64) -> Option<(i64, Value<'_>)> {
+        let state = self.current.get();
+        let (tag::LUA_CLOSURE, Ok(index @ 1..=255)) = (function.raw(self).tag, i32::try_from(index)) else {
+            return None;
+        };
+        self.make_room(state, 2).and_then(|()| self.push(state, function)).ok()?;
+        // SAFETY: the id of a Lua function's upvalue is the block of that variable, which `function` keeps alive. There
+        // is room for the value, which is pushed whenever there is an id.
+        unsafe {
+            let id = mlua_sys::lua_upvalueid(state, -1, index);
+            let upvalue = (!id.is_null()).then(|| {
+                mlua_sys::lua_getupvalue(state, -1, index);
+                (age_of(id) as i64, self.pop(state))
+            });
+            self.pop(state);
+            upvalue
+        }
     }
 
     /// What stands for the age of some functions, as keys: one written in C has none, and one that a save has put in

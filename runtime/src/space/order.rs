@@ -292,11 +292,17 @@ impl World {
         }
     }
 
+    /// Each living object that keys move, with those keys and its speed.
+    #[doc(hidden)]
+    pub fn steered(&self) -> impl Iterator<Item = (Id, &Steering, f64)> {
+        self.motion.steered.iter().filter(|&&id| self.alive(id)).filter_map(|&id| {
+            let object = &self.node::<Object>(id).settings;
+            Some((id, object.steering.as_deref()?, object.speed))
+        })
+    }
+
     pub(crate) fn steering_keys(&self) -> impl Iterator<Item = Arc<str>> {
-        let steered = self.motion.steered.iter().filter(|&&id| self.alive(id));
-        steered
-            .filter_map(|&id| self.node::<Object>(id).settings.steering.as_ref())
-            .flat_map(|steering| steering.keys.clone())
+        self.steered().flat_map(|(_, steering, _)| steering.keys.clone())
     }
 
     pub(crate) fn steer_by(&mut self, key: &str) {

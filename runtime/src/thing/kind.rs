@@ -195,6 +195,7 @@ kinds! {
     State(State) = "state",
     Transition(Transition) = "transition",
     InState(InState) = "in state",
+    Rule(Rule) = "rule",
 }
 
 impl Kind {
@@ -208,7 +209,13 @@ impl Kind {
     pub(crate) fn has_path(self) -> bool {
         !matches!(
             self,
-            Self::World | Self::Key | Self::Readout | Self::Subscription | Self::Modifier | Self::EffectType
+            Self::World
+                | Self::Key
+                | Self::Readout
+                | Self::Rule
+                | Self::Subscription
+                | Self::Modifier
+                | Self::EffectType
         )
     }
 }

@@ -4,6 +4,7 @@ mod clock;
 mod cooldown;
 mod input;
 mod readout;
+mod rule;
 mod schedule;
 mod wake_queue;
 
@@ -17,6 +18,7 @@ pub use cooldown::Cooldown;
 pub use input::Key;
 pub(crate) use input::PRESS_SECONDS;
 pub use readout::Readout;
+pub use rule::{Role, Rule};
 pub use schedule::{Schedule, Task};
 pub(crate) use wake_queue::{Repeat, WakeQueue};
 

@@ -42,6 +42,16 @@ pub(crate) fn size(text: &str) -> Result<usize, String> {
     }
 }
 
+/// A number from 1, with K, M or G as powers of 1000.
+pub(crate) fn count(text: &str) -> Result<u64, &'static str> {
+    let text = text.trim().to_lowercase().replace('_', "");
+    let scaled = |(unit, factor)| Some((text.strip_suffix(unit)?, factor));
+    let (number, factor) = [('k', 1e3), ('m', 1e6), ('g', 1e9)].into_iter().find_map(scaled).unwrap_or((&text, 1.0));
+    let count =
+        number.trim().parse().ok().map(|number: f64| number * factor).filter(|count| (1.0..1e18).contains(count));
+    count.map(|count| count.round() as u64).ok_or("write a number from 1, as in 500000 or 20M")
+}
+
 /// `key=value`, split at the first `=`.
 pub(crate) fn pair(text: &str) -> Result<(String, String), String> {
     let (key, value) =
@@ -88,6 +98,12 @@ mod tests {
         }
         assert!(size("64").unwrap_err().contains("64M?"));
         assert!(["", "0", "-1M", "M", "64X", "1e99", "99999999T"].iter().all(|text| size(text).is_err()));
+    }
+
+    #[test]
+    fn counts_go_by_thousands() {
+        assert_eq!(["500_000", "20M", "1.5k", "1"].map(count), [Ok(500_000), Ok(20_000_000), Ok(1500), Ok(1)]);
+        assert!(["", "0", "-1", "M", "5x", "nan", "1e99"].iter().all(|text| count(text).is_err()));
     }
 
     #[test]

@@ -1,11 +1,14 @@
-//! `new`, `check`, `test`, `sweep` and `completions`, through the binary.
+//! `new`, `check`, `test`, `sweep`, `tune`, `explore` and `completions`, through the binary.
 
 mod checking;
 mod definitions;
+mod exploring;
 mod manual;
+mod rules;
 mod scenarios;
 mod starting;
 mod sweeping;
 mod testing;
+mod tuning;
 #[path = "../yard/mod.rs"]
 mod yard;

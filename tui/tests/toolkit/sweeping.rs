@@ -176,3 +176,58 @@ fn an_interrupt_ends_endless_runs_and_keeps_the_finished_rows() {
     assert!(String::from_utf8_lossy(&done.stderr).contains(&said));
     assert_eq!(done.status.code(), Some(130));
 }
+
+#[test]
+fn an_edit_is_measured_against_an_earlier_sweep() {
+    let (yard, _) = dice();
+    yard.write("dice.lua", &DICE.replace("bonus = 0, label = 'plain'", "bonus = -2.5, label = 'fancy'"));
+    let said = yard.call(&format!("{SWEEP_DICE} --out new.csv --against all.csv")).exits(0).out;
+    let line = |name| {
+        said.lines().rev().map(str::split_whitespace).map(Vec::from_iter).find(|words| words.first() == Some(&name))
+    };
+    assert_eq!(line("roll").unwrap()[3..], ["-2.5", "-2.5", "to", "-2.5", "lower"], "{said}");
+    assert_eq!(line("label.fancy").unwrap()[1..5], ["0.0%", "100.0%", "+100.0", "points"], "{said}");
+    assert!(said.contains("over 8 pairs") && line("time").unwrap().contains(&"same"), "{said}");
+    yard.call("sweep dice.lua --set sides=100.0 --seeds 6 --against all.csv")
+        .exits(0)
+        .prints(&["over 4 pairs", "2 runs that it lacks"]);
+}
+
+#[test]
+fn the_earlier_rows_may_be_standard_output_or_a_spreadsheets() {
+    let (yard, whole) = dice();
+    yard.write("printed.csv", &yard.call(SWEEP_DICE).out);
+    yard.write("saved.csv", &format!("\u{feff}{}\r\n,,,,,,\r\n", whole.replace('\n', "\r\n")));
+    for name in ["printed.csv", "saved.csv"] {
+        yard.call(&format!("{SWEEP_DICE} --against {name}")).exits(0).prints(&["over 8 pairs"]);
+    }
+}
+
+#[test]
+fn rows_that_cannot_be_paired_are_refused_before_any_run() {
+    let (yard, whole) = dice();
+    yard.write("cut.csv", &format!("{whole}100,9\n"));
+    for (flags, said) in [
+        ("--vary sides=7 --against all.csv", "has no run with the values"),
+        ("--against all.csv", "varies `sides`"),
+        ("--against dice.lua", "not a sweep's rows"),
+        ("--against absent.csv", "cannot read"),
+        ("--vary sides=100 --against cut.csv", "line 10 is no run"),
+        ("--vary sides=100 --against all.csv --out all.csv --force", "that this run reads"),
+    ] {
+        assert_eq!(yard.call(&format!("sweep dice.lua {flags}")).exits(2).complains(&[said]).out, "");
+    }
+    assert_eq!(yard.read("all.csv"), whole);
+}
+
+#[test]
+fn many_keys_are_ranked_on_one_screen() {
+    let script = "local cfg = tuning { small = 1, large = 1, idle = 1, middle = 1 }
+        world:on('start', function() world:finish { y = cfg.small - 100 * cfg.large + 10 * cfg.middle } end)";
+    let call = "sweep a.lua --vary small=1..4 --vary large=1..4 --vary idle=1..4 --vary middle=1..4 --out rows.csv";
+    let said = Yard::with(&[("a.lua", script)]).call(call).exits(0).prints(&["no effect: idle"]).out;
+    let ranking: Vec<Vec<_>> =
+        said.lines().skip(3).take(3).map(|line| line.split_whitespace().take(2).collect()).collect();
+    assert_eq!(ranking, [["large", "300"], ["middle", "30"], ["small", "3"]], "{said}");
+    assert!(said.lines().count() <= 24, "{said}");
+}

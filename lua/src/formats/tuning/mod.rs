@@ -2,6 +2,7 @@
 
 mod overlay;
 mod scalar;
+mod values;
 
 use std::path::Path;
 
@@ -10,6 +11,7 @@ use crate::formats::data::tree::ParseState;
 use crate::formats::data::{Data, yaml};
 use crate::formats::files::Files;
 use overlay::{Overlay, find};
+pub use values::Tuning;
 
 /// What the user lays over a script's `tuning` defaults.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

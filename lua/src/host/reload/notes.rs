@@ -53,7 +53,7 @@ impl Notes {
 pub(super) fn label(world: &World, id: Id) -> String {
     match (world.kind(id), world.holder(id)) {
         (Some(Kind::Subscription), Some(holder)) => format!("the {} handler of {}", world.name(id), world.path(holder)),
-        (Some(kind @ (Kind::Key | Kind::Readout)), _) => format!("{} {}", kind.name(), world.name(id)),
+        (Some(kind @ (Kind::Key | Kind::Readout | Kind::Rule)), _) => format!("{} {}", kind.name(), world.name(id)),
         (Some(Kind::EffectType), _) => format!("the effect {}", world.name(id)),
         (Some(Kind::Modifier), Some(holder)) => format!("the {} modifier of {}", world.name(id), world.path(holder)),
         _ => world.path(id),

@@ -47,6 +47,7 @@ pub(super) fn schema_of(kind: Kind) -> Schema {
         Kind::Schedule => time::schedules(),
         Kind::Task => time::tasks(),
         Kind::Readout => time::readouts(),
+        Kind::Rule => time::rules(),
         Kind::Armor => armor::armor(),
         Kind::Cooldown => time::cooldowns(),
         Kind::EffectType => effect::effect_types(),

@@ -1,6 +1,6 @@
-//! Schedules, tasks, cooldowns, keys and readouts.
+//! Schedules, tasks, cooldowns, keys, readouts and rules.
 
-use ruleyard_runtime::{Cooldown, EventKind, Key, Readout, Schedule, Task};
+use ruleyard_runtime::{Cooldown, EventKind, Key, Readout, Rule, Schedule, Task};
 
 use crate::schema::options::opt;
 use crate::schema::table::Schema;
@@ -30,4 +30,9 @@ pub(super) fn keys() -> Schema {
 pub(super) fn readouts() -> Schema {
     Schema::new::<Readout>(Vec::new())
         .field("text", |world, id| world.get::<Readout>(id).map(|readout| readout.text).into())
+}
+
+pub(super) fn rules() -> Schema {
+    type K = Rule;
+    Schema::new(vec![opt!(role).hidden().fixed()])
 }

@@ -12,7 +12,7 @@ use std::time::Duration;
 use super::*;
 use crate::engine::report::Report;
 use crate::engine::setup::Setup;
-use crate::session::inputs::Inputs;
+use crate::host::inputs::Inputs;
 use crate::session::recording::Recording;
 
 /// Logs its score each second. The key `a` adds a random amount, so that the order of draws shows.

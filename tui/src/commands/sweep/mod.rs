@@ -1,11 +1,9 @@
 //! `ruleyard sweep`: every combination of some tuning values and seeds, on all cores.
 
-mod grid;
+mod against;
+mod effects;
 mod resume;
-mod row;
-mod runner;
 mod sink;
-mod stats;
 mod summary;
 mod table;
 
@@ -18,22 +16,20 @@ use indicatif::{ProgressBar, ProgressStyle};
 use ruleyard_lua::Diagnostic;
 
 use crate::args::{LoadArgs, PlayArgs, TuningArgs, values};
+use crate::batch::grid::{Axis, Grid, Shard};
+use crate::batch::row::Status;
+use crate::batch::runner::{Flags, Runner};
 use crate::jobs::JobsArgs;
 use crate::{output, signals, stderr, stdout};
-use grid::{Axis, Grid, Shard};
-use row::Status;
-use runner::Runner;
+use against::Earlier;
 use sink::Sink;
-use summary::Summary;
 use table::Table;
-
-/// What shells and schedulers expect of a job that Ctrl-C ended.
-const INTERRUPTED: u8 = 130;
 
 const EXAMPLES: &str = "\
 Examples:
   ruleyard sweep duel.lua --vary gun.damage=80,100,120 --seeds 200
   ruleyard sweep duel.lua --vary armor=0.1..0.5:0.1 --seeds 500 --out runs.csv --resume
+  ruleyard sweep duel.lua --seeds 500 --out after.csv --against before.csv
   ruleyard sweep duel.lua --vary armor=1..20 --seeds 5000 --shard 1/4 --out part1.csv";
 
 /// Run every mix of tuning values and seeds, and sum up the results
@@ -60,6 +56,9 @@ pub(crate) struct Args {
     /// Replace the --out file if it exists
     #[arg(long)]
     force: bool,
+    /// Compare each run with the same one in an earlier sweep's rows
+    #[arg(long, value_name = "OLD.csv")]
+    against: Option<PathBuf>,
     #[command(flatten)]
     jobs: JobsArgs,
     #[command(flatten)]
@@ -72,13 +71,15 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: &Args) -> Result<ExitCode, Diagnostic> {
     let grid = Grid::new(&args.vary, args.seeds, args.shard)?;
-    let runner = Runner::new(args, signals::catch())?;
+    let Args { file, vary, tuning, play, load, .. } = args;
+    let runner = Runner::new(Flags { file, vary, tuning, play, load }, args.seeds.get(), signals::catch())?;
     let replaced = output::Replaced::keep(&args.out, args.force);
     let outcome = sweep(args, &grid, &runner);
     replaced.put_back_inputs(runner.files()).and(outcome)
 }
 
 fn sweep(args: &Args, grid: &Grid, runner: &Runner) -> Result<ExitCode, Diagnostic> {
+    let earlier = args.against.as_deref().map(|path| Earlier::read(path, grid, &args.tuning.sets)).transpose()?;
     let mut table = Table::new(grid);
     let mut sink = match &args.out {
         Some(path) => open(path, args, runner, &mut table)?,
@@ -108,12 +109,15 @@ fn sweep(args: &Args, grid: &Grid, runner: &Runner) -> Result<ExitCode, Diagnost
     sink.close(&table).map_err(|error| unwritten(args, &error))?;
 
     let gap = if args.out.is_none() { "\n" } else { "" };
-    stdout::line(format_args!("{gap}{}", Summary { table: &table, runner }.paragraphs().join("\n\n")))?;
+    let mut paragraphs = summary::paragraphs(&table, runner);
+    paragraphs.extend(earlier.map(|earlier| earlier.compare(&table)));
+    stdout::line(format_args!("{gap}{}", paragraphs.join("\n\n")))?;
     Ok(conclude(args, &table))
 }
 
 fn open(path: &Path, args: &Args, runner: &Runner, table: &mut Table) -> Result<Sink, Diagnostic> {
-    output::check(path, args.force || args.resume, runner.files(), &runner.inputs())?;
+    let also_read: Vec<_> = runner.inputs().into_iter().chain(args.against.as_deref()).collect();
+    output::check(path, args.force || args.resume, runner.files(), &also_read)?;
     if args.resume && path.is_file() {
         resume::read(path, runner, table)?;
     } else {
@@ -149,7 +153,7 @@ fn conclude(args: &Args, table: &Table) -> ExitCode {
     if table.rows.len() < table.grid.len {
         let way_on = if args.out.is_some() { " The same command with --resume runs the rest." } else { "" };
         stderr::note(&format!("Interrupted after {} of {} runs.{way_on}", table.rows.len(), table.grid.len));
-        return ExitCode::from(INTERRUPTED);
+        return ExitCode::from(signals::INTERRUPTED);
     }
     if any(Status::Error) { ExitCode::FAILURE } else { ExitCode::SUCCESS }
 }

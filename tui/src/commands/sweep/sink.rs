@@ -93,9 +93,9 @@ pub(super) fn hidden_beside(path: &Path, ending: &str) -> PathBuf {
 mod tests {
     use std::fs;
 
-    use super::super::grid::Grid;
-    use super::super::row::{Row, Status};
     use super::{Sink, Table};
+    use crate::batch::grid::Grid;
+    use crate::batch::row::{Row, Status};
 
     #[test]
     fn a_row_waits_for_its_turn_but_is_kept_if_that_never_comes() {

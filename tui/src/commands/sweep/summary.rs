@@ -4,31 +4,47 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use ruleyard_lua::printable;
-use unicode_width::UnicodeWidthStr;
 
-use super::row::{Status, number, unmarked};
-use super::runner::Runner;
-use super::stats::{self, Estimate};
+use super::effects;
 use super::table::Table;
+use crate::batch::measure::MAX_LABELS;
+use crate::batch::row::{Status, number, unmarked};
+use crate::batch::runner::Runner;
+use crate::batch::stats::{self, Estimate};
+use crate::batch::text::{aligned, clipped, decimals_for, fixed, paragraph, short};
 use crate::words::counted;
 
 const MAX_COMBINATIONS: usize = 200;
-const MAX_LABELS: usize = 6;
+/// With several keys varied, a summary longer than this is made brief.
+const MAX_LINES: usize = 72;
 const MAX_ERRORS: usize = 3;
 const MAX_BAR_WIDTH: usize = 40;
 const NO_RESULT: &str = "(none)";
 
-pub(super) struct Summary<'a> {
-    pub table: &'a Table<'a>,
-    pub runner: &'a Runner<'a>,
+/// Paragraphs for a terminal, free of control codes.
+pub(super) fn paragraphs(table: &Table, runner: &Runner) -> Vec<String> {
+    let effects = effects::paragraphs(table);
+    let with_results = |is_brief| {
+        let summary = Summary { table, runner, is_brief };
+        [vec![summary.counts()], effects.clone(), summary.results()].concat()
+    };
+    let whole = with_results(false);
+    let lines: usize = whole.iter().map(|paragraph| paragraph.lines().count() + 1).sum();
+    if effects.is_empty() || lines <= MAX_LINES { whole } else { with_results(true) }
+}
+
+struct Summary<'a> {
+    table: &'a Table<'a>,
+    runner: &'a Runner<'a>,
+    /// Whether each result has one line for all combinations together, and no histogram.
+    is_brief: bool,
 }
 
 impl Summary<'_> {
-    /// Paragraphs for a terminal, free of control codes.
-    pub fn paragraphs(&self) -> Vec<String> {
+    fn results(&self) -> Vec<String> {
         let rows = &self.table.rows;
         let sound = || rows.iter().filter(|(_, row)| row.status != Status::Error);
-        let mut paragraphs = vec![self.counts()];
+        let mut paragraphs = Vec::new();
         let times: Vec<_> = sound().map(|(&run, row)| (run, row.time)).collect();
         if times.iter().any(|&(_, time)| time != times[0].1) {
             paragraphs.push(self.numbers("time", &times));
@@ -64,14 +80,14 @@ impl Summary<'_> {
             vec![fixed(value, decimals), interval.unwrap_or_else(|| "-".into()), short(low), short(high)]
         });
         let values: Vec<_> = samples.iter().map(|&(_, value)| value).collect();
-        if let Some(stats::Histogram { start, width, counts }) = stats::histogram(&values) {
+        if let Some(stats::Histogram { start, width, counts }) = stats::histogram(&values).filter(|_| !self.is_brief) {
             let decimals = (-width.log10().floor()).max(0.0) as usize;
             let edge = |bin: usize| format!("from {}", fixed(start + width * bin as f64, decimals));
             lines.push(String::new());
             lines.extend(bars(counts.iter().enumerate().map(|(bin, &count)| (edge(bin), count)).collect()));
         }
         let (low, high) = stats::extremes(&values);
-        lines.push(String::new());
+        lines.extend((!self.is_brief).then(String::new));
         let ends = if low == high { vec![("always", low)] } else { vec![("lowest ", low), ("highest", high)] };
         for (end, value) in ends {
             let first = samples.iter().filter(|sample| sample.1 == value).take(1);
@@ -97,13 +113,13 @@ impl Summary<'_> {
         if let Some(rest @ [_, ..]) = ranked.get(MAX_LABELS..) {
             counts.push((format!("({})", counted(rest.len(), "other")), rest.iter().map(|group| group.count).sum()));
         }
-        lines.push(String::new());
-        lines.extend(bars(counts));
+        if !self.is_brief {
+            lines.push(String::new());
+            lines.extend(bars(counts));
+        }
         if let [_, .., rarest] = &ranked[..] {
-            lines.extend([
-                String::new(),
-                format!("rarest {}: {}", clipped(rarest.text), self.command(rarest.first_run)),
-            ]);
+            lines.extend((!self.is_brief).then(String::new));
+            lines.push(format!("rarest {}: {}", clipped(rarest.text), self.command(rarest.first_run)));
         }
         paragraph(name, &lines)
     }
@@ -131,12 +147,14 @@ impl Summary<'_> {
         cells: impl Fn(&[T]) -> Vec<String>,
     ) -> Vec<String> {
         let grid = self.table.grid;
-        let keys = grid.axes.iter().map(|axis| &*axis.key);
+        let shown = if self.is_brief { 0 } else { grid.axes.len() };
+        let values_of = |run: usize| grid.combination(run).values.into_iter().take(shown);
+        let keys = grid.axes[..shown].iter().map(|axis| &*axis.key);
         let mut lines = vec![keys.chain(["runs"]).chain(titles.iter().copied()).map(clipped).collect()];
-        let mut combinations = samples.chunk_by(|a, b| grid.combination(a.0).values == grid.combination(b.0).values);
+        let mut combinations = samples.chunk_by(|a, b| values_of(a.0).eq(values_of(b.0)));
         for combination in combinations.by_ref().take(MAX_COMBINATIONS) {
             let values: Vec<_> = combination.iter().map(|&(_, value)| value).collect();
-            let varied = grid.combination(combination[0].0).values.into_iter().map(clipped);
+            let varied = values_of(combination[0].0).map(clipped);
             lines.push(varied.chain([combination.len().to_string()]).chain(cells(&values)).collect());
         }
         let mut lines = aligned(&lines);
@@ -172,69 +190,10 @@ fn ranked<'a>(samples: &[(usize, &'a str)]) -> Vec<Group<'a>> {
     groups
 }
 
-fn paragraph(title: &str, lines: &[String]) -> String {
-    let indented = lines.iter().map(|line| if line.is_empty() { String::new() } else { format!("  {line}") });
-    [printable(title).into_owned()].into_iter().chain(indented).collect::<Vec<_>>().join("\n")
-}
-
 fn bars(counts: Vec<(String, usize)>) -> Vec<String> {
     let max_count = counts.iter().map(|&(_, count)| count).max().unwrap_or(0).max(1);
     let lengths: Vec<_> = counts.iter().map(|(_, count)| (count * MAX_BAR_WIDTH).div_ceil(max_count)).collect();
     let cells: Vec<_> = counts.into_iter().map(|(label, count)| vec![label, count.to_string()]).collect();
     let bar = |(line, length)| format!("{line} {}", "█".repeat(length)).trim_end().to_owned();
     aligned(&cells).into_iter().zip(lengths).map(bar).collect()
-}
-
-/// Lines of cells, with each column set flush right.
-fn aligned(lines: &[Vec<String>]) -> Vec<String> {
-    let columns = lines.first().map_or(0, Vec::len);
-    let widths: Vec<_> =
-        (0..columns).map(|column| lines.iter().map(|line| line[column].width()).max().unwrap_or(0)).collect();
-    let padded = |(cell, width): (&String, &usize)| " ".repeat(width - cell.width()) + cell;
-    lines.iter().map(|line| line.iter().zip(&widths).map(padded).collect::<Vec<_>>().join("  ")).collect()
-}
-
-fn clipped(text: &str) -> String {
-    const MAX_CHARS: usize = 30;
-    let text = printable(text);
-    text.char_indices().nth(MAX_CHARS).map_or_else(|| text.to_string(), |(end, _)| format!("{}…", &text[..end]))
-}
-
-/// Enough decimals for two digits of an interval's `width`; with no width, for the digits of the `value` itself.
-fn decimals_for(width: f64, value: f64) -> usize {
-    if width > 0.0 {
-        return (1.0 - width.log10().floor()).max(0.0) as usize;
-    }
-    short(value).split_once('.').map_or(0, |(_, decimals)| decimals.len())
-}
-
-fn fixed(value: f64, decimals: usize) -> String {
-    if value.abs() >= 1e15 || decimals > 12 || (value != 0.0 && value.abs() < 1e-12) {
-        return format!("{value:.3e}");
-    }
-    let text = format!("{value:.decimals$}");
-    if number(&text) == Some(0.0) { text.replace('-', "") } else { text }
-}
-
-/// To four significant digits, or the nearest whole number, without zeros at the end.
-fn short(value: f64) -> String {
-    let text = fixed(value, if value == 0.0 { 0 } else { (3.0 - value.abs().log10().floor()).max(0.0) as usize });
-    if text.contains('.') && !text.contains('e') {
-        text.trim_end_matches('0').trim_end_matches('.').into()
-    } else {
-        text
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::{decimals_for, fixed, short};
-
-    #[test]
-    fn numbers_show_the_digits_that_matter() {
-        let shown = [0.0, 100.0, 2.0 / 3.0, -12.5, 123_456.7, 0.000_25, 1e300, 1e-20].map(short);
-        assert_eq!(shown, ["0", "100", "0.6667", "-12.5", "123457", "0.00025", "1.000e300", "1.000e-20"]);
-        assert_eq!(fixed(1_000.123_456, decimals_for(0.02, 1000.0)), "1000.123");
-        assert_eq!(fixed(-0.004, decimals_for(3.0, 0.0)), "0.0");
-    }
 }

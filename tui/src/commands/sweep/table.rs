@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 
-use super::grid::{Combination, Grid};
-use super::row::{FIXED_COLUMNS, Row, Status, number, plain_cell, unmarked};
+use crate::batch::grid::{Combination, Grid};
+use crate::batch::row::{FIXED_COLUMNS, Row, Status, number, plain_cell, unmarked};
 
 /// Without it, Excel reads UTF-8 as a local code page.
 pub(super) const BYTE_ORDER_MARK: &str = "\u{feff}";
@@ -32,10 +32,7 @@ impl<'a> Table<'a> {
     }
 
     pub fn header(&self) -> Vec<String> {
-        let keys = self.grid.axes.iter().map(|axis| {
-            let is_taken = FIXED_COLUMNS.contains(&&*axis.key);
-            plain_cell(&format!("{}{}", if is_taken { "vary." } else { "" }, axis.key))
-        });
+        let keys = self.grid.axes.iter().map(|axis| key_column(&axis.key));
         keys.chain(FIXED_COLUMNS.map(String::from)).chain(self.columns.iter().cloned()).collect()
     }
 
@@ -84,8 +81,13 @@ impl<'a> Table<'a> {
     }
 }
 
+/// The heading of a varied key's column.
+pub(super) fn key_column(key: &str) -> String {
+    plain_cell(&format!("{}{key}", if FIXED_COLUMNS.contains(&key) { "vary." } else { "" }))
+}
+
 /// A spreadsheet saves booleans in capitals.
-fn as_we_wrote_it(cell: &str) -> &str {
+pub(super) fn as_we_wrote_it(cell: &str) -> &str {
     match cell {
         "TRUE" => "true",
         "FALSE" => "false",

@@ -144,7 +144,8 @@ fn relations(world: &World, id: Id) -> impl Iterator<Item = Line> {
     let holder = world.holder(id).filter(|holder| *holder != Id::WORLD).map(|holder| ("held by", holder));
     let held = world.held(id).take(MAX_LISTED).filter_map(|id| Some((world.kind(id)?, id)));
     let held = held.filter(move |&(kind, id)| {
-        !matches!(kind, Kind::Subscription | Kind::Key | Kind::Readout | Kind::EffectType) && !has_summary(world, id)
+        !matches!(kind, Kind::Subscription | Kind::Key | Kind::Readout | Kind::Rule | Kind::EffectType)
+            && !has_summary(world, id)
     });
     let related = holder.into_iter().chain(held.map(|(kind, id)| (kind.name(), id)));
     related.map(|(name, id)| match world.kind(id) {

@@ -46,3 +46,7 @@ chest:sensor("lid", { color = "red", range = 1 }):on("rise", function()
   log("the chest is yours")
   world:finish { won = true, health = player.health }
 end)
+
+-- `ruleyard explore` plays the game by itself, to reach each goal and to break each rule.
+world:goal("the chest", function() return world.results and world.results.won end)
+world:always("a turret never heals", function() return player.health <= player.max_health end)

@@ -7,12 +7,12 @@ use std::str::FromStr;
 use ruleyard_lua::Diagnostic;
 
 /// Every row is kept for the summary, so one process takes on no more than this.
-const MAX_RUNS: u64 = 2_000_000;
+pub(crate) const MAX_RUNS: u64 = 2_000_000;
 const FORMS: &str = "write key=1,2,3 or key=0.1..0.3:0.1";
 
 /// One `--vary`: a tuning key and its values.
 #[derive(Clone, Debug)]
-pub(super) struct Axis {
+pub(crate) struct Axis {
     pub key: String,
     pub values: Vec<String>,
     indices: HashMap<String, usize>,
@@ -95,7 +95,7 @@ fn range(first: &str, rest: &str, limit: u64) -> Result<Vec<String>, String> {
 
 /// Every `of`-th run, starting with the `index`-th. Taking turns gives each shard its share of the slow combinations.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Shard {
+pub(crate) struct Shard {
     index: u64,
     of: u64,
 }
@@ -113,7 +113,7 @@ impl FromStr for Shard {
 }
 
 /// The runs of one shard, numbered from 0. The seed changes fastest, then the last axis.
-pub(super) struct Grid<'a> {
+pub(crate) struct Grid<'a> {
     pub axes: &'a [Axis],
     seeds: u64,
     shard: Shard,
@@ -122,7 +122,7 @@ pub(super) struct Grid<'a> {
 
 /// One run: its value on each axis, and its seed.
 #[derive(Debug, PartialEq)]
-pub(super) struct Combination<'a> {
+pub(crate) struct Combination<'a> {
     pub values: Vec<&'a str>,
     pub seed: u64,
 }
@@ -148,6 +148,14 @@ impl<'a> Grid<'a> {
             rest /= count;
         }
         Combination { values, seed: overall % self.seeds }
+    }
+
+    /// The index of a run's value on one axis, and a number that is the same for runs that differ only in that.
+    pub fn split(&self, run: usize, axis: usize) -> (usize, u64) {
+        let overall = run as u64 * self.shard.of + self.shard.index;
+        let stride = self.axes[axis + 1..].iter().fold(self.seeds, |stride, axis| stride * axis.values.len() as u64);
+        let index = overall / stride % self.axes[axis].values.len() as u64;
+        (index as usize, overall - index * stride)
     }
 
     /// The number of that run, if this shard has it.

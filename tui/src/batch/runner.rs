@@ -1,4 +1,4 @@
-//! Plays one run of a sweep, and says how to play it again.
+//! Plays one run of a batch, and says how to play it again.
 
 use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -7,24 +7,34 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use ruleyard_lua::{Diagnostic, Event, Fault, Files, Interest, Plan, Session, What};
 
-use super::Args;
-use super::grid::Combination;
+use super::grid::{Axis, Combination};
 use super::row::{FIXED_COLUMNS, Row, Status};
-use crate::args::DEFAULT_LENGTH;
+use crate::args::{DEFAULT_LENGTH, LoadArgs, PlayArgs, TuningArgs};
 use crate::words::command_line;
 
-/// So many values of each axis, and its last, are tried before the sweep starts.
+/// So many values of each axis, and its last, are tried before the first run.
 const MAX_TRIED: usize = 32;
 
-pub(super) struct Runner<'a> {
-    args: &'a Args,
-    /// All runs share its files, so a save during the sweep changes none of them.
+/// The flags that decide a batch's runs.
+#[derive(Clone, Copy)]
+pub(crate) struct Flags<'a> {
+    pub file: &'a Path,
+    pub vary: &'a [Axis],
+    pub tuning: &'a TuningArgs,
+    pub play: &'a PlayArgs,
+    pub load: &'a LoadArgs,
+}
+
+pub(crate) struct Runner<'a> {
+    args: Flags<'a>,
+    /// All runs share its files, so a save during the batch changes none of them.
     plan: Plan,
     interrupted: &'a AtomicBool,
 }
 
 impl<'a> Runner<'a> {
-    pub fn new(args: &'a Args, interrupted: &'a AtomicBool) -> Result<Self, Diagnostic> {
+    /// The batch will have at least so many `seeds`.
+    pub fn new(args: Flags<'a>, seeds: u64, interrupted: &'a AtomicBool) -> Result<Self, Diagnostic> {
         for (index, axis) in args.vary.iter().enumerate() {
             let earlier = args.vary[..index].iter().map(|axis| &axis.key);
             if earlier.chain(args.tuning.sets.iter().map(|(key, _)| key)).any(|key| *key == axis.key) {
@@ -32,11 +42,11 @@ impl<'a> Runner<'a> {
                     .help("give each key to one --vary, or to --set"));
             }
         }
-        let mut plan = Plan::new(args.tuning.apply(args.load.setup(&args.file)?)?);
+        let mut plan = Plan::new(args.tuning.apply(args.load.setup(args.file)?)?);
         plan.inputs = args.play.inputs()?;
         plan.length = Some(args.play.length().unwrap_or(DEFAULT_LENGTH));
         let runner = Self { args, plan: plan.unattended(), interrupted };
-        runner.try_each_value()?;
+        runner.try_each_value(seeds)?;
         Ok(runner)
     }
 
@@ -50,9 +60,9 @@ impl<'a> Runner<'a> {
     }
 
     /// Refuses a key or a value that the scenario does not take, and a scenario that loads with none of the values.
-    fn try_each_value(&self) -> Result<(), Diagnostic> {
+    fn try_each_value(&self, seeds: u64) -> Result<(), Diagnostic> {
         let first: Vec<&str> = self.args.vary.iter().map(|axis| &*axis.values[0]).collect();
-        let seeds = 0..self.args.seeds.get().min(2);
+        let seeds = 0..seeds.min(2);
         let mut combinations: Vec<_> = seeds.map(|seed| Combination { values: first.clone(), seed }).collect();
         for (index, axis) in self.args.vary.iter().enumerate() {
             let others = &axis.values[1..];
@@ -73,7 +83,8 @@ impl<'a> Runner<'a> {
         if errors.len() == combinations.len() { Err(errors.swap_remove(0)) } else { Ok(()) }
     }
 
-    fn open(&self, combination: &Combination) -> Result<Session, Diagnostic> {
+    /// Loads a run. The axes past the combination's values keep the scenario's own.
+    pub fn open(&self, combination: &Combination) -> Result<Session, Diagnostic> {
         let mut plan = self.plan.clone();
         plan.setup.seed = Some(combination.seed);
         for (axis, value) in self.args.vary.iter().zip(&combination.values) {
@@ -82,7 +93,7 @@ impl<'a> Runner<'a> {
         Session::open(plan)
     }
 
-    /// The run's row, or `None` if the sweep was interrupted first.
+    /// The run's row, or `None` if the batch was interrupted first.
     pub fn play(&self, combination: &Combination) -> Option<Row> {
         let goes_on = || (!self.interrupted.load(Ordering::Relaxed)).then_some(());
         goes_on()?;
@@ -123,7 +134,7 @@ impl<'a> Runner<'a> {
 
     /// The command that opens a run in the dashboard.
     pub fn command(&self, combination: &Combination) -> String {
-        let Args { file, vary, tuning, play, load, .. } = self.args;
+        let Flags { file, vary, tuning, play, load } = self.args;
         let mut words = vec!["ruleyard".into(), "run".into(), file.to_string_lossy().into_owned()];
         for (axis, value) in vary.iter().zip(&combination.values) {
             words.extend(["--set".into(), format!("{}={value}", axis.key)]);

@@ -45,6 +45,11 @@ impl Inputs {
     }
 
     pub(crate) fn parse(text: &str, folder: &Path) -> Result<Self, Diagnostic> {
+        Self::parse_in(text, Some(folder))
+    }
+
+    /// Without a `folder` nothing more may be read, so no entry can reload.
+    pub(super) fn parse_in(text: &str, folder: Option<&Path>) -> Result<Self, Diagnostic> {
         let state = ParseState::default();
         let mut entries = yaml::parse_with(text, &state, List(Entry { state: &state, folder }))?.unwrap_or_default();
         entries.sort_by(|a, b| a.at.total_cmp(&b.at));
@@ -90,7 +95,7 @@ impl<'de> Visitor<'de> for List<'_> {
 #[derive(Clone, Copy)]
 struct Entry<'a> {
     state: &'a ParseState,
-    folder: &'a Path,
+    folder: Option<&'a Path>,
 }
 
 impl<'de> DeserializeSeed<'de> for Entry<'_> {
@@ -150,7 +155,7 @@ impl Fields {
         self.take(name).map(|value| value.to_string())
     }
 
-    fn timed(mut self, folder: &Path) -> Result<FeedEntry, Diagnostic> {
+    fn timed(mut self, folder: Option<&Path>) -> Result<FeedEntry, Diagnostic> {
         let at = self.text("at").ok_or_else(|| Diagnostic::new("this entry has no `at`").help(EXAMPLE))?;
         let at = parse_duration(&at).map_err(|why| Diagnostic::new(format!("`at: {at}` is no time")).help(why))?;
         let action = self.action(folder)?;
@@ -160,7 +165,7 @@ impl Fields {
         }
     }
 
-    fn action(&mut self, folder: &Path) -> Result<FeedAction, Diagnostic> {
+    fn action(&mut self, folder: Option<&Path>) -> Result<FeedAction, Diagnostic> {
         let input = if let Some(key) = self.text("key") {
             Input::Key(Host::key_name(&key)?)
         } else if let Some(key) = self.text("hold") {
@@ -178,7 +183,9 @@ impl Fields {
                 coordinates(&point).ok_or_else(|| Diagnostic::new("a click is two numbers, as in `[3, 4.5]`"))?;
             Input::Click { room: self.text("room").unwrap_or_else(|| "main".into()), x, y }
         } else if let Some(name) = self.text("reload") {
-            let near = folder.join(&name);
+            let refused =
+                || Diagnostic::new("a test cannot play a `reload`").help("give this file to `ruleyard run --inputs`");
+            let near = folder.ok_or_else(refused)?.join(&name);
             let path = if near.exists() || !Path::new(&name).exists() { near } else { Path::new(&name).into() };
             let failed =
                 |why: Diagnostic| Diagnostic { message: format!("cannot reload `{name}`: {}", why.message), ..why };

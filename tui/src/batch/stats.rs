@@ -4,14 +4,21 @@
 const Z: f64 = 1.959_963_985;
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Estimate {
+pub(crate) struct Estimate {
     pub value: f64,
     /// `None` if one sample is all there is.
     pub interval: Option<(f64, f64)>,
 }
 
+/// The mean of at least one sample, and their variance about it: 0 if there is only one.
+pub(crate) fn moments(samples: &[f64]) -> (f64, f64) {
+    let mean = mean(samples).value;
+    let squares: f64 = samples.iter().map(|sample| (sample - mean).powi(2)).sum();
+    (mean, squares / (samples.len().max(2) - 1) as f64)
+}
+
 /// The mean of at least one sample, with Student's interval.
-pub(super) fn mean(samples: &[f64]) -> Estimate {
+pub(crate) fn mean(samples: &[f64]) -> Estimate {
     let count = samples.len() as f64;
     // Measured from the first, so that equal samples have exactly their own mean and no spread.
     let value = samples[0] + samples.iter().map(|sample| sample / count - samples[0] / count).sum::<f64>();
@@ -32,7 +39,7 @@ fn student(freedom: usize) -> f64 {
 }
 
 /// The share that `hits` are of `trials`, with Wilson's interval, which holds near 0 and 1 too.
-pub(super) fn share(hits: usize, trials: usize) -> Estimate {
+pub(crate) fn share(hits: usize, trials: usize) -> Estimate {
     let (hits, trials) = (hits as f64, trials as f64);
     let centre = (hits + Z * Z / 2.0) / (trials + Z * Z);
     let margin = Z * (hits * (trials - hits) / trials + Z * Z / 4.0).sqrt() / (trials + Z * Z);
@@ -41,7 +48,7 @@ pub(super) fn share(hits: usize, trials: usize) -> Estimate {
 
 /// Counts of samples in bins of a round width.
 #[derive(Debug, PartialEq)]
-pub(super) struct Histogram {
+pub(crate) struct Histogram {
     /// The lower edge of the first bin.
     pub start: f64,
     pub width: f64,
@@ -49,12 +56,12 @@ pub(super) struct Histogram {
 }
 
 /// The least and the greatest of `samples`.
-pub(super) fn extremes(samples: &[f64]) -> (f64, f64) {
+pub(crate) fn extremes(samples: &[f64]) -> (f64, f64) {
     samples.iter().fold((f64::MAX, f64::MIN), |(low, high), &sample| (low.min(sample), high.max(sample)))
 }
 
 /// About ten bins, or `None` if the samples are too alike to spread over any.
-pub(super) fn histogram(samples: &[f64]) -> Option<Histogram> {
+pub(crate) fn histogram(samples: &[f64]) -> Option<Histogram> {
     const BINS: f64 = 10.0;
     let (low, high) = extremes(samples);
     let rough = high / BINS - low / BINS;

@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use ruleyard_lua::{Data, Diagnostic, printable};
 
 /// The columns between the varied keys and the results.
-pub(super) const FIXED_COLUMNS: [&str; 4] = ["seed", "time", "status", "error"];
+pub(crate) const FIXED_COLUMNS: [&str; 4] = ["seed", "time", "status", "error"];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Status {
+pub(crate) enum Status {
     Finished,
     Timeout,
     Error,
@@ -28,7 +28,7 @@ impl Status {
 
 /// Holds cells as they are in the file, so that a resumed sweep sums up exactly as an unbroken one.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Row {
+pub(crate) struct Row {
     pub time: f64,
     pub status: Status,
     pub error: String,
@@ -65,12 +65,12 @@ impl Row {
 }
 
 /// The number in a cell, if it holds one.
-pub(super) fn number(cell: &str) -> Option<f64> {
+pub(crate) fn number(cell: &str) -> Option<f64> {
     cell.trim().parse().ok().filter(|number: &f64| number.is_finite())
 }
 
 /// A cell for what may be a number, such as a varied value.
-pub(super) fn plain_cell(text: &str) -> String {
+pub(crate) fn plain_cell(text: &str) -> String {
     let is_padded = matches!(text.as_bytes(), [b'0', b'0'..=b'9', ..]);
     let is_value = number(text).is_some() && !is_padded || matches!(text, "true" | "false");
     if is_value { text.to_owned() } else { text_cell(text) }
@@ -96,7 +96,7 @@ fn text_cell(text: &str) -> String {
 }
 
 /// What a cell says, without the mark that keeps it text.
-pub(super) fn unmarked(cell: &str) -> &str {
+pub(crate) fn unmarked(cell: &str) -> &str {
     cell.strip_prefix('\'').unwrap_or(cell)
 }
 
