@@ -133,4 +133,4 @@ end)
 -- For `ruleyard explore` -------------------------------------------------------------------------------------------
 
 world:goal("win", function() return world.results and world.results.result == "won" end)
-world:always("no vault without the keycard", function() return thief.room ~= vault or keycard.parent == thief end)
+world:always("no diamond without the keycard", function() return not diamond.parent or keycard.parent == thief end)

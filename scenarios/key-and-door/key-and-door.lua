@@ -51,4 +51,4 @@ world:on("start", function() log("find the key that opens the door") end)
 -- `ruleyard explore` tries to reach the goal, and to break the rule.
 local gold_key = world:get "gold-key"
 world:goal("treasure", function() return not treasure.alive end)
-world:always("only the gold key opens the door", function() return player.x <= door.x or gold_key.parent == player end)
+world:always("no treasure without the gold key", function() return treasure.alive or gold_key.parent == player end)

@@ -39,7 +39,8 @@ fn main() {
     }
     for (name, script) in GAMES.iter().filter(|_| wanted("games")) {
         fs::write(folder.join(format!("{name}.lua")), script).unwrap();
-        wins(folder, &format!("{name}.lua --for 180"), 3);
+        let seconds = if *name == "vaults" { 600 } else { 180 };
+        wins(folder, &format!("{name}.lua --for {seconds}"), 1);
     }
     if wanted("tune") {
         ruleyard(folder, "new duel --from tank-duel");

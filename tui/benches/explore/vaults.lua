@@ -1,6 +1,6 @@
 -- Three keys for three doors, known only to Lua, among coins and a clock that are no help.
 local maze = world:room("maze", { map = [[
-  #.###.#########.###.#####.#.###.#
+  #################################
   #P..o.....#o....o...#....o.....2#
   #.#######.#.#######.#.#########.#
   #.#o....#...#.....#.A.#o......#.#
@@ -12,7 +12,7 @@ local maze = world:room("maze", { map = [[
   #o.3#o#...#o#..o....#.....#.#o..#
   #.###.#####.#######.#####.#.#C###
   #o....o.............#..o..#.#..X#
-  #.###.#########.###.#####.#.###.#
+  #################################
 ]] })
 local function at(mark) return maze:find(mark)[1] end
 

@@ -17,6 +17,8 @@ use super::views::{Digest, KINDS, SHARES, View};
 const CELL_BYTES: usize = 2 * size_of::<Cell>() + 48;
 /// Of a state's landmarks, how many get cells of their own.
 const MAX_LANDMARKS: usize = 48;
+/// Of the restless features that change at one look, how many get cells. A crowd would cost more to sort than to play.
+const MAX_RESTLESS: usize = 16;
 
 pub(super) struct State {
     pub moment: Moment,
@@ -151,7 +153,14 @@ impl Archive {
             views.push(View::Position);
         }
         let Some(before) = before else { return };
+        let mut restless = 0;
         differences(before.features, digest.features, |feature, value| {
+            if self.restless.contains(&feature) {
+                restless += 1;
+                if restless > MAX_RESTLESS {
+                    return;
+                }
+            }
             if value.fine(feature) != value_of(before.features, feature).fine(feature) {
                 views.push(View::Value(feature));
                 views.push(if self.landmarks.has(feature) { View::Landmark(feature) } else { View::Context(feature) });
