@@ -94,16 +94,13 @@ function system.getinfo(...)
 end
 
 ---Heeds `__metatable`, which is what guards our own metatables.
----@param value any
+---@param ... any The value, which must be given.
 ---@return table?
-function system.getmetatable(value)
-  local metatable = getmetatable(value)
+function system.getmetatable(...)
+  local metatable = getmetatable(...)
   return type(metatable) == "table" and metatable or nil
 end
 
----@param t table
----@param metatable? table
----@return table
-function system.setmetatable(t, metatable) return native.setmetatable(t, metatable) end
+system.setmetatable = native.setmetatable
 
 return system

@@ -59,6 +59,7 @@ local function with_no_argument(_, _, first) return first == nil end
 -- As the manual lists them.
 local DEPARTURES = {
   print = true, warn = true, require = true, collectgarbage = true, ["math.randomseed"] = true, ["debug.traceback"] = true,
+  ["debug.getinfo"] = true, ["debug.setmetatable"] = true,
   ["coroutine.yield"] = true, tostring = with_no_argument, assert = with_no_argument, pcall = with_no_argument,
   pairs = function(expected, actual) return string.find(actual, "table expected") or both_work(expected, actual) end,
   ["table.sort"] = function(_, _, _, before) return before == "false" or before == "function(a) return a end" end,
