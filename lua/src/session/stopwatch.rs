@@ -2,6 +2,8 @@
 
 use std::time::{Duration, Instant};
 
+use crate::vm::thread_time;
+
 /// Reading the processor's clock is a system call, so it is read only once this much wall time has been counted.
 const BETWEEN_READINGS: Duration = Duration::from_millis(1);
 
@@ -9,12 +11,12 @@ const BETWEEN_READINGS: Duration = Duration::from_millis(1);
 pub(super) struct Stopwatch {
     /// Wall time that has been counted since the last reading.
     unread: Duration,
-    last_reading: Option<Duration>,
+    last_reading: Duration,
 }
 
 impl Stopwatch {
     pub(super) fn new() -> Self {
-        Self { unread: Duration::ZERO, last_reading: processor_time() }
+        Self { unread: Duration::ZERO, last_reading: thread_time() }
     }
 
     /// Counts the work since `began`. Gives the processor time of all that it has not yet given, or else zero.
@@ -35,18 +37,7 @@ impl Stopwatch {
     /// The wall clock also counts other programs, and the processor's also counts this thread's other work.
     fn read(&mut self) -> Duration {
         let wall = std::mem::take(&mut self.unread);
-        let before = std::mem::replace(&mut self.last_reading, processor_time());
-        self.last_reading.zip(before).map_or(wall, |(now, before)| wall.min(now.saturating_sub(before)))
+        let before = std::mem::replace(&mut self.last_reading, thread_time());
+        wall.min(self.last_reading.saturating_sub(before))
     }
-}
-
-#[cfg(unix)]
-fn processor_time() -> Option<Duration> {
-    rustix::time::clock_gettime(rustix::time::ClockId::ThreadCPUTime).try_into().ok()
-}
-
-/// Windows counts a thread's time in steps of 16 ms, which is longer than most checkpoints take.
-#[cfg(not(unix))]
-fn processor_time() -> Option<Duration> {
-    None
 }
