@@ -1,48 +1,68 @@
-//! A game in Rust whose rules are a Lua scenario: it sends the keys, steps the world, and draws what it finds there.
+//! A game in Rust whose rules are a Lua scenario. The game owns the player and the terrain; the rules say how fast the
+//! player goes, and what the traps do. Save `lua/examples/marsh.lua` while it runs, and the rules change.
 //!
 //! `cargo run -p ruleyard-lua --example hosted`
 
-use ruleyard_lua::{Diagnostic, Files, Host, Input, Setup, What};
-use ruleyard_runtime::Id;
+use std::path::Path;
+use std::time::Duration;
 
-const RULES: &str = r#"
-local player = world:object("player", { agent = true })
-player:tag { color = "red" }
-player:steer { speed = 4 }
+use ruleyard_lua::runtime::{DVec3, EventKind, Happening};
+use ruleyard_lua::{Data, Diagnostic, Event, Files, Interest, Plan, Session, Setup, What};
 
-local door = world:object("door", { pos = { 10, 0 } })
-door:sensor("lock", { color = "red", range = 2 }):on("rise", function()
-  log("the door opens")
-  world:finish { seconds = world.time }
-end)
-"#;
+/// A metre a character: `~` is water.
+const TERRAIN: &str = "......~~~~~~.........~~~~.....";
 
 fn main() -> Result<(), Diagnostic> {
-    // `Files::on_disk` reads a script, and whatever that loads, from a folder.
-    let files = Files::in_memory("door.lua", [("door.lua".into(), RULES.into())]);
-    let mut host = Host::load(Setup::new(files))?;
+    let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/marsh.lua");
+    let mut setup = Setup::new(Files::on_disk(&script, None)?);
+    setup.offer_pure("is_water", |arguments| {
+        let pos = arguments.first().and_then(Data::vector).ok_or_else(|| Diagnostic::new("it needs a position"))?;
+        Ok((TERRAIN.as_bytes().get(pos.x as usize) == Some(&b'~')).into())
+    });
 
-    while !host.finished() {
-        host.send(Input::Key("right".into()));
-        host.step();
-        if host.tick().is_multiple_of(15) {
-            draw(&host);
+    let mut session = Session::open(Plan::new(setup))?;
+    session.set_interest(Interest::only([EventKind::FinalDamage]));
+    let saves = session.watch();
+    session.start();
+
+    let mut player = DVec3::ZERO;
+    while !session.over() && player.x < TERRAIN.len() as f64 {
+        if saves.try_recv().is_ok() {
+            session.reload();
         }
-        for report in host.reports() {
-            match report.what {
-                What::Log(text) => println!("{:.1} s: {text}", report.time),
-                What::Error(error) => return Err(error),
-                _ => {}
-            }
+        let frame = 1.0 / session.host().rate();
+
+        // A broken rule is the designer's to mend with the next save, so the game goes on.
+        match session.call("speed", &[]) {
+            Ok(speed) => player.x += speed.number().unwrap_or(0.0) * frame,
+            Err(error) => eprintln!("{error}"),
         }
+        session.set("player", "pos", player)?;
+        session.step();
+
+        session.events().for_each(tell);
+        if session.host().tick().is_multiple_of(15) {
+            draw(player);
+        }
+        std::thread::sleep(Duration::from_secs_f64(frame));
     }
-    host.finish();
+    session.finish();
+    session.events().for_each(tell);
     Ok(())
 }
 
-fn draw(host: &Host) {
-    let world = host.world();
-    if let Some(pos) = world.find(Id::WORLD, "player").and_then(|player| world.pos(player)) {
-        println!("{:11}|", ".".repeat(pos.x.round() as usize) + "@");
+fn tell(event: Event) {
+    let Event::Report(report) = event else { return };
+    match report.what {
+        What::World { happening: Happening::FinalDamage(hit), .. } => println!("ouch: {} damage", hit.amount),
+        What::Log(text) => println!("{text}"),
+        What::Reload(Ok(changes)) => println!("new rules: {}", changes.changed.join(", ")),
+        What::Reload(Err(error)) | What::Error(error) => eprintln!("{error}"),
+        _ => {}
     }
+}
+
+fn draw(player: DVec3) {
+    let cells = TERRAIN.chars().enumerate().map(|(x, cell)| if x == player.x as usize { '@' } else { cell });
+    println!("{}", cells.collect::<String>());
 }

@@ -47,6 +47,10 @@ function native.keys(t) end
 ---@type table<any, integer>
 native.ranks = {}
 
+---What the program that hosts the scenario offers to it, if anything.
+---@type table<string, function>?
+native.game = nil
+
 ---The coroutines on which the host runs handlers.
 ---@type table<thread, boolean>
 native.workers = {}

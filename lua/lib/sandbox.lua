@@ -91,6 +91,7 @@ local libraries = {
   table = merged(table, { sort = order.sort, move = native.move }),
   utf8 = utf8,
   json = native.globals.json,
+  game = native.game,
 }
 libraries.string.dump = nil
 

@@ -96,4 +96,10 @@ function tables.release_handles(handles, side_tables, links)
   return wanted
 end
 
+---Writes through `__newindex`, which Rust's own writes do not.
+---@param target any
+---@param key any
+---@param value any
+function tables.assign(target, key, value) target[key] = value end
+
 return tables

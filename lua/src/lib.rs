@@ -2,7 +2,8 @@
 //!
 //! A [`Host`] runs one scenario: [load](Host::load) it from some [`Files`], [step](Host::step) it, send it each
 //! [`Input`], and take its [`Report`]s. A [`Session`] drives a host by a [`Plan`], and adds timed inputs, recording,
-//! reloading on save, and rewinding.
+//! reloading on save, and rewinding. Through either, a game [calls](Host::call) the script's functions and
+//! [writes](Host::set) its things, and it can [offer](Setup::offer) functions of its own.
 
 mod api;
 mod diagnostic;
@@ -15,6 +16,7 @@ mod host;
 mod schema;
 mod session;
 mod vm;
+mod wording;
 
 pub use api::definitions::DEFINITIONS;
 pub use diagnostic::{Diagnostic, Fault};
@@ -26,6 +28,8 @@ pub use formats::files::Files;
 pub use formats::tuning::Overrides;
 pub use host::inputs::Inputs;
 pub use host::{Checkpoint, Field, Host, Input};
+/// The world's own types, in the version that this crate uses.
+pub use ruleyard_runtime as runtime;
 pub use session::recording::Recording;
 pub use session::watch::Watcher;
 pub use session::{Event, Length, Mark, Plan, Progress, ReloadMode, Session};
@@ -42,4 +46,5 @@ pub use {
     host::{DataRow, Glimpse, Handler, Link},
     session::{Answer, Inquiry},
     session::{CheckpointCosts, Follower},
+    wording::name_settings_by_flag,
 };

@@ -4,7 +4,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// From the top down.
-const LAYERS: [&str; 9] = ["session", "host", "api", "engine", "vm", "schema", "formats", "error", "diagnostic"];
+const LAYERS: [&str; 10] =
+    ["session", "host", "api", "engine", "vm", "schema", "formats", "error", "diagnostic", "wording"];
 
 fn sources(path: &Path) -> Vec<PathBuf> {
     if path.file_stem().is_some_and(|stem| stem == "tests") {

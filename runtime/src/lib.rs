@@ -14,7 +14,10 @@
 //! let lock = world.add(door, "lock", Sensor::with(|lock| lock.range = 3.0))?;
 //! world.subscribe(lock, EventKind::Rise)?;
 //!
-//! while !world.step().iter().any(|event| event.what == Happening::Rise) {}
+//! let mut open = false;
+//! while !open {
+//!     world.run_tick(|_, event| open |= event.what == Happening::Rise)?;
+//! }
 //! assert_eq!(world.time(), 7.0);
 //! # Ok::<(), ruleyard_runtime::Error>(())
 //! ```

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::named::named;
-use crate::{Error, Event, Happening, Hit, Id, World};
+use crate::{Error, Event, Happening, Hit, Id, Result, World};
 
 /// What [`World::advance`] returns. Deal with it, and advance again.
 #[derive(Clone, Debug, PartialEq)]
@@ -95,16 +95,29 @@ impl World {
         }
     }
 
-    /// Runs one tick for a caller that has no questions to answer, and returns its events.
-    pub fn step(&mut self) -> Vec<Event> {
-        let mut events = Vec::new();
+    /// Runs one tick for a caller that has no questions to answer. `on_event` gets each event as it happens, and may
+    /// change the world.
+    ///
+    /// # Errors
+    /// The first [limit](Step::Limit) that the tick passed. It has still run to its end, and the world can go on.
+    pub fn run_tick(&mut self, mut on_event: impl FnMut(&mut Self, Event)) -> Result<()> {
+        let mut outcome = Ok(());
         loop {
             match self.advance() {
-                Step::Done => return events,
-                Step::Event(event) => events.push(event),
+                Step::Done => return outcome,
+                Step::Event(event) => on_event(self, event),
+                Step::Limit(limit) => outcome = outcome.and(Err(limit)),
                 _ => {}
             }
         }
+    }
+
+    /// Runs one tick, and returns its events.
+    #[deprecated = "it cannot tell that a limit was passed and events were lost: use `run_tick`"]
+    pub fn step(&mut self) -> Vec<Event> {
+        let mut events = Vec::new();
+        let _ = self.run_tick(|_, event| events.push(event));
+        events
     }
 
     fn run_stage(&mut self, begin: &mut dyn FnMut(Phase)) -> Option<Step> {

@@ -6,8 +6,11 @@ use std::thread;
 
 use ruleyard_lua::Diagnostic;
 
-/// Lua may nest two hundred calls through Rust, which needs more stack than a thread has by default.
-pub(crate) const STACK_BYTES: usize = 16 << 20;
+/// For a thread that runs scripts. Lua may nest two hundred calls through Rust, which needs more stack than a thread
+/// has by default, or than the main one has on Windows.
+pub(crate) fn script_thread() -> thread::Builder {
+    thread::Builder::new().stack_size(16 << 20)
+}
 
 /// How many runs to make at a time.
 #[derive(clap::Args)]
@@ -45,7 +48,7 @@ impl JobsArgs {
             }
         };
         thread::scope(|scope| {
-            let spawn = |worker| thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, worker).map(drop);
+            let spawn = |worker| script_thread().spawn_scoped(scope, worker).map(drop);
             let started = std::iter::repeat_n(worker, jobs.min(count)).try_for_each(spawn).map_err(|error| {
                 Diagnostic::usage(format!("cannot start {jobs} jobs: {error}")).help("ask for fewer with --jobs")
             });

@@ -6,6 +6,7 @@ mod call;
 mod common;
 pub(crate) mod definitions;
 mod effect;
+mod game;
 mod globals;
 mod handle;
 mod hit;

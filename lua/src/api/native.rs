@@ -2,7 +2,7 @@
 
 use ruleyard_runtime::DVec3;
 
-use super::{globals, handle, hit, modules, sensing, stdlib, vector, waiting};
+use super::{game, globals, handle, hit, modules, sensing, stdlib, vector, waiting};
 use crate::engine::Engine;
 use crate::vm::{Native, Table};
 
@@ -34,6 +34,7 @@ pub(crate) fn bindings(engine: &Engine) -> Table<'_> {
     sensing::register(engine);
     let native = lua.table();
     native.set_field("globals", globals::table(lua));
+    native.set_field("game", game::table(engine));
     stdlib::add_to(lua, &native);
     for functions in [&ERRORS_AND_LOG[..], &CLOCK, &waiting::FUNCTIONS, &modules::FUNCTIONS, &VALUES] {
         native.set_functions(functions);

@@ -12,6 +12,7 @@ use crate::error::{Result, fail};
 use crate::formats::data::Data;
 use crate::schema::convert::Convert;
 use crate::vm::Value;
+use crate::wording;
 
 pub(super) fn methods() -> Methods {
     common::holder_methods()
@@ -45,7 +46,10 @@ fn configure(call: Call) -> Result<Value> {
             return fail(format!("`seed` cannot be {}", seed.display(&call.world())), "use a whole number, 0 or more");
         };
         if !call.engine.is_loading() {
-            return fail("`seed` cannot change during play", "configure it at the top level, or pass --seed");
+            return fail(
+                "`seed` cannot change during play",
+                format!("configure it at the top level, or pass {}", wording::seed()),
+            );
         }
         call.engine.program_mut().ask_for_seed(seed);
         options.remove(Kind::World, "seed");

@@ -65,7 +65,7 @@ impl Engine {
     }
 
     #[inline]
-    pub(super) fn end_unfinished_line(&self) {
+    pub fn end_unfinished_line(&self) {
         if !self.log.borrow().unfinished.is_empty() {
             let line = self.log.borrow_mut().take_unfinished();
             self.log_or_hold(What::Log(line));

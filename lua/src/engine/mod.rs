@@ -20,6 +20,7 @@ mod log;
 mod machines;
 mod names;
 mod numbering;
+mod offered;
 mod pile;
 pub(crate) mod profile;
 mod program;

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::Engine;
 use crate::diagnostic::Diagnostic;
 use crate::error::Error;
+use crate::wording;
 
 /// Fewer objects than this in a square metre are no cause of a limit.
 const MIN_PILE: usize = 100;
@@ -35,7 +36,10 @@ impl Engine {
             WorldError::Interrupted => {
                 // Counted as a call, so that a replay lets all the calls before it end.
                 self.begin_call();
-                let help = "look for many things that each meet, sense or hear all the others, or raise --time-limit";
+                let help = format!(
+                    "look for many things that each meet, sense or hear all the others, or raise {}",
+                    wording::time_limit()
+                );
                 self.setup.limits.out_of_time().help(help)
             }
             other => Error::from(other).into_diagnostic(),

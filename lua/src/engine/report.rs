@@ -100,6 +100,8 @@ pub enum What {
         event: &'static str,
         /// Its details, with paths for things.
         fields: Vec<(&'static str, Data)>,
+        /// The same, typed. It happened to the report's [`subject`](Report::subject), or else to the world.
+        happening: Happening,
     },
 }
 
@@ -136,7 +138,7 @@ impl What {
             let given = more.into_iter().filter(|(_, value)| *value != Val::Nil);
             fields.extend(given.map(|(name, value)| (name, value.to_data(world))));
         }
-        Self::World { event: what.kind().name(), fields }
+        Self::World { event: what.kind().name(), fields, happening: what.clone() }
     }
 }
 
@@ -262,6 +264,11 @@ pub(crate) fn reportable() -> impl Iterator<Item = EventKind> {
 }
 
 impl Interest {
+    /// The essential events, and those of these kinds.
+    pub fn only(kinds: impl IntoIterator<Item = EventKind>) -> Self {
+        Self::Only(kinds.into_iter().map(|kind| kind.name().into()).collect())
+    }
+
     pub(crate) fn events(&self) -> Vec<EventKind> {
         use EventKind::{Change, Enter, FinalDamage, Leave, Release, Tick};
         let wanted = |event: &EventKind| match self {

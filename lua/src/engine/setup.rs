@@ -3,9 +3,11 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::offered::Offered;
 use crate::diagnostic::{Diagnostic, Fault};
 use crate::formats::files::Files;
 use crate::formats::tuning::Overrides;
+use crate::wording;
 
 /// What a script may use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,7 +30,7 @@ impl Limits {
         let problem = format!("the time limit of {} s for one load or one tick was passed", self.time.as_secs_f64());
         Diagnostic::new(problem)
             .fault(Fault::TimeLimit)
-            .help("look for a loop with no `wait` in it, or raise --time-limit")
+            .help(format!("look for a loop with no `wait` in it, or raise {}", wording::time_limit()))
     }
 
     pub(crate) fn out_of_memory(self) -> Diagnostic {
@@ -36,7 +38,7 @@ impl Limits {
             format!("the memory limit of {} MiB was passed", (self.memory as f64 / 10_485.76).round() / 100.0);
         Diagnostic::new(problem)
             .fault(Fault::Limit)
-            .help("look for a table or a string that grows without end, or raise --memory-limit")
+            .help(format!("look for a table or a string that grows without end, or raise {}", wording::memory_limit()))
     }
 }
 
@@ -66,6 +68,7 @@ pub struct Setup {
     /// Called on another thread as a last resort, if work is still going a minute past the time limit. All that it
     /// can do is tidy up and end the process. Without it, the work is waited for.
     pub on_stuck: Option<Arc<dyn Fn(Diagnostic) + Send + Sync>>,
+    pub(crate) offered: Vec<Offered>,
 }
 
 impl Setup {
@@ -82,6 +85,7 @@ impl Setup {
             reloadable: true,
             test_file: None,
             on_stuck: None,
+            offered: Vec::new(),
         }
     }
 

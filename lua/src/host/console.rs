@@ -38,7 +38,7 @@ fn answer(frame: Frame) -> Result<Outcome> {
 }
 
 impl Host {
-    fn globals(&self) -> Table<'_> {
+    pub(super) fn globals(&self) -> Table<'_> {
         self.engine.sandbox_table("env")
     }
 
@@ -95,7 +95,7 @@ impl Host {
         lines
     }
 
-    fn paths_starting(&self, prefix: &str, max: usize) -> Vec<String> {
+    pub(super) fn paths_starting(&self, prefix: &str, max: usize) -> Vec<String> {
         let world = self.world();
         let kinds = Kind::ALL
             .iter()

@@ -5,6 +5,7 @@ mod console;
 mod exploring;
 mod expression;
 mod flood;
+mod game;
 pub(crate) mod inputs;
 mod inspect;
 mod lint;
@@ -35,6 +36,7 @@ use crate::engine::report::{self, Interest, Report, What};
 use crate::engine::setup::Setup;
 use crate::engine::{Engine, TimeOut};
 use crate::error::Result;
+use crate::formats::data::Data;
 use crate::formats::files::Files;
 use crate::formats::tuning::Tuning;
 use crate::schema::key_name::key_name;
@@ -71,6 +73,29 @@ pub enum Input {
     },
     /// The files as they are after a save.
     Reload(Files),
+    /// The game calls a function of the script: see [`Host::call`], which also gives its result.
+    Call {
+        /// Its name.
+        function: String,
+        /// Its arguments.
+        arguments: Vec<Data>,
+    },
+    /// The game writes a field: see [`Host::set`].
+    Set {
+        /// The path of the thing.
+        path: String,
+        /// The name of the field.
+        field: String,
+        /// Its new value.
+        value: Data,
+    },
+}
+
+impl Input {
+    /// Whether it can be taken between ticks. The rest wait for the next.
+    pub(crate) fn can_be_applied(&self) -> bool {
+        matches!(self, Self::Lua(_) | Self::Reload(_) | Self::Call { .. } | Self::Set { .. })
+    }
 }
 
 /// A running scenario. It stays on the thread that made it.
@@ -172,13 +197,14 @@ impl Host {
     }
 
     /// Does a piece of work under fresh limits, and reports the limit that stopped it, if one did.
-    fn work(&mut self, work: impl FnOnce(&mut Self)) {
+    fn work<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
         self.engine.begin_work();
-        self.engine.clone().lua().timed(|| work(self));
+        let outcome = self.engine.clone().lua().timed(|| work(self));
         self.state.halted = self.engine.replace_halt(None);
         if let Some(limit) = &self.state.halted {
             self.engine.report_located(limit.clone());
         }
+        outcome
     }
 
     fn announce(&self, event: EventKind) {
@@ -223,9 +249,9 @@ impl Host {
         })
     }
 
-    /// Runs a line of Lua, or reloads, at once and between ticks. Any other input is [sent](Self::send).
+    /// Takes a line of Lua, a save, a call or a write at once, between ticks. Any other input is [sent](Self::send).
     pub fn apply(&mut self, input: Input) {
-        if matches!(input, Input::Lua(_) | Input::Reload(_)) {
+        if input.can_be_applied() {
             self.start();
             self.work(|host| host.take_input(input));
         } else {
@@ -246,6 +272,18 @@ impl Host {
                 let title = format!("channel {channel} was told");
                 let said = engine.trace_origin("say", &title, Some(&text), || engine.world_mut().say(message));
                 said.unwrap_or_else(|error| self.engine.report_error(error));
+            }
+            Input::Call { function, arguments } => {
+                let called = engine.trace_origin("game", "the game called", Some(&function), || {
+                    self.call_global(&function, &arguments)
+                });
+                called.map_or_else(|error| engine.report_error(error), drop);
+            }
+            Input::Set { path, field, value } => {
+                let write = || self.write_field(&path, &field, &value);
+                let written =
+                    engine.trace_origin("game", "the game wrote", Some(&format!("{path}.{field} = {value}")), write);
+                written.unwrap_or_else(|error| engine.report_error(error));
             }
             other => self.send(other),
         }

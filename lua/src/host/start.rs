@@ -6,6 +6,7 @@ use super::Host;
 use crate::diagnostic::{Diagnostic, Fault};
 use crate::engine::setup::Setup;
 use crate::error::{Error, Result};
+use crate::wording;
 
 impl Host {
     pub(super) fn place_first_agent(&self) -> Result<()> {
@@ -43,7 +44,7 @@ impl Host {
         };
         if world.solid_at(room, pos) {
             let problem = format!("{}, {} is in a wall of {}, or outside it", pos.x, pos.y, world.describe(room));
-            return Err(Diagnostic::usage(problem).help("give --at a free place").into());
+            return Err(Diagnostic::usage(problem).help(format!("give {} a free place", wording::start_at())).into());
         }
         let yaw = start_at.and_then(|(_, _, yaw)| yaw);
         let placed = world.edit(agent, |object: &mut Object| {

@@ -21,7 +21,7 @@ pub struct Link {
     pub tick: u64,
     /// That tick's time.
     pub time: f64,
-    /// An event's own name, or `write`, `call`, `state`, `key`, `lua`, `say`, `reload` or `declared`.
+    /// An event's own name, or `write`, `call`, `state`, `key`, `lua`, `say`, `game`, `reload` or `declared`.
     pub event: &'static str,
     /// The thing that it concerns.
     pub path: Option<String>,

@@ -8,6 +8,7 @@ mod continuing;
 mod event;
 mod feed;
 mod follower;
+mod game;
 mod going_back;
 mod input_log;
 mod inquiry;
@@ -102,6 +103,7 @@ pub struct Session {
 impl Session {
     /// Loads the scenario. Nothing runs before [`start`](Self::start).
     pub fn open(plan: Plan) -> Result<Self, Diagnostic> {
+        game::check_offered(&plan)?;
         let timeline = Timeline::load(plan.setup.clone(), plan.memory_for_checkpoints())?;
         let mut feed = Feed::new(plan.inputs);
         let mut length = plan.length;
@@ -294,8 +296,8 @@ impl Session {
         self.collect();
     }
 
-    /// Queues an input for the next tick. In the past, that drops the future. A playback takes no keys or clicks but
-    /// its own.
+    /// Queues an input for the next tick. In the past, that drops the future. A playback takes no keys, clicks, calls
+    /// or writes but its own.
     pub fn send(&mut self, input: Input) {
         if matches!(input, Input::Release(_)) {
             return self.keyboard.follow(&input);
@@ -308,9 +310,9 @@ impl Session {
         }
     }
 
-    /// Runs a console line or a `keep` reload at once, between ticks. Other inputs are queued.
+    /// Takes a console line, a `keep` reload, a call or a write at once, between ticks. Other inputs are queued.
     pub fn apply(&mut self, input: Input) {
-        if !matches!(input, Input::Lua(_) | Input::Reload(_)) {
+        if !input.can_be_applied() || !self.accepts(&input) {
             return self.send(input);
         }
         self.branch_for_input();
@@ -353,10 +355,17 @@ impl Session {
     }
 
     fn accepts(&self, input: &Input) -> bool {
-        self.playback.is_none() || !matches!(input, Input::Key(_) | Input::Hold(_) | Input::Click { .. })
+        match input {
+            Input::Key(_) | Input::Hold(_) | Input::Click { .. } => self.playback.is_none(),
+            Input::Call { .. } | Input::Set { .. } => self.playback.is_none() || self.continuing.is_some(),
+            _ => true,
+        }
     }
 
     fn deliver(&mut self, when: When, input: Input) {
+        if let Err(refusal) = game::check_recordable(&input) {
+            return self.timeline.report(when.tick(), What::Error(refusal));
+        }
         self.keyboard.follow(&input);
         self.enter(Logged { entry: Entry::new(when, Action::Input(Box::new(input))), recorded: false });
     }

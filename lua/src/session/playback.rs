@@ -34,6 +34,7 @@ impl Playback {
             let mut plan = Plan::replay(recording.clone(), None).unattended();
             plan.setup.limits = setup.limits;
             plan.setup.on_stuck.clone_from(&setup.on_stuck);
+            plan.setup.offered.clone_from(&setup.offered);
             let mut original = Box::new(Session::open(plan).ok()?);
             original.set_interest(Interest::Essential);
             original.start();

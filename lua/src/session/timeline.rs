@@ -150,13 +150,18 @@ impl Timeline {
     /// Gives the world something new. It must be at its last tick.
     pub(super) fn add(&mut self, logged: Logged) {
         let entry = logged.entry.clone();
+        self.keep(logged);
+        self.play(entry);
+    }
+
+    /// Keeps what the world is about to be given, to play it again.
+    pub(super) fn keep(&mut self, logged: Logged) {
         if self.setup.reloadable {
             if logged.is_players() {
-                self.marks.add(Mark::Input, entry.when.due() + 1);
+                self.marks.add(Mark::Input, logged.entry.when.due() + 1);
             }
             self.log.add(logged);
         }
-        self.play(entry);
     }
 
     fn play(&mut self, Entry { when, action, failed }: Entry) {

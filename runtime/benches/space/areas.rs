@@ -24,7 +24,8 @@ pub fn many() {
             object.physical = true;
             world.add(Id::MAIN, "", object).unwrap();
         }
-        let mut tick = |ticks: u32| millis(|| (0..ticks).for_each(|_| drop(world.step()))) / f64::from(ticks);
+        let mut tick =
+            |ticks: u32| millis(|| (0..ticks).for_each(|_| world.run_tick(|_, _| {}).unwrap())) / f64::from(ticks);
         tick(5);
         println!("100 objects among {} areas: {:.3} ms a tick", side * side, tick(TICKS));
     }

@@ -79,7 +79,7 @@ impl House {
     /// The milliseconds of a tick. Whoever arrives is sent on.
     fn tick(&mut self) -> f64 {
         let mut events = Vec::new();
-        let time = millis(|| events = self.world.step());
+        let time = millis(|| self.world.run_tick(|_, event| events.push(event)).unwrap());
         for event in events.into_iter().filter(|event| matches!(event.what, Happening::Arrive(_))) {
             self.arrivals += 1;
             self.send(event.subject);

@@ -48,7 +48,7 @@ impl World {
     /// }
     /// assert_eq!(world.signal(speed).value, 2.0);
     /// while world.time() < 1.0 {
-    ///     world.step();
+    ///     world.run_tick(|_, _| {})?;
     /// }
     /// assert_eq!(world.signal(speed).value, 4.0);
     /// # Ok::<(), ruleyard_runtime::Error>(())

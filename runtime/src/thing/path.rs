@@ -249,7 +249,7 @@ mod tests {
             let id = add(&mut world, &number.to_string());
             world.destroy(id).unwrap();
             if number % 1000 == 0 {
-                world.step();
+                world.run_tick(|_, _| {}).unwrap();
             }
         }
         assert!(world.paths.entries.len() <= 2 * NAMES_REMEMBERED);

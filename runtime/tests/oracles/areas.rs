@@ -3,6 +3,7 @@ use std::collections::HashSet;
 use ruleyard_runtime::{Area, Color, DVec2, EventKind, Happening, Id, Object, Room, Settings, Tag, Wire, World};
 
 use crate::rng::{Rng, for_seeds};
+use crate::step;
 
 const REACH: f64 = 8.0;
 
@@ -73,7 +74,7 @@ fn each_area_counts_what_is_in_it_and_its_events_pair() {
                 _ => world.move_by(object, rng.point(REACH)),
             };
             // A tag's input takes a tick to reach it, and one that has come on counts once whatever follows.
-            for event in [world.step(), world.step()].concat() {
+            for event in [step(&mut world), step(&mut world)].concat() {
                 match event.what {
                     Happening::Entered(object) => assert!(entered.insert((event.subject, object))),
                     Happening::Left(object) => assert!(entered.remove(&(event.subject, object))),

@@ -2,6 +2,7 @@ use ruleyard_runtime::{DVec2, DVec3, Happening, Id, Object, Order, Target, Trip,
 
 use crate::house::{House, SIDE, add_wall, distance_to};
 use crate::rng::{Rng, for_seeds};
+use crate::step;
 
 fn add_solid(world: &mut World, room: Id, pos: DVec2, radius: f64, mass: f64) -> Id {
     let mut object = Object::default();
@@ -56,7 +57,7 @@ fn no_solid_leaves_a_ring_of_walls_or_sinks_into_another_however_they_push() {
             let (body, _) = rng.pick(&bodies);
             jolt(&mut world, body, rng);
             let before = world.pos(body).unwrap();
-            world.step();
+            step(&mut world);
             travelled += before.distance(world.pos(body).unwrap());
             assert_apart(&world, &bodies);
             for &(body, radius) in &bodies {
@@ -98,7 +99,7 @@ fn in_a_house_with_portals_solids_keep_off_its_walls() {
         let bodies = house.add_solids(8, 0.4, rng);
         for _ in 0..if bodies.is_empty() { 0 } else { 40 } {
             jolt(&mut house.world, rng.pick(&bodies).0, rng);
-            house.world.step();
+            step(&mut house.world);
             for &(body, radius) in &bodies {
                 let room = house.rooms.iter().position(|&room| house.world.room_of(body) == Some(room)).unwrap();
                 let pos = house.world.pos(body).unwrap().truncate();
@@ -128,7 +129,7 @@ fn a_solid_that_has_a_route_arrives_in_time() {
         world.edit(body, order).unwrap();
         // One of 0.33 takes the route of a slightly larger one, if there is one.
         let most = if radius == 0.33 { 20.0 } else { route.length / 5.0 + 0.3 };
-        while !world.step().iter().any(|event| event.what == Happening::Arrive(1)) {
+        while !step(world).iter().any(|event| event.what == Happening::Arrive(1)) {
             assert!(world.time() < most, "it is at {:?} on {route:?} among {:?}", world.pos(body), house.openings);
         }
         assert!(world.pos(body).unwrap().distance(goal) <= radius / 2.0);

@@ -3,6 +3,7 @@ use std::collections::HashSet;
 use ruleyard_runtime::{DVec3, DamageType, EventKind, Happening, Id, Impact, Object, Settings, World};
 
 use crate::rng::{Rng, for_seeds, share_a_layer};
+use crate::step;
 
 const DT: f64 = 1.0 / 30.0;
 
@@ -52,7 +53,7 @@ fn spheres_collide_once_as_they_meet_at_any_speed() {
                     touching.extend(((meets || touched) && overlaps).then_some((id, other)));
                 }
             }
-            for event in world.step().into_iter().filter(|event| listeners.contains(&event.subject)) {
+            for event in step(&mut world).into_iter().filter(|event| listeners.contains(&event.subject)) {
                 let Happening::Collide(other) = event.what else { panic!("nobody asked for {event:?}") };
                 assert!(expected.remove(&(event.subject, other)), "{event:?} was not due");
                 meetings += 1;
@@ -100,11 +101,25 @@ fn a_projectile_hits_the_first_damageable_object_on_its_way_and_no_other() {
                 }),
             )
             .unwrap();
-        (0..30).for_each(|_| drop(world.step()));
+        (0..30).for_each(|_| drop(step(&mut world)));
         for id in targets {
             let expected = if first.is_some_and(|first| first.1 == id) { 90.0 } else { 100.0 };
             assert_eq!(world.pool(id), Some((expected, 100.0)));
         }
         assert_eq!(world.alive(shell), first.is_none());
     });
+}
+
+#[test]
+fn a_tick_that_passes_a_limit_says_so_and_still_ends() {
+    let mut world = World::new(0);
+    world.set_interrupt(std::sync::Arc::new(|_| true));
+    for _ in 0..2000 {
+        let id = world.add(Id::WORLD, "", Object::with(|ball| ball.physical = true)).unwrap();
+        world.subscribe(id, EventKind::Collide).unwrap();
+    }
+    world.watch([EventKind::Tick]);
+    let mut events = Vec::new();
+    assert!(world.run_tick(|_, event| events.push(event.what)).is_err());
+    assert_eq!((world.tick(), events), (1, vec![Happening::Tick(DT)]));
 }

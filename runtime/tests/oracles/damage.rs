@@ -1,6 +1,7 @@
 use ruleyard_runtime::{Armor, Blow, DamageType, EventKind, Id, Object, Settings, World};
 
 use crate::rng::{Rng, assert_near, for_seeds};
+use crate::step;
 
 fn tank(max: f64, rules: &str) -> (World, Id) {
     let mut world = World::new(0);
@@ -35,7 +36,7 @@ fn the_hits_of_a_tick_are_summed_and_clamped_once_and_each_fall_to_zero_is_one_d
                 points -= (amount / 100.0 * if code == 5 { 2.0 } else { 1.0 }).clamp(-8.0, 8.0);
             }
             points = f64::clamp(points, 0.0, 8.0);
-            assert_eq!(world.step().len(), usize::from(before > 0.0 && points == 0.0));
+            assert_eq!(step(&mut world).len(), usize::from(before > 0.0 && points == 0.0));
             assert_near(world.pool(tank).unwrap().0, points);
         }
     });
@@ -62,7 +63,7 @@ fn points_stay_between_zero_and_max_whatever_the_rules_and_the_hits() {
                     rng.pick(&[0, 1]),
                 );
             }
-            world.step();
+            step(&mut world);
             assert!((0.0..=max).contains(&world.pool(tank).unwrap().0));
         }
     });

@@ -1,6 +1,7 @@
 use ruleyard_runtime::{DVec3, Id, Object, Sensor, Settings, Tag, World};
 
 use crate::rng::for_seeds;
+use crate::step;
 
 /// The worlds are slow enough for shortlists, and have ties, near ties and more detections than one batch holds.
 #[test]
@@ -23,7 +24,7 @@ fn detections_come_nearest_first_and_then_oldest_first() {
         }
         let mut found = Vec::new();
         for tick in 0..12 {
-            world.step();
+            step(&mut world);
             if tick % 6 == 5 {
                 world.destroy(rng.pick(&things).1).unwrap();
             }

@@ -1,6 +1,7 @@
 use ruleyard_runtime::{Gate, Id, Operation, Settings, Signal, Switch, Wire, World};
 
 use crate::rng::{Rng, for_seeds};
+use crate::step;
 
 const SWITCHES: usize = 3;
 
@@ -33,7 +34,7 @@ impl Circuit {
             ids.push(made.unwrap());
             operations.push(operation);
         }
-        world.step();
+        step(&mut world);
         let signals = ids.iter().map(|&id| world.signal(id)).collect();
         Self { world, ids, operations, wires: Vec::new(), signals }
     }
@@ -99,7 +100,7 @@ fn a_circuit_settles_each_tick_with_each_loop_delayed_at_its_last_wire() {
                 switch.value = Some(value);
             });
             circuit.world.set(circuit.ids[rng.below(SWITCHES)], set).unwrap();
-            circuit.world.step();
+            step(&mut circuit.world);
             circuit.signals = (0..nodes).map(|node| circuit.expected(node)).collect();
             let signals: Vec<_> = circuit.ids.iter().map(|&id| circuit.world.signal(id)).collect();
             assert_eq!(signals, circuit.signals, "{:?} wired {:?}", circuit.operations, circuit.wires);
@@ -123,7 +124,7 @@ fn a_long_chain_wired_from_its_end_settles_in_one_tick() {
     }
     for active in [true, false] {
         world.edit(chain[20_000], |switch: &mut Switch| switch.active = active).unwrap();
-        world.step();
+        step(&mut world);
         assert_eq!(world.signal(chain[0]).active, active);
     }
 }

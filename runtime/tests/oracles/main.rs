@@ -15,3 +15,12 @@ mod sensors;
 mod setters;
 mod stats;
 mod walls;
+
+use ruleyard_runtime::{Event, World};
+
+/// Runs a tick, which must pass no limit, and gives its events.
+fn step(world: &mut World) -> Vec<Event> {
+    let mut events = Vec::new();
+    world.run_tick(|_, event| events.push(event)).unwrap();
+    events
+}

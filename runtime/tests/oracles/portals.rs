@@ -3,6 +3,7 @@ use std::f64::consts::{FRAC_PI_2, PI};
 use ruleyard_runtime::{DVec2, DVec3, Id, Map, Object, Outline, Portal, Room, Sensor, Settings, Tag, Wire, World};
 
 use crate::rng::{Rng, assert_near, for_seeds, turned};
+use crate::step;
 use crate::walls::stride;
 
 /// Two open rooms, joined by a portal that stands anywhere in each.
@@ -109,7 +110,7 @@ fn a_sensor_sees_through_a_portal_what_lies_behind_its_opening() {
             )));
         }
         expected.sort_by(|a, b| a.2.total_cmp(&b.2));
-        world.step();
+        step(&mut world);
         assert_eq!(world.count(sensor) as usize, expected.len());
         for (detection, (tag, pos, distance)) in world.detected(sensor).iter().zip(expected) {
             assert_eq!(detection.tag, tag);
@@ -204,7 +205,7 @@ fn what_falls_or_is_held_through_portals_stays_in_a_room_and_above_its_floor() {
                     })
                     .unwrap();
             }
-            world.step();
+            step(&mut world);
             for pos in [body, gun].map(|id| world.pos(id).unwrap()) {
                 assert!(in_cell(pos) && pos.z >= -1e-9, "{pos}");
             }

@@ -6,6 +6,7 @@ use ruleyard_runtime::{
 
 use crate::house::{House, SIDE, gap};
 use crate::rng::{Rng, for_seeds};
+use crate::step;
 
 type Spot = (usize, DVec2);
 
@@ -180,8 +181,9 @@ fn go_to_takes_as_long_as_its_route_and_touches_no_wall() {
         let mut events = Vec::new();
         while !events.contains(&Happening::Arrive(1)) {
             assert!((house.world.tick() as f64) < ticks + 1.01, "it is late on {route:?}");
-            events
-                .extend(house.world.step().into_iter().filter(|event| event.subject == walker).map(|event| event.what));
+            events.extend(
+                step(&mut house.world).into_iter().filter(|event| event.subject == walker).map(|event| event.what),
+            );
         }
         assert!(house.world.tick() as f64 >= ticks - 0.01);
         assert_eq!(

@@ -3,6 +3,7 @@ use std::f64::consts::{FRAC_PI_4, PI};
 use ruleyard_runtime::{DVec3, Id, Mask, Object, Scan, Script, Settings, World};
 
 use crate::rng::{Rng, assert_near, for_seeds, in_arc};
+use crate::step;
 
 fn spawn(world: &mut World, rng: &mut Rng, reach: f64, moving: usize) {
     let mut object = Object::with(|object| {
@@ -79,7 +80,7 @@ fn scans_find_what_the_rules_say_while_things_move_spawn_and_die() {
                     0 if world.objects().count() > 5 => world.destroy(id).unwrap(),
                     1 => spawn(&mut world, rng, reach, moving),
                     2 => world.edit(id, |object: &mut Object| object.pos = rng.point(reach)).unwrap(),
-                    _ => drop(world.step()),
+                    _ => drop(step(&mut world)),
                 }
                 found += check_a_scan(&world, rng);
             }

@@ -6,6 +6,7 @@ use ruleyard_runtime::{
 };
 
 use crate::rng::{Rng, assert_near, for_seeds, in_arc, share_a_layer, turned};
+use crate::step;
 
 struct Field<'a> {
     world: World,
@@ -154,7 +155,7 @@ impl<'a> Field<'a> {
     /// Runs a tick, and checks one sensor in `sample` against every tag. Returns how many detections there were.
     fn step_and_check(&mut self, sample: usize) -> usize {
         self.touched.clear();
-        for event in self.world.step() {
+        for event in step(&mut self.world) {
             let Some(inside) = self.entered.get_mut(&event.subject) else { continue };
             match event.what {
                 Happening::Enter(detection) => assert!(inside.insert(detection.tag)),
@@ -280,7 +281,7 @@ fn a_tag_that_lasts_no_time_is_still_seen_once_by_every_sensor() {
             let object = world.add(Id::WORLD, "", Object::with(|object| object.pos = rng.point(3.0))).unwrap();
             sensors.push(world.add(object, "", Sensor::default()).unwrap());
         }
-        world.step();
+        step(&mut world);
         let spark = world.add(Id::WORLD, "", Object::default()).unwrap();
         let tag = world.add(spark, "", Tag::default()).unwrap();
         match rng.below(3) {
@@ -290,7 +291,7 @@ fn a_tag_that_lasts_no_time_is_still_seen_once_by_every_sensor() {
         }
         .unwrap();
         for expected in [1, 0] {
-            world.step();
+            step(&mut world);
             assert!(sensors.iter().all(|&sensor| world.count(sensor) == expected));
         }
     });

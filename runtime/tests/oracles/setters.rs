@@ -76,7 +76,7 @@ fn the_setters_do_what_edit_does() {
                     set.press("left");
                     edited.press("left");
                 }
-                _ => assert_eq!(set.step(), edited.step()),
+                _ => assert_eq!(crate::step(&mut set), crate::step(&mut edited)),
             }
             assert_eq!(set.hash(), edited.hash());
             assert_eq!(set.get::<Object>(id), edited.get::<Object>(id));

@@ -111,7 +111,7 @@ fn change(rng: &mut Rng, world: &mut World) -> Option<()> {
             world.destroy(any_of(rng, world, &kinds)?).unwrap();
         }
         14 => world.edit(any_of(rng, world, &[Kind::Stat])?, |stat: &mut Stat| stat.base = 0.0).unwrap(),
-        _ => drop(world.step()),
+        _ => drop(crate::step(world)),
     }
     Some(())
 }

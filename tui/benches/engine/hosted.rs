@@ -130,7 +130,7 @@ pub fn hits() {
             blow.damage_type = DamageType::Code(shot % 15);
             world.damage(tank, blow).unwrap();
         }
-        world.step();
+        world.run_tick(|_, _| {}).unwrap();
     };
     println!("from Rust: {:.1} million hits a second", 0.1 / best_of(7, || seconds(|| (0..10).for_each(|_| volley()))));
     let script = format!(

@@ -1,6 +1,6 @@
 //! The simulation's thread: it sleeps until a tick is due, a message comes or a file is saved.
 
-use std::thread::{self, JoinHandle};
+use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, Select, Sender, TryRecvError};
@@ -11,6 +11,7 @@ use super::frame::Frame;
 use super::pacer::Pacer;
 use super::request::Message;
 use super::simulation::{Outcome, Simulation};
+use crate::jobs::script_thread;
 use crate::launch::Launch;
 
 /// The least time between frames that nobody asked for.
@@ -19,8 +20,6 @@ const FRAME: Duration = Duration::from_millis(16);
 const SLICE: Duration = Duration::from_millis(8);
 /// A jump that takes less than this shows no progress, and none of the ticks on its way.
 const SHORT_JUMP: Duration = Duration::from_millis(120);
-/// Twice what a main thread usually has, which is what Lua's limit on nested calls assumes.
-const STACK: usize = 16 << 20;
 
 /// Starts the run. Dropping the sender ends it.
 pub fn spawn(launch: Launch) -> (Sender<Message>, Receiver<Frame>, JoinHandle<Result<Outcome, Diagnostic>>) {
@@ -36,7 +35,7 @@ pub fn spawn(launch: Launch) -> (Sender<Message>, Receiver<Frame>, JoinHandle<Re
         drive(&mut simulation, asked, &messages, send);
         Ok(simulation.close())
     };
-    let thread = thread::Builder::new().name("simulation".into()).stack_size(STACK).spawn(run);
+    let thread = script_thread().name("simulation".into()).spawn(run);
     (message_sender, frames, thread.expect("the system refused a thread"))
 }
 

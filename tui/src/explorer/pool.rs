@@ -8,7 +8,7 @@ use crossbeam_channel::Receiver;
 use ruleyard_lua::Diagnostic;
 
 use super::worker::Worker;
-use crate::jobs::STACK_BYTES;
+use crate::jobs::script_thread;
 
 struct Job {
     work: Box<dyn FnOnce(&mut Worker) + Send>,
@@ -63,12 +63,9 @@ impl Pool {
         thread::scope(|scope| {
             let _closer = Closer(&pool);
             for index in 0..size {
-                thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, move || serve(index)).map_err(
-                    |error| {
-                        Diagnostic::usage(format!("cannot start {size} jobs: {error}"))
-                            .help("ask for fewer with --jobs")
-                    },
-                )?;
+                script_thread().spawn_scoped(scope, move || serve(index)).map_err(|error| {
+                    Diagnostic::usage(format!("cannot start {size} jobs: {error}")).help("ask for fewer with --jobs")
+                })?;
             }
             work(&pool)
         })

@@ -1,6 +1,7 @@
 //! Plain values, and the YAML, JSON and CSV files that hold them.
 
 mod cells;
+mod conversions;
 mod csv;
 mod quotes;
 pub(crate) mod tree;

@@ -9,6 +9,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::{Answer, LARGEST_FILE, Request, decode, normalize};
 use crate::diagnostic::{Diagnostic, Fault};
+use crate::wording;
 
 /// Links are followed at each read, never remembered, so that one can be pointed elsewhere while a run goes on.
 #[derive(Clone)]
@@ -64,7 +65,7 @@ impl Disk {
             None => folder.clone(),
             Some(root) => path::absolute(root).ok().filter(|root| root.is_dir()).ok_or_else(|| {
                 Diagnostic::usage(format!("the root `{}` is not a folder", root.display()))
-                    .help("give --root the folder that holds everything the scenario reads")
+                    .help(format!("give {} the folder that holds everything the scenario reads", wording::root()))
             })?,
         };
         Ok(Self { script, folder, root, allowed: BTreeMap::new(), kept: BTreeMap::new(), visited: Arc::default() })
@@ -131,7 +132,7 @@ impl Disk {
             return Ok(path);
         }
         Err(Diagnostic::new(format!("`{name}` is outside the folder that this scenario may read"))
-            .help("move it beside the script, or name a wider folder with --root"))
+            .help(format!("move it beside the script, or name a wider folder with {}", wording::root())))
     }
 }
 

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::exact::Exact;
+
 pub(super) const FORMAT: &str = "ruleyard-recording";
 /// Raised when an older program would misread the lines. Added fields that it may ignore do not count.
 pub(super) const VERSION: u64 = 1;
@@ -27,6 +29,9 @@ pub(super) struct Header {
     pub memory_limit: usize,
     #[serde(default)]
     pub merge_version: u64,
+    /// The functions that a game offered.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub offered: Vec<String>,
 }
 
 /// A line that says what a load found under a name.
@@ -107,6 +112,15 @@ pub(super) enum LineAction {
     Say {
         channel: i64,
         text: String,
+    },
+    Call {
+        function: String,
+        arguments: Vec<Exact>,
+    },
+    Set {
+        path: String,
+        field: String,
+        value: Exact,
     },
     Reload {
         load: usize,

@@ -1,5 +1,6 @@
 //! A run in one file: the text that it loaded, what was done to it and when, and hashes to check a replay against.
 
+mod exact;
 mod format;
 mod read;
 mod write;
@@ -20,6 +21,8 @@ pub struct Recording {
     pub(crate) entries: Arc<[Entry]>,
     /// Whether the program that made it merged a save by older rules than this one does.
     pub(crate) merged_otherwise: bool,
+    /// The functions that its run was offered, which a playback needs too.
+    pub(crate) offered: Vec<String>,
 }
 
 impl Recording {

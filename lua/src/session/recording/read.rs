@@ -14,6 +14,7 @@ use crate::engine::setup::Setup;
 use crate::formats::files::{Answer, Files, Request, read_named_log};
 use crate::formats::tuning::Overrides;
 use crate::host::{Host, Input};
+use crate::wording;
 
 /// There is a hash every simulated second, so a longer gap between lines is damage, and would take very long to play.
 const MAX_TICK_GAP: u64 = 100_000;
@@ -65,6 +66,7 @@ impl Recording {
         Ok(Self {
             entries: entries.collect::<Result<_, _>>()?,
             merged_otherwise: header.merge_version < MERGE_VERSION,
+            offered: header.offered.clone(),
             setup: setup(header, loads[0].clone()),
         })
     }
@@ -78,7 +80,7 @@ fn header(line: &str) -> Result<Header, Diagnostic> {
             _ if line.contains(FORMAT) => "this recording is damaged: its first line is not whole",
             _ => "this file is not a Ruleyard recording",
         };
-        return Err(Diagnostic::new(what).help("make a recording with `ruleyard run FILE --record run.jsonl`"));
+        return Err(Diagnostic::new(what).help(format!("make a recording with {}", wording::recorder())));
     }
     match header["version"].as_u64() {
         Some(VERSION) => Header::deserialize(header)
@@ -140,6 +142,10 @@ fn entry(ActionLine { action: written, tick, after, failed }: ActionLine, loads:
         LineAction::Click { room, x, y } => input(Input::Click { room, x, y }),
         LineAction::Lua { line } => input(Input::Lua(line)),
         LineAction::Say { channel, text } => input(Input::Say { channel, text }),
+        LineAction::Call { function, arguments } => {
+            input(Input::Call { function, arguments: arguments.into_iter().map(Into::into).collect() })
+        }
+        LineAction::Set { path, field, value } => input(Input::Set { path, field, value: value.into() }),
         LineAction::Reload { load } => input(Input::Reload(files(load)?)),
         LineAction::Replay { load, seed } => Action::Replay(Box::new(Load { files: files(load)?, seed })),
         LineAction::Restart { load, seed } => Action::Restart(Box::new(Load { files: files(load)?, seed })),

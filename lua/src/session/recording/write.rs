@@ -39,6 +39,7 @@ impl<W: Write> Writer<W> {
             at: setup.start_at,
             memory_limit: setup.limits.memory,
             merge_version: MERGE_VERSION,
+            offered: setup.offered.iter().map(|function| function.name.clone()).collect(),
         });
         writer
     }
@@ -96,6 +97,10 @@ impl<W: Write> Writer<W> {
                 Input::Click { room, x, y } => LineAction::Click { room, x, y },
                 Input::Lua(line) => LineAction::Lua { line },
                 Input::Say { channel, text } => LineAction::Say { channel, text },
+                Input::Call { function, arguments } => {
+                    LineAction::Call { function, arguments: arguments.into_iter().map(Into::into).collect() }
+                }
+                Input::Set { path, field, value } => LineAction::Set { path, field, value: value.into() },
                 Input::Reload(files) => LineAction::Reload { load: self.number(&files) },
             },
             Action::TimeOut(at) => LineAction::Timeout { call: at.call, search: at.search },

@@ -2,6 +2,7 @@ mod asking;
 mod breaking;
 mod continuing;
 mod going_back;
+mod hosting;
 mod profiling;
 mod replaying;
 mod scrubbing;
