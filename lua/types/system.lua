@@ -7,6 +7,7 @@
 function require(name) end
 
 ---Where `require` looks.
+---@class ruleyard.package
 package = {}
 
 ---Files to try, parted by `;`, with `?` for the module's name. They are read from the script's folder.
@@ -40,6 +41,7 @@ package.searchers = {}
 function package.searchpath(name, path, separator, replacement) end
 
 ---Dates, on simulated time. A run starts at midnight on 1 January 1970, UTC.
+---@class ruleyard.os
 os = {}
 
 ---Simulated seconds so far.
@@ -75,6 +77,7 @@ function os.getenv(name) end
 ---@field setvbuf fun(self: ruleyard.Stream, ...: any): ruleyard.Stream Does nothing.
 
 ---Writing to the log. A scenario has no files but those of `data` and `require`.
+---@class ruleyard.io
 io = {}
 
 ---The log.
@@ -108,6 +111,7 @@ function io.open(name, mode) end
 function io.type(value) end
 
 ---As much of `debug` as reaches no variable.
+---@class ruleyard.debug
 debug = {}
 
 ---Where a function, or the call at a level, is written. It has no `func`.
