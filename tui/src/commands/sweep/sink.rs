@@ -78,6 +78,8 @@ impl Sink {
         let mark = if self.has_mark { BYTE_ORDER_MARK } else { "" };
         let written = file.write_all(&[mark.as_bytes(), &text].concat());
         let permitted = written.and_then(|()| file.set_permissions(fs::metadata(path)?.permissions()));
+        // Windows may refuse to replace a file that is open.
+        self.out = Box::new(io::sink());
         permitted.and_then(|()| fs::rename(&draft, path)).inspect_err(|_| drop(fs::remove_file(&draft)))?;
         self.out = Box::new(file);
         Ok(())
