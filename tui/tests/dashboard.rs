@@ -12,7 +12,7 @@ mod why;
 
 use std::fs;
 use std::process::{Command, Stdio};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use portable_pty::PtySize;
 use pty::Pty;
@@ -22,6 +22,7 @@ use vt100::{Color, MouseProtocolMode};
 
 const BINARY: &str = env!("CARGO_BIN_EXE_ruleyard");
 const LEFT: &str = "\x1b[D";
+const END_OF_FRAME: &str = "\x1b[?2026l";
 
 const YARD: &str = r#"
 local size = world:param("size", { max = 100, step = 40, decay = { delay = 0.1, rate = 1 } })
@@ -129,12 +130,11 @@ fn a_closed_terminal_ends_the_process_even_without_a_signal() {
         drop(drawn.recv_timeout(Duration::from_secs(60)).unwrap().unwrap());
         drop(pair);
 
-        let deadline = Instant::now() + Duration::from_secs(60);
-        while child.try_wait().unwrap().is_none() && Instant::now() < deadline {
-            std::thread::sleep(Duration::from_millis(10));
-        }
-        let Some(status) = child.try_wait().unwrap() else {
-            child.kill().unwrap();
+        let mut killer = child.clone_killer();
+        let (sender, ended) = std::sync::mpsc::channel();
+        std::thread::spawn(move || sender.send(child.wait().unwrap()));
+        let Ok(status) = ended.recv_timeout(Duration::from_secs(60)) else {
+            killer.kill().unwrap();
             panic!("it outlived its terminal");
         };
         assert_eq!(status.exit_code(), 0);
@@ -165,23 +165,32 @@ fn keys_work_while_a_tick_holds_the_simulation_and_the_header_says_so() {
 }
 
 #[test]
-fn a_paused_dashboard_writes_nothing_until_something_changes() {
+fn a_frame_is_written_only_when_it_changes_the_screen() {
     let (_folder, mut pty) = open(YARD, &["--paused"], (80, 24));
-    pty.press(".");
-    pty.see("acid");
-    let mut written = pty.output.0.lock().unwrap().written;
-    let mut before = None;
-    for _ in 0..10 {
-        if before.replace(written) == Some(written) {
-            break;
-        }
-        std::thread::sleep(Duration::from_millis(500));
-        written = pty.output.0.lock().unwrap().written;
+    pty.see("paused");
+    for tick in 1..=20 {
+        // A key that is bound to nothing, and the mouse passing over.
+        pty.press("u\x1b[<35;10;10M");
+        pty.press(".");
+        pty.see(&format!("tick {tick} "));
     }
-    // A key that is bound to nothing, and the mouse passing over.
-    pty.press("u\x1b[<35;10;10M");
-    std::thread::sleep(Duration::from_millis(1200));
-    assert_eq!(pty.output.0.lock().unwrap().written, written);
+    let written = String::from_utf8(pty.until("a whole frame", |output| Some(output.bytes.clone()))).unwrap();
+    let mut parser = vt100::Parser::new(24, 80, 0);
+    for frame in written.split_inclusive(END_OF_FRAME).filter(|frame| frame.ends_with(END_OF_FRAME)) {
+        let before = parser.screen().rows_formatted(0, 80).collect::<Vec<_>>();
+        parser.process(frame.as_bytes());
+        assert!(parser.screen().rows_formatted(0, 80).ne(before), "{frame:?}");
+    }
+}
+
+#[test]
+fn a_change_of_size_at_the_very_start_is_followed() {
+    for _ in 0..10 {
+        let (_folder, pty) = open(YARD, &["--paused"], (80, 24));
+        pty.until("the first byte", |output| (!output.bytes.is_empty()).then_some(()));
+        pty.master.resize(PtySize { rows: 5, cols: 30, ..PtySize::default() }).unwrap();
+        pty.see("Too small: 30×5");
+    }
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::io::{self, Stdout};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 use std::{panic, thread};
 
 use crossbeam_channel::Sender;
@@ -70,6 +70,8 @@ impl Terminal {
         let backend = CrosstermBackend::new(io::BufWriter::with_capacity(1 << 16, io::stdout()));
         let mut this = Self { backend, showing: Default::default(), mouse: false };
         this.enter()?;
+        // crossterm hears of a change of size only once it has been polled, so that must come before the size is read.
+        event::poll(Duration::ZERO)?;
 
         let events = events.clone();
         thread::Builder::new().name("keys".into()).spawn(move || {
@@ -202,18 +204,28 @@ fn write_if_taken(command: impl crossterm::Command) {
 #[cfg(unix)]
 fn reports_releases() -> bool {
     use std::io::IsTerminal;
-    use std::time::Duration;
 
     use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
     let input = io::stdin();
+    let has_input_within = |millis: i64| {
+        let patience = Timespec { tv_sec: 0, tv_nsec: millis * 1_000_000 };
+        let mut watched = [PollFd::new(&input, PollFlags::IN)];
+        poll(&mut watched, Some(&patience)).is_ok() && watched[0].revents().contains(PollFlags::IN)
+    };
     let ask = || {
         write_if_taken(crossterm::style::Print("\x1b[?u"));
-        let patience = Timespec { tv_sec: 0, tv_nsec: 500_000_000 };
-        poll(&mut [PollFd::new(&input, PollFlags::IN)], Some(&patience)) == Ok(1)
+        has_input_within(500)
     };
-    // Once crossterm has been polled, it keeps the changes of size that come meanwhile.
-    let is_quiet = || event::poll(Duration::from_millis(1)).is_ok_and(|has_event| !has_event);
+    // On a busy machine, one poll of crossterm's may run out of time before it has read anything.
+    let is_quiet = || {
+        while has_input_within(0) {
+            if event::poll(Duration::from_millis(1)).unwrap_or(true) {
+                return false;
+            }
+        }
+        true
+    };
     if !(input.is_terminal() && is_quiet() && ask() && is_quiet() && ask()) {
         return false;
     }

@@ -1,6 +1,9 @@
 //! Keys as terminals send them.
 
 use std::process::Command;
+use std::time::{Duration, Instant};
+
+use tempfile::TempDir;
 
 use super::pty::Pty;
 use super::{BINARY, ask, ends_restored, open};
@@ -25,15 +28,30 @@ fn count(bytes: &[u8], text: &str) -> usize {
 }
 
 /// Plays a terminal that has these flags of the kitty protocol in force.
-fn answer_with_flags(pty: &mut Pty, flags: u8) {
+///
+/// The dashboard waits half a second for each answer, so it is started again if this test was held up for that long.
+fn open_with_flags(flags: u8, args: &[&str]) -> (TempDir, Pty) {
     const FOCUS_REPORTS: &str = "\x1b[?1004h";
-    for asked in 1..=2 {
-        pty.until("the query", |it| {
-            (count(&it.bytes, "\x1b[?u") >= asked || count(&it.bytes, FOCUS_REPORTS) > 0).then_some(())
-        });
-        pty.press(&format!("\x1b[?{flags}u"));
+    for _ in 0..20 {
+        let (folder, mut pty) = open(GAME, args, (80, 24));
+        let is_asked = |pty: &Pty, times| {
+            pty.until("the query", |it| {
+                let has_given_up = count(&it.bytes, FOCUS_REPORTS) > 0;
+                (has_given_up || count(&it.bytes, "\x1b[?u") >= times).then_some(!has_given_up)
+            })
+        };
+        let answer = format!("\x1b[?{flags}u");
+        is_asked(&pty, 1);
+        let began = Instant::now();
+        pty.press(&answer);
+        let was_asked_again = is_asked(&pty, 2);
+        pty.press(&answer);
+        if was_asked_again && began.elapsed() < Duration::from_millis(500) {
+            pty.until("the end of the queries", |output| (count(&output.bytes, FOCUS_REPORTS) > 0).then_some(()));
+            return (folder, pty);
+        }
     }
-    pty.until("the end of the queries", |output| (count(&output.bytes, FOCUS_REPORTS) > 0).then_some(()));
+    panic!("it never asked twice");
 }
 
 fn steps(ticks: usize) -> String {
@@ -70,8 +88,7 @@ fn a_pasted_comment_ends_with_its_line() {
 
 #[test]
 fn keys_steer_until_they_come_up_and_the_recording_agrees() {
-    let (folder, mut pty) = open(GAME, &["--paused", "--record", "run.jsonl"], (80, 24));
-    answer_with_flags(&mut pty, 7);
+    let (folder, mut pty) = open_with_flags(7, &["--paused", "--record", "run.jsonl"]);
     // Twenty ticks east, ten north-east, and five north. Shift has come and gone between a press and its release.
     pty.press(&["D", &steps(20), "w", &steps(10), &up('d'), &steps(5), &up('w'), &steps(15)].concat());
     pty.see("tick 50");
@@ -104,8 +121,7 @@ fn no_key_stays_down_after_a_loss_of_focus_a_step_back_or_shift() {
 
 #[test]
 fn a_press_lasts_a_fifth_of_a_second_where_the_protocol_lacks_releases() {
-    let (_folder, mut pty) = open(GAME, &["--paused"], (80, 24));
-    answer_with_flags(&mut pty, 1);
+    let (_folder, mut pty) = open_with_flags(1, &["--paused"]);
     pty.press(&format!("d{}", ".".repeat(20)));
     pty.see("tick 20");
     ask(&mut pty, "where()", "at 6.0,0.0");

@@ -14,8 +14,6 @@ const PATIENCE: Duration = Duration::from_secs(60);
 
 pub struct Output {
     pub parser: vt100::Parser,
-    /// How many bytes the program has written.
-    pub written: usize,
     /// Whether it has closed the terminal.
     pub closed: bool,
     /// Whether it is part of the way through a frame.
@@ -46,7 +44,7 @@ impl Pty {
         let child = pair.slave.spawn_command(command).unwrap();
         let parser = vt100::Parser::new(rows, cols, 0);
         let output = Arc::new((
-            Mutex::new(Output { parser, written: 0, closed: false, drawing: false, bytes: Vec::new() }),
+            Mutex::new(Output { parser, closed: false, drawing: false, bytes: Vec::new() }),
             Condvar::new(),
         ));
         let mut reader = pair.master.try_clone_reader().unwrap();
@@ -63,7 +61,6 @@ impl Pty {
                 if let Some(mark) = last.windows(8).rfind(|window| window.starts_with(b"\x1b[?2026")) {
                     output.drawing = mark[7] == b'h';
                 }
-                output.written += read;
                 output.bytes.extend(&bytes[..read]);
                 output.closed = read == 0;
                 shared.1.notify_all();
