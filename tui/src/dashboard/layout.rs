@@ -4,6 +4,7 @@ use ratatui::layout::{Margin, Rect};
 
 use super::model::{Mode, Model};
 use super::pane::Pane;
+use super::request::MapView;
 use super::view;
 
 /// The smallest window that shows anything but its own size.
@@ -15,6 +16,8 @@ const WIDE: u16 = 150;
 /// With less left over, the other panes are tabs of one slot.
 const MIN_HEIGHT_ABOVE_WHY: u16 = 18;
 const BORDERS: u16 = 2;
+/// For zooming in on a corridor.
+const MIN_MAP_ROWS: u16 = 5;
 /// The height that Combat grows to while it is being read.
 const STUDY_HEIGHT: u16 = 13;
 /// A lower window needs the timeline's row for its panes.
@@ -128,10 +131,9 @@ fn arrange(model: &Model, mut body: Rect) -> Vec<(Rect, Vec<Pane>)> {
     if has_map {
         let width = if lists.is_empty() { 0 } else { (body.width / 2).clamp(44, 80).min(body.width * 11 / 20) };
         stack(model, take_right(&mut body, width), &lists, &mut placed);
-        // Rooms are mostly wider than they are tall, so a tall map would be mostly margin.
-        let below = body.height.saturating_sub((body.width * 5 / 16).max(14));
-        let extra_panes = if spare.is_empty() { &mut details } else { &mut spare };
-        if below >= 7 && !extra_panes.is_empty() {
+        let below = rows_below_map(model, body);
+        let extra_panes = if spare.contains(&Pane::Logic) || details.is_empty() { &mut spare } else { &mut details };
+        if below > 0 && !extra_panes.is_empty() {
             placed.push((take_bottom(&mut body, below), std::mem::take(extra_panes)));
         }
         details.insert(0, Pane::Map);
@@ -157,9 +159,22 @@ fn arrange(model: &Model, mut body: Rect) -> Vec<(Rect, Vec<Pane>)> {
     placed
 }
 
+/// The rows of its column that the map can spare, if they are enough for another pane.
+fn rows_below_map(model: &Model, column: Rect) -> u16 {
+    let extents = model.frame.room_extents.iter().filter(|_| model.map.view == MapView::Room);
+    let tallest = extents.map(|extent| extent.rows_within(column.width.saturating_sub(BORDERS))).max();
+    let unused = tallest.map_or(0, |rows| column.height.saturating_sub(rows.max(MIN_MAP_ROWS).saturating_add(BORDERS)));
+    // What cannot be measured is mostly wider than it is tall. A tall room is shrunk to the same shape.
+    let beyond_usual = column.height.saturating_sub((column.width * 5 / 16).max(14));
+    match (unused, beyond_usual) {
+        (4.., _) | (_, 7..) => unused.max(beyond_usual),
+        _ => 0,
+    }
+}
+
 /// Whether Combat is being read through or filtered, and so needs room for its totals or for a recap.
 fn is_studying_combat(model: &Model) -> bool {
-    let is_narrowed = !model.queries[Pane::Combat].filter.is_empty() || model.queries[Pane::Combat].only_selected;
+    let is_narrowed = model.queries[Pane::Combat].is_narrowed();
     model.focus() == Pane::Combat
         && (is_narrowed || model.cursor(Pane::Combat).is_some() || model.frame.recap.is_some())
 }

@@ -102,6 +102,18 @@ pub struct Query {
     pub only_selected: bool,
 }
 
+impl Query {
+    /// For a log, whether it follows its end.
+    pub fn is_at_end(&self) -> bool {
+        self.anchor.is_none() && self.position.is_none()
+    }
+
+    /// Whether it may leave rows out.
+    pub fn is_narrowed(&self) -> bool {
+        !self.filter.is_empty() || self.only_selected
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Sort {
     #[default]

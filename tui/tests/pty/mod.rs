@@ -43,10 +43,8 @@ impl Pty {
         let pair = native_pty_system().openpty(PtySize { rows, cols, ..PtySize::default() }).unwrap();
         let child = pair.slave.spawn_command(command).unwrap();
         let parser = vt100::Parser::new(rows, cols, 0);
-        let output = Arc::new((
-            Mutex::new(Output { parser, closed: false, drawing: false, bytes: Vec::new() }),
-            Condvar::new(),
-        ));
+        let output =
+            Arc::new((Mutex::new(Output { parser, closed: false, drawing: false, bytes: Vec::new() }), Condvar::new()));
         let mut reader = pair.master.try_clone_reader().unwrap();
         let shared = Arc::clone(&output);
         thread::spawn(move || {

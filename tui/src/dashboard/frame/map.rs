@@ -54,6 +54,46 @@ pub enum Mark {
     EndOfRoute,
 }
 
+/// In pixels to a metre. A world of two objects is not enlarged to fill the pane.
+pub const MAX_FIT_SCALE: f64 = 6.0;
+
+/// How much ground there is to show.
+#[derive(Clone, Copy, Debug)]
+pub struct Extent {
+    /// In metres.
+    pub size: DVec2,
+    /// It has cells of a metre, which look even only at a whole number of pixels.
+    pub tiled: bool,
+}
+
+impl Extent {
+    /// In pixels. Cells bring their own walls.
+    fn border(self) -> f64 {
+        if self.tiled { 0.0 } else { 2.0 }
+    }
+
+    /// The scale at which it fits so many pixels.
+    pub fn scale_within(self, pixels: DVec2) -> f64 {
+        match ((pixels - self.border()) / self.size).min_element().clamp(1e-12, MAX_FIT_SCALE) {
+            fit @ 2.0.. if self.tiled => fit.floor(),
+            1.0..1.25 if self.tiled => 1.0,
+            fit => fit,
+        }
+    }
+
+    /// Whether its walls would drop out at that scale.
+    pub fn is_blurred_at(self, scale: f64) -> bool {
+        self.tiled && scale < 0.6
+    }
+
+    /// The most rows that it can use in a pane of so many columns.
+    pub fn rows_within(self, columns: u16) -> u16 {
+        let scale = self.scale_within(DVec2::new(columns.into(), f64::INFINITY));
+        let scale = if self.is_blurred_at(scale) { 1.0 } else { scale };
+        ((self.size.y * scale + self.border()) / 2.0).ceil() as u16
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Camera {
     pub centre: DVec2,

@@ -10,7 +10,7 @@ use std::time::Instant;
 
 use ruleyard_lua::{Changes, Diagnostic};
 
-pub use map::{AreaStyle, Camera, Ground, Label, MapFrame, Mark, Marker, Patch, Pixel};
+pub use map::{AreaStyle, Camera, Extent, Ground, Label, MAX_FIT_SCALE, MapFrame, Mark, Marker, Patch, Pixel};
 pub use rows::*;
 pub use timeline::Timeline;
 
@@ -29,6 +29,8 @@ pub struct Frame {
     pub shown: Vec<(String, String)>,
     pub keys: Vec<BoundKey>,
     pub map: Option<MapFrame>,
+    /// Of every room, if there are few and all have bounds.
+    pub room_extents: Vec<Extent>,
     pub sensors: Page<SensorRow>,
     pub sensing: Option<Sensing>,
     pub params: Page<ParamRow>,
@@ -38,8 +40,8 @@ pub struct Frame {
     pub totals: Totals,
     pub recap: Option<Recap>,
     pub events: Page<EventRow>,
-    /// The last line that the scenario logged, however many events have come since.
-    pub last_log: Option<EventRow>,
+    /// While Events follows its end: the last lines that the scenario logged, oldest first, with their positions.
+    pub logged: Vec<(usize, EventRow)>,
     pub logic: Page<GadgetRow>,
     pub timers: Page<TimerRow>,
     pub objects: Page<ObjectRow>,

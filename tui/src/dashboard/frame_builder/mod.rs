@@ -15,10 +15,10 @@ mod why;
 use ruleyard_lua::Host;
 use ruleyard_runtime::{Id, Kind, Readout, World};
 
-use super::frame::{BoundKey, Frame};
+use super::frame::{BoundKey, EventRow, Frame};
 use super::history::{History, clipped};
 use super::pane::{Pane, PerPane};
-use super::request::{Query, Request, SLASH_COMMANDS};
+use super::request::{Request, SLASH_COMMANDS};
 use listing::{Listing, PageRequest};
 use map::MapBuilder;
 pub use profile::add_profile;
@@ -78,14 +78,16 @@ impl FrameBuilder {
         }
         if let Some(wanted) = wanted(Pane::Events) {
             frame.events = history.events.page(wanted.query, selected, wanted.height);
-            frame.last_log = history.events.latest(|row| row.name == "log" || row.name == "warn").cloned();
+            if wanted.query.is_at_end() && !wanted.query.is_narrowed() {
+                let is_logged = |row: &EventRow| row.name == "log" || row.name == "warn";
+                frame.logged = history.events.latest(wanted.height.into(), is_logged);
+            }
         }
         if let Some(wanted) = wanted(Pane::Combat) {
             frame.combat = history.combat.page(wanted.query, selected, wanted.height);
             frame.totals = history.totals(wanted.query, selected, wanted.height.into());
             // A log that follows its end passes each death too soon for its recap to be read.
-            let Query { anchor, position, filter, .. } = wanted.query;
-            if anchor.is_some() || position.is_some() || !filter.is_empty() || !running {
+            if !wanted.query.is_at_end() || !wanted.query.filter.is_empty() || !running {
                 let chosen = frame.combat.window.key(frame.combat.window.cursor);
                 frame.recap = chosen.and_then(|row| history.recap(&row.anchor));
             }
@@ -142,6 +144,7 @@ fn overview(world: &World, history: &History) -> Frame {
     let mut frame = Frame {
         shown: shown.collect(),
         keys: world.bound_keys().into_iter().map(key).collect(),
+        room_extents: map::room_extents(world),
         last_save: history.last_save.clone(),
         ..Frame::default()
     };

@@ -53,9 +53,12 @@ impl<T: Logged> Log<T> {
         self.rows.bytes()
     }
 
-    /// The newest row that is `wanted`.
-    pub fn latest(&self, wanted: impl Fn(&T) -> bool) -> Option<&T> {
-        self.rows.iter().rfind(|row| wanted(row))
+    /// The newest `count` rows that are `wanted`, oldest first, each with its index.
+    pub fn latest(&self, count: usize, wanted: impl Fn(&T) -> bool) -> Vec<(usize, T)> {
+        let newest_first = (0..self.len()).rev().zip(self.rows.iter().rev()).filter(|(_, row)| wanted(row));
+        let mut rows: Vec<_> = newest_first.take(count).map(|(at, row)| (at, row.clone())).collect();
+        rows.reverse();
+        rows
     }
 
     pub fn last_mut(&mut self) -> Option<&mut T> {

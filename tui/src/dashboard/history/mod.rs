@@ -16,7 +16,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use ruleyard_lua::{Diagnostic, Follower, Host, Report, What};
-use ruleyard_runtime::Kind;
+use ruleyard_runtime::Happening;
 
 use super::frame::{CombatKind, CombatRow, EventRow, Save, Tone, Totals};
 use super::request::Query;
@@ -24,7 +24,7 @@ use crate::events::details;
 use combat_totals::CombatTotals;
 pub use log::{Log, Logged};
 use recap::EndedEffects;
-use rows::{application, brief, combat_row, field_summary, flag_row, is_a, is_agent, state_change, without_shots};
+use rows::{brief, combat_row, event_text, flag_row, is_noise, without_shots};
 use traces::Traces;
 
 const MAX_RELOADS: usize = 256;
@@ -95,17 +95,11 @@ impl History {
                 }
                 return self.add_combat_row(row);
             }
-            // What was emitted has its own `spawn`.
-            What::World { event: "emit", .. } => return,
-            What::World { event: "wall", .. } if !is_agent(host, report) => return,
-            // Its `press` has said it.
-            What::World { event: "rise" | "fall", .. } if is_a(Kind::Key, host, report) => return,
-            // They come with every blow, and Params shows them.
-            What::World { event: "rise" | "fall", .. } if is_a(Kind::Cooldown, host, report) => return,
-            What::World { event: "apply", fields, .. } => (Tone::Quiet, application(fields)),
-            What::World { event: "state", fields, .. } => (Tone::Quiet, state_change(fields)),
-            What::World { event: "flag" | "death", fields, .. } => (Tone::Warning, field_summary(fields)),
-            What::World { fields, .. } => (Tone::Quiet, field_summary(fields)),
+            What::World { happening, .. } if is_noise(happening, report, host) => return,
+            What::World { happening, fields, .. } => {
+                let is_grave = matches!(happening, Happening::Flag(_) | Happening::Death(_));
+                (if is_grave { Tone::Warning } else { Tone::Quiet }, event_text(happening, fields))
+            }
             What::Warn(_) => (Tone::Warning, details(report)),
             What::Error(_) | What::Reload(Err(_)) | What::Console { result: Err(_), .. } => {
                 (Tone::Bad, details(report))
@@ -131,8 +125,8 @@ impl History {
             tone,
             repeats: 1,
         });
-        if let What::World { event: "flag", fields, .. } = &report.what {
-            self.add_combat_row(flag_row(tick, time, fields));
+        if let What::World { happening: Happening::Flag(flag), .. } = &report.what {
+            self.add_combat_row(flag_row(tick, time, &host.world(), flag));
         }
     }
 
@@ -175,7 +169,7 @@ impl History {
 
     /// The totals of the whole run, or of the rows that a query narrows the combat log to.
     pub fn totals(&self, query: &Query, selected: Option<&str>, limit: usize) -> Totals {
-        if query.filter.is_empty() && !query.only_selected {
+        if !query.is_narrowed() {
             return self.combat_totals.totals(limit);
         }
         let mut narrowed = CombatTotals::default();

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use ruleyard_lua::{Report, What};
-use ruleyard_runtime::{Effect, Id, World};
+use ruleyard_runtime::{Effect, Happening, Id, World};
 
 use super::History;
 use super::combat_totals::family;
@@ -39,7 +39,9 @@ fn past_effect(world: &World, id: Id) -> Option<PastEffect> {
 
 impl EndedEffects {
     pub fn follow(&mut self, world: &World, reports: &[Report]) {
-        for report in reports.iter().filter(|report| matches!(report.what, What::World { event: "destroy", .. })) {
+        for report in
+            reports.iter().filter(|report| matches!(report.what, What::World { happening: Happening::Destroy, .. }))
+        {
             if let Some((effect, object)) = report.subject.and_then(|id| past_effect(world, id).zip(world.holder(id))) {
                 let bytes = effect.name.len();
                 self.0.push(Ended { time: report.time, object, effect }, bytes);

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use ruleyard_lua::{CombatReport, Data, Host, Report, What};
-use ruleyard_runtime::{Kind, Object, Outcome};
+use ruleyard_runtime::{Flag, Happening, Kind, Object, Outcome, World};
 
 use crate::dashboard::frame::{CombatKind, CombatRow, Pool};
 use crate::dashboard::words::number;
@@ -25,13 +25,19 @@ pub fn combat_row(tick: u64, time: f64, combat: &CombatReport) -> CombatRow {
     CombatRow { tick, time, source, target, what, label, pool, effects: Vec::new() }
 }
 
-pub fn flag_row(tick: u64, time: f64, fields: &[(&str, Data)]) -> CombatRow {
-    let field = |name: &str| fields.iter().find(|field| field.0 == name).map(|field| &field.1);
-    let text =
-        |name: &str| field(name).and_then(|data| if let Data::Text(text) = data { Some(text.clone()) } else { None });
-    let what = CombatKind::Flag { damage: field("damage").and_then(Data::number).unwrap_or_default() };
-    let target = text("target").unwrap_or_default();
-    CombatRow { tick, time, source: text("owner"), target, what, label: None, pool: None, effects: Vec::new() }
+pub fn flag_row(tick: u64, time: f64, world: &World, flag: &Flag) -> CombatRow {
+    let what = CombatKind::Flag { damage: flag.damage };
+    let source = Some(world.path(flag.owner));
+    CombatRow {
+        tick,
+        time,
+        source,
+        target: world.path(flag.target),
+        what,
+        label: None,
+        pool: None,
+        effects: Vec::new(),
+    }
 }
 
 /// Leaves out the `spawn`, `collide` and `destroy` of projectiles. Each shot has several, and Combat tells what came of
@@ -40,50 +46,62 @@ pub fn without_shots<'a>(reports: &'a [Report], host: &Host) -> Vec<&'a Report> 
     let mut shots = HashSet::new();
     let mut kept: Vec<&Report> = reports.iter().collect();
     kept.retain(|report| {
-        let of_a_shot = matches!(report.what, What::World { event: "spawn" | "collide" | "destroy", .. })
-            && object_of(host, report).is_some_and(|object| object.impact.is_some());
-        shots.extend(report.path.as_ref().filter(|_| of_a_shot));
+        let of_a_shot =
+            matches!(happening(report), Some(Happening::Spawn | Happening::Collide(_) | Happening::Destroy))
+                && object_of(host, report).is_some_and(|object| object.impact.is_some());
+        shots.extend(report.subject.filter(|_| of_a_shot));
         !of_a_shot
     });
-    kept.retain(|report| {
-        let What::World { event: "collide", fields, .. } = &report.what else { return true };
-        !matches!(&fields[..], [(_, Data::Text(other))] if shots.contains(other))
-    });
+    kept.retain(|report| !matches!(happening(report), Some(Happening::Collide(other)) if shots.contains(other)));
     kept
 }
 
-pub fn is_agent(host: &Host, report: &Report) -> bool {
-    object_of(host, report).is_some_and(|object| object.agent)
+fn happening(report: &Report) -> Option<&Happening> {
+    if let What::World { happening, .. } = &report.what { Some(happening) } else { None }
+}
+
+/// Whether an event would only repeat what another row or another pane says.
+pub fn is_noise(happening: &Happening, report: &Report, host: &Host) -> bool {
+    let world = host.world();
+    let Some(subject) = report.subject else { return false };
+    match (happening, world.kind(subject)) {
+        // These have their `spawn` and their `press`, and Params shows a cooldown.
+        (Happening::Emit(_), _) | (Happening::Rise | Happening::Fall, Some(Kind::Key | Kind::Cooldown)) => true,
+        // They only pass a signal on, as Logic shows.
+        (Happening::Rise | Happening::Fall, Some(Kind::Gate | Kind::Within | Kind::InState | Kind::Emitter)) => {
+            world.subscribers(subject, happening.kind()).is_empty()
+        }
+        (Happening::Wall(_), _) => !object_of(host, report).is_some_and(|object| object.agent),
+        _ => false,
+    }
 }
 
 fn object_of(host: &Host, report: &Report) -> Option<Object> {
     host.world().get(report.subject?)
 }
 
-pub fn is_a(kind: Kind, host: &Host, report: &Report) -> bool {
-    report.subject.is_some_and(|id| host.world().kind(id) == Some(kind))
-}
-
-/// `poison ×2 from spider`.
-pub fn application(fields: &[(&str, Data)]) -> String {
-    let part = |(name, value): &(&str, Data)| match *name {
-        "effect" => value.to_string().rsplit('/').next().map(str::to_owned),
-        "stacks" if value.number() > Some(1.0) => Some(format!("×{value}")),
-        "source" => Some(format!("from {value}")),
-        _ => None,
-    };
-    fields.iter().filter_map(part).collect::<Vec<_>>().join(" ")
-}
-
-/// `patrol → chase`.
-pub fn state_change(fields: &[(&str, Data)]) -> String {
-    fields.iter().rev().map(|(_, state)| state.to_string()).collect::<Vec<_>>().join(" → ")
-}
-
-/// An event's fields, with few digits. A lone one needs no name.
-pub fn field_summary(fields: &[(&str, Data)]) -> String {
-    match fields {
-        [(_, only)] => brief(only),
+/// An event's fields, with few digits.
+pub fn event_text(happening: &Happening, fields: &[(&str, Data)]) -> String {
+    let field = |name: &str| fields.iter().find(|field| field.0 == name).map(|field| &field.1);
+    let source = field("source").map(|source| format!("from {source}"));
+    let words = |parts: [Option<String>; 3]| parts.into_iter().flatten().collect::<Vec<_>>().join(" ");
+    match (happening, fields) {
+        // `poison ×2 from spider`
+        (Happening::Apply(_), _) => words([
+            field("effect").and_then(|path| path.text()?.rsplit('/').next().map(str::to_owned)),
+            field("stacks").filter(|stacks| stacks.number() > Some(1.0)).map(|stacks| format!("×{stacks}")),
+            source,
+        ]),
+        // `of 35 poison from porter`
+        (Happening::Death(hit), _) => words([
+            Some(format!("of {}", number(hit.amount))),
+            field("label").or(field("type_name")).map(Data::to_string),
+            source,
+        ]),
+        // `patrol → chase`
+        (Happening::State(new, Some(old)) | Happening::Band(Some(new), Some(old)), _) => format!("{old} → {new}"),
+        // A lone field needs no name.
+        (_, [(_, only)]) => brief(only),
         _ => fields.iter().map(|(name, value)| format!("{name} {}", brief(value))).collect::<Vec<_>>().join(", "),
     }
 }

@@ -191,3 +191,26 @@ fn an_area_is_drawn_in_each_view_and_explained_among_the_sensors() {
     }
     rig.press("2 G").sees(&["hall/plate", "area", "1/1"]).sees(&["✓ player: inside"]).sees(&["✗ cat", "not physical"]);
 }
+
+#[test]
+fn a_low_room_leaves_the_rest_of_its_column_to_another_pane() {
+    let corridor = r#"world:room("corridor", { size = { 40, 10 } }):object("guard", { pos = { 5, 5 } }):sensor("eye")"#;
+    for (width, height) in [(80, 24), (120, 36), (149, 60)] {
+        let rig = Rig::sized(corridor, width, height);
+        let shown = map(&rig).camera;
+        let margin = shown.height as f64 - 10.0 * shown.scale;
+        assert!((0.0..4.0).contains(&margin), "{}", rig.screen);
+        assert!(rig.find("Objects").y > rig.find("corridor ·").y, "{}", rig.screen);
+    }
+}
+
+#[test]
+fn a_name_hides_no_glyph_and_keeps_out_of_the_cone() {
+    let yard = r#"
+        local yard = world:room("yard", { size = { 30, 10 } })
+        yard:object("guard", { pos = { 10, 5 }, glyph = "G" }):sensor("eye", { range = 8, arc = 0.6 })
+        yard:object("nurse", { pos = { 23, 2 }, glyph = "N" })
+        yard:object("kit", { pos = { 24.5, 2 }, glyph = "+" })"#;
+    let mut rig = Rig::sized(yard, 80, 24);
+    rig.press("enter 1 z").sees(&["guard G", "··"]).sees(&["nurse N", "+ kit"]);
+}

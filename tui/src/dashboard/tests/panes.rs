@@ -128,13 +128,41 @@ fn each_pane_tells_what_the_world_is_doing() {
 }
 
 #[test]
-fn the_last_log_line_stays_in_sight_and_a_long_one_can_be_read_whole() {
+fn a_long_log_line_can_be_read_whole() {
     let mut rig = Rig::new(
         r#"local lamp = world:switch("lamp")
         world:on("start", function() log(("word "):rep(30) .. "end") end)
         world:on("tick", function() lamp:toggle() end)"#,
     );
-    rig.sees(&["word end"]).run(100).sees(&["0:00.0 log: word"]).lacks("word end").press("5 g j").sees(&["word end"]);
+    rig.sees(&["word end"])
+        .run(100)
+        .sees(&["0:00.0", "log", "word"])
+        .lacks("word end")
+        .press("5 g j")
+        .sees(&["word end"]);
+}
+
+#[test]
+fn events_leads_with_what_was_logged_and_leaves_a_third_to_the_newest_events() {
+    let source = r#"local lamp = world:switch("lamp")
+        world:on("tick", function() lamp:toggle(); if world.tick <= 30 then log("line", world.tick, ".") end end)"#;
+    let mut rig = Rig::sized(source, 80, 17);
+    rig.run(100).press("5 z");
+    let count = |rig: &Rig, text: &str| rig.screen.matches(text).count();
+    assert_eq!([count(&rig, "line "), count(&rig, "lamp")], [8, 4], "{}", rig.screen);
+    assert!(rig.find("line 23 .").y < rig.find("line 30 .").y && rig.find("line 30 .").y < rig.find("lamp").y);
+    rig.press("k").lacks("line ").press("G").click("line 25 .").sees(&["›", "line 25 ."]);
+}
+
+#[test]
+fn a_gate_is_in_events_only_if_the_script_listens_to_it() {
+    let mut rig = Rig::new(
+        r#"local lamp = world:switch("lamp")
+        local quiet, heard = NOT(lamp), OR(lamp)
+        heard:on("rise", function() end)
+        world:after(0.1, function() lamp:toggle() end)"#,
+    );
+    rig.run(9).press("5 z").sees(&["rise", "lamp"]).sees(&["rise", "OR"]).lacks("NOT");
 }
 
 #[test]

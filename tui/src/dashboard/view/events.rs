@@ -7,7 +7,8 @@ use ratatui::text::Line;
 use super::table::{self, Column};
 use super::{Screen, list, text};
 use crate::dashboard::frame::{EventRow, Tone};
-use crate::dashboard::layout::take_bottom;
+use crate::dashboard::layout::{take_bottom, take_top};
+use crate::dashboard::model::Target;
 use crate::dashboard::pane::Pane;
 use crate::dashboard::theme::Theme;
 use crate::events::clock;
@@ -15,12 +16,19 @@ use crate::events::clock;
 pub fn draw(screen: &mut Screen, mut area: Rect) -> String {
     let page = &screen.frame.events;
     let theme = screen.theme;
-    let cells = page.rows.iter().map(|row| cells(row, theme)).collect();
-    let lines = table::lay(
+    let is_at_end = screen.model.queries[Pane::Events].is_at_end();
+    let kept = if is_at_end { kept_in_sight(&screen.frame.logged, page.window.total, area.height.into()) } else { &[] };
+    let cells = page.rows.iter().chain(kept.iter().map(|(_, row)| row)).map(|row| cells(row, theme)).collect();
+    let mut lines = table::lay(
         cells,
         [Column::RIGHT, Column::LEFT.at_least(6), Column::PROSE.whole_up_to(50), Column::LEFT.optional(1)],
         list::width(area),
     );
+    for (line, (position, _)) in lines.split_off(page.rows.len()).into_iter().zip(kept) {
+        let row = take_top(&mut area, 1);
+        screen.write(list::inset(row), [line]);
+        screen.target(row, Target::Row(Pane::Events, *position));
+    }
 
     // A line that is cut short can be read whole by putting the cursor on it.
     let at_cursor = screen.model.cursor(Pane::Events).and_then(|at| at.checked_sub(page.window.first));
@@ -36,16 +44,16 @@ pub fn draw(screen: &mut Screen, mut area: Rect) -> String {
     }
     list::draw(screen, Pane::Events, area, lines, "Nothing has happened yet.");
 
-    if let Some(line) = at_cursor.and_then(|at| line_of(page.rows.get(at)?)) {
-        return line;
-    }
-    // While the log follows its end, a line that other events have pushed out of sight stays in the border.
-    let query = &screen.model.queries[Pane::Events];
-    let following = query.filter.is_empty() && !query.only_selected && at_cursor.is_none();
-    let in_sight = || page.rows.iter().rev().take(area.height.into());
-    let hidden = |last: &&EventRow| following && in_sight().all(|row| row.text != last.text);
-    let last = screen.frame.last_log.as_ref().filter(hidden);
-    last.map(|last| format!("{} {}: {}", clock(last.time), last.name, last.text)).unwrap_or_default()
+    at_cursor.and_then(|at| line_of(page.rows.get(at)?)).unwrap_or_default()
+}
+
+/// The logged lines that later events would have pushed out of sight. They leave those a third of the pane.
+fn kept_in_sight(logged: &[(usize, EventRow)], total: usize, height: usize) -> &[(usize, EventRow)] {
+    let least = (height / 3).max(1);
+    let logged = &logged[logged.len().saturating_sub(height.saturating_sub(least))..];
+    let before_last = |rows: usize| logged.partition_point(|(position, _)| position + rows < total);
+    let rows = (least..=height).rfind(|rows| rows + before_last(*rows) <= height).unwrap_or(least);
+    &logged[..before_last(rows)]
 }
 
 fn cells(row: &EventRow, theme: Theme) -> [Line<'static>; 4] {

@@ -20,9 +20,7 @@ pub fn draw(screen: &mut Screen, pane: Pane, area: Rect, lines: Vec<Line<'static
     let Some(window) = screen.frame.window(pane) else { return };
     screen.drawn.heights[pane] = height;
     if window.total == 0 {
-        let query = &model.queries[pane];
-        let narrowed = !query.filter.is_empty() || query.only_selected;
-        return hint(screen, area, if narrowed { "Nothing matches." } else { when_empty });
+        return hint(screen, area, if model.queries[pane].is_narrowed() { "Nothing matches." } else { when_empty });
     }
 
     let cursor = model.cursor(pane);

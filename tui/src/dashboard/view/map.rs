@@ -1,17 +1,20 @@
 //! The map. Each cell shows two square pixels, one above the other, with objects and names written over them.
 
 use glam::DVec2;
-use ratatui::layout::{Position, Rect};
+use ratatui::layout::{Margin, Position, Rect};
 use ratatui::style::{Color, Style};
 use unicode_width::UnicodeWidthStr;
 
 use super::{Screen, list, text};
 use crate::dashboard::frame::{Camera, Ground, Label, MapFrame, Mark, Marker, Pixel};
-use crate::dashboard::model::Target;
+use crate::dashboard::model::{Model, Target};
 use crate::dashboard::pane::Pane;
 use crate::dashboard::request::MapView;
 use crate::dashboard::theme::{self, Theme};
 use crate::dashboard::words::{number, round_up};
+
+/// How much lighter a floor is within a wide cone.
+const CONE_LIGHT: f64 = 0.4;
 
 /// What a pixel is painted with. `None` leaves the terminal's own background.
 type Paint = Option<Color>;
@@ -22,8 +25,10 @@ struct Painter<'a> {
     area: Rect,
     theme: Theme,
     room_colors: bool,
-    /// The cone covers so much that it is drawn with half the dots.
-    sparse: bool,
+    /// The cone colours the floor. Otherwise it is dots.
+    shades_cone: bool,
+    /// The cone covers most of the floor, and so is drawn more faintly.
+    is_cone_wide: bool,
 }
 
 pub fn draw(screen: &mut Screen, area: Rect) -> String {
@@ -33,9 +38,11 @@ pub fn draw(screen: &mut Screen, area: Rect) -> String {
         return String::new();
     };
     screen.drawn.map = area;
-    let sparse = map.pixels.iter().filter(|pixel| pixel.in_cone).count() * 5 > map.pixels.len();
-    let painter =
-        Painter { map, camera: model.camera(area), area, theme: model.theme, room_colors: model.room_colors, sparse };
+    let floor = || map.pixels.iter().filter(|pixel| pixel.ground == Ground::Floor);
+    let is_cone_wide = floor().filter(|pixel| pixel.in_cone).count() * 4 > floor().count() * 3;
+    let Model { theme, room_colors, .. } = *model;
+    let shades_cone = theme.colored && !room_colors;
+    let painter = Painter { map, camera: model.camera(area), area, theme, room_colors, shades_cone, is_cone_wide };
     for cell in area.positions() {
         let (symbol, style) = painter.cell(cell);
         screen.buffer[cell].set_symbol(symbol).set_style(style);
@@ -43,11 +50,12 @@ pub fn draw(screen: &mut Screen, area: Rect) -> String {
     for marker in &map.markers {
         painter.body(screen, marker);
     }
-    for marker in &map.markers {
-        painter.glyph(screen, marker);
-    }
+    let glyphs: Vec<_> = map.markers.iter().filter_map(|marker| painter.glyph(screen, marker)).collect();
+    // A name keeps a column away from each glyph, and two from another name.
+    let mut taken: Vec<_> = glyphs.into_iter().map(|glyph| painter.widened(glyph, 1)).collect();
     for label in &map.labels {
-        painter.label(screen, label);
+        let written = painter.label(screen, label, &taken);
+        taken.extend(written.map(|name| painter.widened(name, 2)));
     }
 
     let viewer = map.viewer.as_deref().unwrap_or_default();
@@ -79,6 +87,12 @@ impl Painter<'_> {
         let patch = patch.filter(|_| self.theme.colored && pixel.ground != Ground::Void)?;
         if self.room_colors {
             return Some(theme::plain_floor(patch.color.as_deref(), patch.number));
+        }
+        if pixel.in_cone && self.is_cone_wide {
+            return Some(theme::lit_floor(patch.light.min(1.0) + CONE_LIGHT));
+        }
+        if pixel.in_cone {
+            return Some(theme::plain_floor(self.map.cone_color.as_deref(), 0));
         }
         (patch.bounded || patch.light != 1.0).then(|| theme::lit_floor(patch.light))
     }
@@ -150,8 +164,9 @@ impl Painter<'_> {
         const LETTERS: [&str; 8] = ["a", "b", "c", "d", "e", "f", "g", "h"];
         let quiet = self.ink(cell, None, self.theme.quiet());
         let patch = self.map.patches.get(usize::from(upper.patch));
+        let is_dotted = (upper.in_cone || lower.in_cone) && !self.shades_cone;
         match patch {
-            _ if (upper.in_cone || lower.in_cone) && !(self.sparse && (cell.x + cell.y) % 2 == 1) => {
+            _ if is_dotted && !(self.is_cone_wide && (cell.x + cell.y) % 2 == 1) => {
                 ("·", self.ink(cell, self.map.cone_color.as_deref(), self.theme.accent()))
             }
             _ if upper.ground.max(lower.ground) == Ground::Overlap => ("╱", self.ink(cell, Some("red"), quiet)),
@@ -169,9 +184,14 @@ impl Painter<'_> {
         self.cell_of((point / step).round() * step) == Some(cell)
     }
 
-    /// Writes a name on its own side, or else on another; but a name is not worth hiding a wall, a glyph or a name.
-    fn label(&self, screen: &mut Screen, label: &Label) {
-        let Some(cell) = self.glyph_cell(label.at) else { return };
+    fn widened(&self, rect: Rect, columns: u16) -> Rect {
+        rect.outer(Margin::new(columns, 0)).intersection(self.area)
+    }
+
+    /// Writes a name on its own side, or else on another, and outside the cone if it can. A name is not worth hiding a
+    /// wall, the edge of the cone or what is `taken`.
+    fn label(&self, screen: &mut Screen, label: &Label, taken: &[Rect]) -> Option<Rect> {
+        let cell = self.glyph_cell(label.at)?;
         let words = text::cut(text::plain(&label.text), 16).to_string();
         let width = words.width() as i32;
         let area_on = |side: DVec2| {
@@ -183,21 +203,25 @@ impl Painter<'_> {
             let (x, y) = (i32::from(cell.x) + across, i32::from(cell.y) + down);
             Some(Rect::new(x.try_into().ok()?, y.try_into().ok()?, width as u16, 1))
         };
-        let blank = |cell: Position| self.area.contains(cell) && " ·+╱░".contains(screen.buffer[cell].symbol());
-        let lettered = |x: u16, y: u16| {
-            screen.buffer.cell((x, y)).is_some_and(|cell| cell.symbol().contains(char::is_alphanumeric))
-        };
-        let free = |rect: &Rect| {
-            rect.positions().all(blank)
-                && !lettered(rect.x.saturating_sub(1), rect.y)
-                && !lettered(rect.right(), rect.y)
+        let is_blank = |cell: Position| self.area.contains(cell) && " ·+╱░".contains(screen.buffer[cell].symbol());
+        let covered = |rect: &Rect| rect.positions().flat_map(|cell| self.pixels(cell)).filter(|it| it.in_cone).count();
+        let is_free = |rect: &Rect| {
+            rect.positions().all(is_blank)
+                && !taken.iter().any(|other| other.intersects(*rect))
+                && [0, rect.area() as usize * 2].contains(&covered(rect))
         };
         let sides = [label.side, -label.side, DVec2::NEG_Y, DVec2::Y];
-        if let Some(rect) = sides.into_iter().filter_map(area_on).find(free) {
-            let style = self.ink(rect.as_position(), None, self.theme.quiet());
-            let style = if style.bg == Some(Color::Reset) { style } else { style.fg(theme::NAME_ON_FLOOR) };
-            screen.write(rect, [text::line(words, style)]);
+        let rect = sides.into_iter().filter_map(area_on).filter(is_free).min_by_key(covered)?;
+
+        for beside in self.widened(rect, 1).positions() {
+            if screen.buffer[beside].symbol() == "·" {
+                screen.buffer[beside].set_symbol(" ");
+            }
         }
+        let style = self.ink(rect.as_position(), None, self.theme.quiet());
+        let style = if style.bg == Some(Color::Reset) { style } else { style.fg(theme::NAME_ON_FLOOR) };
+        screen.write(rect, [text::line(words, style)]);
+        Some(rect)
     }
 
     /// Fills the disc of an object that is much bigger than its glyph, or that is solid and any bigger.
@@ -243,13 +267,13 @@ impl Painter<'_> {
         Some(open.next().filter(|_| open.next().is_none()).unwrap_or(cell))
     }
 
-    fn glyph(&self, screen: &mut Screen, marker: &Marker) {
-        let Some(cell) = self.glyph_cell(marker.at) else { return };
+    fn glyph(&self, screen: &mut Screen, marker: &Marker) -> Option<Rect> {
+        let cell = self.glyph_cell(marker.at)?;
         let style = self.ink(cell, marker.color.as_deref(), Style::new()).bold();
         let glyph = text::line(&marker.glyph, if marker.selected { style.reversed() } else { style });
         let rect = Rect::new(cell.x, cell.y, glyph.width() as u16, 1).intersection(self.area);
         screen.write(rect, [glyph]);
-        let reach = Rect::new(cell.x.saturating_sub(1), cell.y, rect.width + 2, 1).intersection(self.area);
-        screen.target(reach, Target::Thing(Pane::Map, marker.path.clone()));
+        screen.target(self.widened(rect, 1), Target::Thing(Pane::Map, marker.path.clone()));
+        Some(rect)
     }
 }

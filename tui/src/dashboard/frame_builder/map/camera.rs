@@ -3,11 +3,9 @@
 use glam::{DAffine2, DVec2};
 use ruleyard_runtime::{Id, Kind, Object, Portal, Wall, World};
 
-use crate::dashboard::frame::Camera;
+use crate::dashboard::frame::{Camera, Extent, MAX_FIT_SCALE};
 use crate::dashboard::request::{MapQuery, MapView};
 
-/// In pixels to a metre. A world of two objects is not enlarged to fill the pane.
-const MAX_FIT_SCALE: f64 = 6.0;
 /// How many of each kind of thing an open room is measured by.
 const MAX_MEASURED: usize = 200;
 
@@ -66,7 +64,6 @@ pub fn grow(reach: &mut Option<Bounds>, world: &World, room: Id) -> Bounds {
     *reach.insert(reach.map_or(wider, |reach| reach.union(wider)))
 }
 
-/// `tiled` says that there are cells of a metre, which look even only at a whole number of pixels.
 pub fn aim(
     query: &MapQuery,
     view: MapView,
@@ -77,17 +74,15 @@ pub fn aim(
 ) -> Camera {
     let (width, height) = (usize::from(size.0), usize::from(size.1) * 2);
     let pane = DVec2::new(width as f64, height as f64);
-    let border = if tiled { 0.0 } else { 2.0 };
-    let fit = ((pane - border) / (bounds.max - bounds.min)).min_element().clamp(1e-12, MAX_FIT_SCALE);
-    let scale = query.scale.unwrap_or(match fit {
-        _ if view == MapView::AsSeen => (pane.min_element() / 20.0).round().clamp(2.0, MAX_FIT_SCALE),
-        2.0.. if tiled => fit.floor(),
-        1.0..1.25 if tiled => 1.0,
-        // Any smaller and walls would drop out, so it shows the part round the player.
-        ..0.6 if tiled && view == MapView::Room && viewpoint.is_some() => 1.0,
+    let extent = Extent { size: bounds.max - bounds.min, tiled };
+    let fit = extent.scale_within(pane);
+    let scale = query.scale.unwrap_or(match view {
+        MapView::AsSeen => (pane.min_element() / 20.0).round().clamp(2.0, MAX_FIT_SCALE),
+        // It then shows the part round the player.
+        MapView::Room if extent.is_blurred_at(fit) && viewpoint.is_some() => 1.0,
         _ => fit,
     });
-    let slack = ((bounds.max - bounds.min - pane / scale) / 2.0).max(DVec2::ZERO);
+    let slack = ((extent.size - pane / scale) / 2.0).max(DVec2::ZERO);
     let centre = query.centre.unwrap_or(match viewpoint {
         Some(viewpoint) if query.follow || view == MapView::AsSeen => viewpoint,
         Some(viewpoint) => bounds.centre() + (viewpoint - bounds.centre()).min(slack).max(-slack),

@@ -9,16 +9,19 @@ mod route;
 mod seen;
 mod visible_objects;
 
-use glam::{DVec2, DVec3};
+use glam::{DAffine2, DVec2, DVec3};
 use ruleyard_runtime::{Id, Kind, Portal, Sensor, World};
 
 use super::player;
-use crate::dashboard::frame::{Label, MapFrame};
+use crate::dashboard::frame::{Extent, Label, MapFrame};
 use crate::dashboard::request::{MapQuery, MapView};
 use camera::Bounds;
 use placed_room::PlacedRoom;
 use raster::Raster;
 use visible_objects::VisibleObjects;
+
+/// With more rooms than this, one is likely to be tall.
+const MAX_MEASURED_ROOMS: usize = 64;
 
 /// What the map is to be about.
 #[derive(Clone, Copy)]
@@ -102,6 +105,18 @@ impl MapBuilder {
             ..frame
         }
     }
+}
+
+/// The extent of each room that the map may show. There are none if one is open, or there are many.
+pub fn room_extents(world: &World) -> Vec<Extent> {
+    let rooms = Some(world.list(Kind::Room)).filter(|rooms| rooms.len() <= MAX_MEASURED_ROOMS).unwrap_or_default();
+    let extent = |room: &Id| {
+        let placed = PlacedRoom::new(world, *room, DAffine2::IDENTITY);
+        let bounds = placed.placed_bounds()?;
+        Some(Extent { size: bounds.max - bounds.min, tiled: placed.settings.map.is_some() })
+    };
+    let shown = rooms.iter().filter(|room| **room != Id::MAIN || placed_room::main_is_used(world));
+    shown.map(extent).collect::<Option<_>>().unwrap_or_default()
 }
 
 fn room_to_show(world: &World, query: &MapQuery, chosen: Option<Id>, viewer: Option<Id>) -> Id {

@@ -18,7 +18,7 @@ const MAX_DRAWN: usize = 1000;
 /// How many of the newest objects, and how many others in turn, each frame of a big world looks at.
 const SEARCHED_PER_FRAME: usize = 500;
 /// With fewer pixels than this to each object, only the selected one is named.
-const PIXELS_PER_LABEL: usize = 150;
+const PIXELS_PER_LABEL: usize = 100;
 
 #[derive(Default)]
 pub struct VisibleObjects {
