@@ -162,7 +162,9 @@ impl World {
         let state = node.state.order_state.as_ref().filter(|state| reached(self.time(), state.waits_until))?;
         let (target, room) = match node.settings.order.as_deref()? {
             Order::GoTo { target, room } => (*target, room.or(state.given_in)),
-            Order::RoutedPatrol { stops, room, .. } => (stops[state.route.as_ref()?.1], room.or(state.patrol_given_in)),
+            Order::RoutedPatrol { stops, room, .. } => {
+                (stops[state.patrol.as_ref()?.1], room.or(state.patrol_given_in))
+            }
             Order::MoveTo(_) | Order::Patrol { .. } => return None,
         };
         let place = match target {

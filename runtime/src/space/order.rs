@@ -1,17 +1,17 @@
-//! Standing orders: going to a place, patrolling, turning, and being steered by keys.
+//! Standing orders: going to a place, and patrolling.
 
 use std::sync::Arc;
 
 use glam::{DAffine3, DVec3};
 
-use super::frame::{Heading, wrap};
+use super::frame::Heading;
 use super::journey::Journey;
 use super::route::Place;
+use super::steering::KeyState;
 use super::trace::{Trace, TraceMode};
-use crate::cause::Aspect;
 use crate::error::{invalid, magnitude, not_negative, vector};
 use crate::named::named;
-use crate::time::{PRESS_SECONDS, later, reached};
+use crate::time::reached;
 use crate::{EPSILON, Happening, Id, Kind, Object, Result, World};
 
 /// What an object goes to, faces or measures.
@@ -32,7 +32,7 @@ pub enum Order {
     MoveTo(Target),
     /// Straight from point to point. While blocked, it waits.
     Patrol {
-        /// The route.
+        /// The points.
         points: Vec<DVec3>,
         /// Whether it starts again after the last point.
         repeat: bool,
@@ -73,44 +73,10 @@ named! {
     }
 }
 
-/// Turns an object towards a target. It goes on following a thing, and ends once it faces a point.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Facing {
-    /// What to face.
-    pub target: Target,
-    /// Radians in a second.
-    pub rate: f64,
-}
-
-impl Facing {
-    /// Turns towards `target` at `rate`.
-    pub fn new(target: Target, rate: f64) -> Self {
-        Self { target, rate }
-    }
-}
-
-/// The keys that move an object. It moves while any is [held](World::hold_key), and for 0.2 seconds after a
-/// [press](World::press).
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Steering {
-    /// The keys for west, east, north and south.
-    pub keys: [Arc<str>; 4],
-}
-
-impl Default for Steering {
-    fn default() -> Self {
-        Self { keys: ["left", "right", "up", "down"].map(Into::into) }
-    }
-}
-
-const DIRECTIONS: [DVec3; 4] = [DVec3::NEG_X, DVec3::X, DVec3::Y, DVec3::NEG_Y];
-
 #[derive(Clone, Debug, Default)]
 pub(super) struct OrderState {
     /// The last patrol given, with the point that it is going to.
-    pub route: Option<(Arc<Order>, usize)>,
+    pub patrol: Option<(Arc<Order>, usize)>,
     /// The rooms in which the last order, and the last patrol, were given.
     pub given_in: Option<Id>,
     pub patrol_given_in: Option<Id>,
@@ -125,18 +91,7 @@ pub(super) struct OrderState {
     hindrance: Option<Hindrance>,
     /// Whether the velocity was set by an order, and is to be taken back when that ends.
     driven: bool,
-    /// The key that was pressed last, where it leads, and until when.
-    pressed: Option<(usize, DVec3, f64)>,
-    /// Where each key that is held leads.
-    held: [Option<DVec3>; 4],
-}
-
-impl OrderState {
-    /// Two keys lead between their ways, at the speed of one.
-    fn held_direction(&self) -> Option<DVec3> {
-        let sum = self.held.into_iter().flatten().reduce(|sum, direction| sum + direction)?;
-        Some(if sum.length() > EPSILON { sum.normalize() } else { DVec3::ZERO })
-    }
+    pub keys: KeyState,
 }
 
 /// How an order wants an object to travel in this tick.
@@ -201,7 +156,7 @@ fn check_room(world: &World, room: Option<Id>) -> Result<()> {
 
 impl Order {
     /// For a patrol: how many points it has, whether it repeats, and its pause.
-    fn round(&self) -> Option<(usize, bool, f64)> {
+    fn patrol_terms(&self) -> Option<(usize, bool, f64)> {
         match self {
             Self::Patrol { points, repeat, pause } => Some((points.len(), *repeat, *pause)),
             Self::RoutedPatrol { stops, repeat, pause, .. } => Some((stops.len(), *repeat, *pause)),
@@ -228,38 +183,28 @@ impl World {
     pub(super) fn take_orders(&mut self, id: Id, old: Option<&Object>) {
         let object = &self.node::<Object>(id).settings;
         let order = object.order.clone();
-        let steered = object.steering.is_some();
-        let changes_keys = object.steering.as_ref() != old.and_then(|old| old.steering.as_ref());
-        let sets_vel = old.is_some_and(|old| old.vel != object.vel);
-        if steered != old.is_some_and(|old| old.steering.is_some()) {
-            self.motion.steered.retain(|&other| other != id && self.things.alive(other));
-            self.motion.steered.extend(steered.then_some(id));
-            self.things.sort(&mut self.motion.steered);
-        }
-        if sets_vel {
+        if old.is_some_and(|old| old.vel != object.vel) {
             self.keep_own_vel(id);
         }
-        if changes_keys {
-            self.take_held_keys(id);
-        }
+        self.update_steering(id, old.and_then(|old| old.steering.as_deref()));
         if order.as_ref() == old.and_then(|old| old.order.as_ref()) {
             return;
         }
         self.order_state(id).journey = None;
         let Some(order) = order else { return self.release(id) };
-        let was_patrolling = old.and_then(|old| old.order.as_deref()).and_then(Order::round).is_some();
+        let was_patrolling = old.and_then(|old| old.order.as_deref()).and_then(Order::patrol_terms).is_some();
         let room = self.room_of(id);
         let order_state = self.order_state(id);
         order_state.given_in = room;
-        let resumed = order_state.route.as_ref().filter(|(route, _)| route.has_points_of(&order)).map(|route| route.1);
+        let resumed = order_state.patrol.as_ref().filter(|(last, _)| last.has_points_of(&order)).map(|&(_, leg)| leg);
         if !(was_patrolling && resumed.is_some()) {
             order_state.shift = DAffine3::IDENTITY;
             order_state.waits_until = 0.0;
             order_state.blocked = false;
         }
-        if order.round().is_some() {
+        if order.patrol_terms().is_some() {
             order_state.patrol_given_in = order_state.patrol_given_in.filter(|_| resumed.is_some()).or(room);
-            order_state.route = Some((order, resumed.unwrap_or(0)));
+            order_state.patrol = Some((order, resumed.unwrap_or(0)));
         }
     }
 
@@ -292,65 +237,9 @@ impl World {
         }
     }
 
-    /// Each living object that keys move, with those keys and its speed.
-    #[doc(hidden)]
-    pub fn steered(&self) -> impl Iterator<Item = (Id, &Steering, f64)> {
-        self.motion.steered.iter().filter(|&&id| self.alive(id)).filter_map(|&id| {
-            let object = &self.node::<Object>(id).settings;
-            Some((id, object.steering.as_deref()?, object.speed))
-        })
-    }
-
-    pub(crate) fn steering_keys(&self) -> impl Iterator<Item = Arc<str>> {
-        self.steered().flat_map(|(_, steering, _)| steering.keys.clone())
-    }
-
-    pub(crate) fn steer_by(&mut self, key: &str) {
-        self.motion.steered.retain(|&id| self.things.alive(id));
-        let now = self.time();
-        for id in self.motion.steered.clone() {
-            let steering = self.node::<Object>(id).settings.steering.as_ref();
-            let Some(way) = steering.and_then(|steering| steering.keys.iter().position(|own| &**own == key)) else {
-                continue;
-            };
-            let pressed = &mut self.order_state(id).pressed;
-            // A held key keeps its course through a portal that turns it.
-            let held = pressed.filter(|&(held, ..)| held == way).map(|(_, direction, _)| direction);
-            *pressed = Some((way, held.unwrap_or(DIRECTIONS[way]), later(now, PRESS_SECONDS)));
-            self.trace_change(id, Aspect::Driven);
-            self.update_move_mode(id);
-        }
-    }
-
-    pub(crate) fn steer_by_held_keys(&mut self) {
-        self.motion.steered.retain(|&id| self.things.alive(id));
-        for id in self.motion.steered.clone() {
-            self.take_held_keys(id);
-            self.update_move_mode(id);
-        }
-    }
-
-    fn take_held_keys(&mut self, id: Id) {
-        let node = self.node::<Object>(id);
-        let before = node.state.order_state.as_ref().map(|order_state| order_state.held).unwrap_or_default();
-        let is_held = |way: usize| node.settings.steering.as_ref().is_some_and(|own| self.is_key_held(&own.keys[way]));
-        let held = std::array::from_fn(|way| is_held(way).then(|| before[way].unwrap_or(DIRECTIONS[way])));
-        if held == before {
-            return;
-        }
-        self.trace_change(id, Aspect::Driven);
-        let order_state = self.order_state(id);
-        order_state.held = held;
-        order_state.pressed = None;
-        if order_state.held_direction().is_none() {
-            self.release(id);
-        }
-    }
-
     pub(super) fn is_guided(&self, id: Id) -> bool {
         let node = self.node::<Object>(id);
-        let is_steered = |state: &OrderState| state.pressed.is_some() || state.held.iter().any(Option::is_some);
-        let steered = node.state.order_state.as_deref().is_some_and(is_steered);
+        let steered = node.state.order_state.as_ref().is_some_and(|state| state.keys.is_steering());
         node.settings.order.is_some() || node.settings.facing.is_some() || steered
     }
 
@@ -360,22 +249,13 @@ impl World {
         let dt = self.clock.dt();
         let free = Drive::FREE;
         let speed = self.pace(id).unwrap_or_default();
-        let order = self.node::<Object>(id).settings.order.clone();
-        if let Some(direction) = self.order_state(id).held_direction() {
-            self.drive_at(id, direction * speed);
+        if self.follow_keys(id, speed) {
             return free;
         }
-        if let Some((_, direction, until)) = self.order_state(id).pressed {
-            if !reached(now, until) {
-                self.drive_at(id, direction * speed);
-                return free;
-            }
-            self.order_state(id).pressed = None;
-            self.release(id);
-        }
+        let order = self.node::<Object>(id).settings.order.clone();
         let Some(order) = order.filter(|_| reached(now, self.order_state(id).waits_until)) else { return free };
         let order_state = self.order_state(id);
-        let leg = order_state.route.as_ref().map_or(0, |route| route.1);
+        let leg = order_state.patrol.as_ref().map_or(0, |&(_, leg)| leg);
         let target = match &*order {
             Order::MoveTo(Target::Thing(thing)) => Target::Thing(*thing),
             Order::MoveTo(Target::Point(point)) => Target::Point(order_state.shift.transform_point3(*point)),
@@ -422,10 +302,7 @@ impl World {
             .fold(DAffine3::IDENTITY, |all, next| next * all);
         if let Some(order_state) = &mut self.node_mut::<Object>(id).state.order_state {
             order_state.shift = shift * order_state.shift;
-            let pressed = order_state.pressed.as_mut().map(|(_, direction, _)| direction);
-            for direction in order_state.held.iter_mut().flatten().chain(pressed) {
-                *direction = trace.turn * *direction;
-            }
+            order_state.keys.turn(trace.turn);
             if let Some(journey) = &mut order_state.journey {
                 trace.portals.iter().for_each(|&(entry, _)| journey.crossed(entry));
             }
@@ -450,7 +327,7 @@ impl World {
         let order_state = self.order_state(id);
         let mut index = 1;
         let mut ends = true;
-        if let (Some((count, repeat, pause)), Some((_, leg))) = (order.round(), &mut order_state.route) {
+        if let (Some((count, repeat, pause)), Some((_, leg))) = (order.patrol_terms(), &mut order_state.patrol) {
             index = *leg + 1;
             *leg = index % count;
             ends = index == count && !repeat;
@@ -460,44 +337,5 @@ impl World {
             self.node_mut::<Object>(id).settings.order = None;
         }
         self.raise(id, Happening::Arrive(index));
-    }
-
-    /// The yaw and pitch with which an object faces a target, measured as its own are.
-    pub fn aim(&self, object: Id, target: Target) -> Option<(f64, f64)> {
-        let node = self.try_node::<Object>(object)?;
-        let way = self.way_to(object, target).filter(|way| way.length() > EPSILON)?;
-        let aim = Heading::along(way, node.state.heading.yaw);
-        if node.settings.parent.is_none() {
-            return Some((aim.yaw, aim.pitch));
-        }
-        let Heading { yaw, pitch } = node.state.heading;
-        Some((wrap(aim.yaw - (yaw - node.settings.yaw)), aim.pitch - (pitch - node.settings.pitch)))
-    }
-
-    /// Turns an object that has a [`Facing`] for one tick.
-    pub(super) fn keep_facing(&mut self, id: Id) {
-        let node = self.node::<Object>(id);
-        let Some(&Facing { target, rate }) = node.settings.facing.as_deref() else { return };
-        let is_part = node.settings.parent.is_some();
-        let own =
-            if is_part { Heading { yaw: node.settings.yaw, pitch: node.settings.pitch } } else { node.state.heading };
-        let vanished = matches!(target, Target::Thing(thing) if !self.alive(thing));
-        let (yaw, pitch) = self.aim(id, target).filter(|_| !vanished).unwrap_or((own.yaw, own.pitch));
-        let limit = rate * self.clock.dt();
-        let turn = |from: f64, to: f64| {
-            let gap = wrap(to - from);
-            if gap.abs() <= limit + EPSILON { to } else { wrap(from + limit.copysign(gap)) }
-        };
-        let next = Heading { yaw: turn(own.yaw, yaw), pitch: turn(own.pitch, pitch) };
-        let object = &mut self.node_mut::<Object>(id).settings;
-        if vanished || (next == Heading { yaw, pitch } && matches!(target, Target::Point(_))) {
-            object.facing = None;
-        }
-        object.yaw = next.yaw;
-        object.pitch = next.pitch;
-        if !is_part {
-            self.set_heading(id, next);
-        }
-        self.place_family(id, is_part, &[], true);
     }
 }
