@@ -1,6 +1,6 @@
 //! Stats: numbers that are worked out from a base and the modifiers that count.
 //!
-//! A stat is worked out afresh whenever anything that it depends on changes, so reading it is reading its signal. It is
+//! A stat is worked out whenever anything that it depends on changes, so reading it is reading its signal. It is
 //! wired to the inputs and chips of its modifiers, which ranks it among the gadgets and breaks any loop through it.
 
 mod modifier;
@@ -37,6 +37,39 @@ pub struct StatState {
     /// Oldest first. Those that have been destroyed are dropped when it is next worked out.
     modifiers: Vec<Id>,
     needs_wiring: bool,
+    /// Kept while nothing but a new last modifier can have changed it, so that adding many is not quadratic.
+    tally: Option<Tally>,
+}
+
+/// A stat's base with its oldest modifiers taken in. Going on from it rounds just as starting afresh does.
+#[derive(Clone, Copy, Debug)]
+struct Tally {
+    /// How many modifiers it has taken in, whether they count or not.
+    len: usize,
+    sum: f64,
+    product: f64,
+    newest_set: Option<f64>,
+}
+
+impl Tally {
+    fn new(base: f64) -> Self {
+        Self { len: 0, sum: base, product: 1.0, newest_set: None }
+    }
+
+    fn take_in(&mut self, world: &World, modifier: Id) {
+        self.len += 1;
+        if world.modifier_counts(modifier) {
+            let (add, mul) = world.contribution(modifier).unwrap_or((0.0, 1.0));
+            self.sum = bounded(self.sum + add);
+            self.product = bounded(self.product * mul);
+            self.newest_set = world.node::<StatModifier>(modifier).settings.set.or(self.newest_set);
+        }
+    }
+
+    fn value(self, stat: &Stat) -> f64 {
+        let value = self.newest_set.unwrap_or_else(|| bounded(self.sum * self.product));
+        value.max(stat.min.unwrap_or(f64::MIN)).min(stat.max.unwrap_or(f64::MAX)) + 0.0
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -132,7 +165,14 @@ impl World {
         }
     }
 
+    /// Has a stat worked out afresh.
     fn mark_stat(&mut self, id: Id) {
+        self.node_mut::<Stat>(id).state.tally = None;
+        self.queue_stat(id);
+    }
+
+    /// Has a stat worked out, from its tally if it has one.
+    fn queue_stat(&mut self, id: Id) {
         self.trace_change(id, Aspect::Set);
         let thing = &self.things[id];
         self.stats.stale.insert((thing.rank, thing.serial), id);
@@ -173,10 +213,10 @@ impl World {
     }
 
     fn update_stat(&mut self, id: Id) {
-        let state = &mut self.node_mut::<Stat>(id).state;
-        let needs_wiring = std::mem::take(&mut state.needs_wiring);
-        let mut modifiers = std::mem::take(&mut state.modifiers);
-        modifiers.retain(|&modifier| self.alive(modifier));
+        let StatState { mut modifiers, needs_wiring, tally } = std::mem::take(&mut self.node_mut::<Stat>(id).state);
+        if tally.is_none() {
+            modifiers.retain(|&modifier| self.alive(modifier));
+        }
         if needs_wiring {
             // With no wire at all, `connect` would leave the old ones.
             let conditions = modifiers.iter().flat_map(|&modifier| self.conditions(modifier)).chain([Wire::ON]);
@@ -184,23 +224,15 @@ impl World {
             self.rerank();
             self.stats.wired = true;
         }
-        let value = self.work_out(id, &modifiers);
-        self.node_mut::<Stat>(id).state.modifiers = modifiers;
-        self.set_signal(id, value.into());
-    }
-
-    fn work_out(&self, id: Id, modifiers: &[Id]) -> f64 {
-        let Stat { base, min, max } = self.node::<Stat>(id).settings;
-        let mut sum = base;
-        let mut product = 1.0;
-        let mut newest_set = None;
-        for &modifier in modifiers.iter().filter(|&&modifier| self.modifier_counts(modifier)) {
-            let (add, mul) = self.contribution(modifier).unwrap_or((0.0, 1.0));
-            sum = bounded(sum + add);
-            product = bounded(product * mul);
-            newest_set = self.node::<StatModifier>(modifier).settings.set.or(newest_set);
+        let stat = &self.node::<Stat>(id).settings;
+        let mut tally = tally.unwrap_or_else(|| Tally::new(stat.base));
+        for &modifier in &modifiers[tally.len..] {
+            tally.take_in(self, modifier);
         }
-        let value = newest_set.unwrap_or_else(|| bounded(sum * product));
-        value.max(min.unwrap_or(f64::MIN)).min(max.unwrap_or(f64::MAX)) + 0.0
+        let value = tally.value(stat);
+        // What a timer or a loop's last wire carries can change before the stat is marked.
+        let tally = self.sources(id).next().is_none().then_some(tally);
+        self.node_mut::<Stat>(id).state = StatState { modifiers, needs_wiring: false, tally };
+        self.set_signal(id, value.into());
     }
 }

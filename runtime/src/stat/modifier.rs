@@ -139,11 +139,16 @@ impl World {
             self.node_mut::<Stat>(old).state.modifiers.retain(|&other| other != id);
         }
         self.node_mut::<StatModifier>(id).state.stat = new;
-        if let Some(new) = new {
-            let index = self.node::<Stat>(new).state.modifiers.partition_point(|&other| self.age(other) < self.age(id));
-            self.node_mut::<Stat>(new).state.modifiers.insert(index, id);
+        let Some(new) = new else { return };
+        let modifiers = &self.node::<Stat>(new).state.modifiers;
+        let index = modifiers.partition_point(|&other| self.age(other) < self.age(id));
+        let is_last = index == modifiers.len();
+        self.node_mut::<Stat>(new).state.modifiers.insert(index, id);
+        if is_last && !self.has_conditions(id) {
+            self.queue_stat(new);
+        } else {
+            self.mark_stat_of(id, self.has_conditions(id));
         }
-        self.mark_stat_of(id, self.has_conditions(id));
     }
 
     /// Brings up to date the stats that anything under `top` changes, or now should.
