@@ -20,6 +20,7 @@ pub(crate) struct Interrupt {
     stopped: AtomicBool,
     /// How many long searches have ended in this tick.
     long_searches: AtomicU64,
+    paused: AtomicBool,
 }
 
 impl Clone for Interrupt {
@@ -41,6 +42,9 @@ impl Interrupt {
 
     /// Whether to go on with work that compares at most so many pairs of things.
     pub fn allows(&self, comparisons: usize) -> bool {
+        if self.paused.load(Relaxed) {
+            return true;
+        }
         let before = self.comparisons.fetch_add(comparisons, Relaxed);
         if (before + comparisons) / COMPARISONS_BETWEEN_CHECKS > before / COMPARISONS_BETWEEN_CHECKS
             && self.check.as_ref().is_some_and(|check| check(self.long_searches.load(Relaxed) + 1))
@@ -52,16 +56,24 @@ impl Interrupt {
 
     /// Ends a search. Fails if any of its work was refused.
     pub fn finish(&self) -> Result<(), Error> {
-        if self.comparisons.swap(0, Relaxed) < COMPARISONS_BETWEEN_CHECKS {
+        if self.paused.load(Relaxed) || self.comparisons.swap(0, Relaxed) < COMPARISONS_BETWEEN_CHECKS {
             return Ok(());
         }
         self.long_searches.fetch_add(1, Relaxed);
         if self.stopped.swap(false, Relaxed) { Err(Error::Interrupted) } else { Ok(()) }
     }
+
+    /// Does `work` that only a traced run does. Its searches are never stopped, and take no number from the run's own.
+    pub fn uncounted<T>(&self, work: impl FnOnce() -> T) -> T {
+        let was_paused = self.paused.swap(true, Relaxed);
+        let result = work();
+        self.paused.store(was_paused, Relaxed);
+        result
+    }
 }
 
 impl World {
-    /// Has long searches for collisions, tags, scanned objects and listeners call `must_stop` every few milliseconds,
+    /// Has long searches, as for collisions, tags or routes, call `must_stop` every few milliseconds,
     /// on any thread, with their number in the tick. If it gives true, all that the search found is dropped, and
     /// [`Step::Limit`](crate::Step::Limit) says so.
     #[doc(hidden)]
@@ -72,5 +84,19 @@ impl World {
     /// Has the next call of [`advance`](Self::advance) report a limit, unless it has one to report.
     pub(crate) fn pass_limit(&mut self, limit: Error) {
         self.limit_passed.get_or_insert(limit);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_uncounted_search_is_not_stopped_and_takes_no_number() {
+        let interrupt = Interrupt { check: Some(Arc::new(|search| search == 1)), ..Interrupt::default() };
+        let search = || (interrupt.allows(COMPARISONS_BETWEEN_CHECKS), interrupt.finish().is_ok());
+        assert_eq!(interrupt.uncounted(search), (true, true));
+        assert_eq!(search(), (false, false));
+        assert_eq!(search(), (true, true));
     }
 }

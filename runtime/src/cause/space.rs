@@ -22,9 +22,13 @@ impl World {
         }
     }
 
+    fn blocking_doors(&self, id: Id) -> Vec<Id> {
+        self.interrupt.uncounted(|| self.shut_ahead(id)).unwrap_or_default()
+    }
+
     /// Its order, and the last change to each door that keeps it from having a route.
     pub(super) fn blocking_causes(&self, id: Id) -> Causes {
-        let doors = self.shut_ahead(id).into_iter().flatten().map(|door| self.input_cause(door));
+        let doors = self.blocking_doors(id).into_iter().map(|door| self.input_cause(door));
         newest(doors).into_iter().chain([self.motion_cause(id)]).collect()
     }
 
@@ -33,7 +37,7 @@ impl World {
             Hindrance::Wall => "by a wall".to_owned(),
             Hindrance::Unseen => "as its target is out of sight".to_owned(),
             Hindrance::Gone => "as its target was destroyed".to_owned(),
-            Hindrance::NoRoute => format!("as {}", self.no_way_words(&self.shut_ahead(id).unwrap_or_default())),
+            Hindrance::NoRoute => format!("as {}", self.no_way_words(&self.blocking_doors(id))),
         })
     }
 

@@ -113,7 +113,7 @@ impl World {
     /// How a tag stands with a sensor, or an object with a scanner: `thief/tag: 10.84 m away, range is 9`.
     pub(super) fn verdict_words(&self, watcher: Id, subject: Id) -> String {
         let path = self.path(subject);
-        match self.why(watcher, subject) {
+        match self.interrupt.uncounted(|| self.why(watcher, subject)) {
             Ok(verdict) if !verdict.misses.is_empty() => {
                 let misses: Vec<_> = verdict.misses.into_iter().map(|miss| miss.detail).collect();
                 format!("{path}: {}", misses.join("; "))
