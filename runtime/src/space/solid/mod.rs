@@ -251,6 +251,7 @@ impl World {
         }
     }
 
+    /// `met` are the pairs that touched, older first, in order of age.
     fn arrive_solid(&mut self, mover: Mover, met: &[(Id, Id)]) {
         let Mover { id, mut trace, mut drive, hindered, gathers, .. } = mover;
         if trace.legs.is_empty() && trace.contacts.is_empty() && drive.is_none() {
@@ -258,8 +259,13 @@ impl World {
         }
         if let Some(drive) = drive.as_mut().filter(|drive| hindered && !drive.routed) {
             let object = &self.node::<Object>(id).settings;
-            let touches_target = matches!(object.order.as_deref(), Some(&Order::MoveTo(Target::Thing(target)))
-                if met.contains(&(id, target)) || met.contains(&(target, id)));
+            let has_met = |other: Id| {
+                let (own, theirs) = (self.age(id), self.age(other));
+                let pair = (own.min(theirs), own.max(theirs));
+                met.binary_search_by_key(&pair, |&(a, b)| (self.age(a), self.age(b))).is_ok()
+            };
+            let touches_target =
+                matches!(object.order.as_deref(), Some(&Order::MoveTo(Target::Thing(target))) if has_met(target));
             let near = drive.arrives.filter(|end| end.distance(trace.pos) <= object.radius / 2.0);
             drive.arrives = near.or(touches_target.then_some(trace.pos));
         }
