@@ -167,14 +167,17 @@ impl World {
         if let Some(old) = self.node_mut::<Machine>(machine).state.holder.take() {
             self.end(old, false);
         }
-        // The machine's own check leaves only the limit on things alive to refuse these.
-        let made = self.add(machine, &name, State {}).and_then(|state| Ok((state, self.add(state, "", Task {})?)));
-        match made {
-            Ok((state, task)) => {
-                self.node_mut::<State>(state).state = Some(task);
-                self.node_mut::<Machine>(machine).state.holder = Some(state);
-            }
-            Err(limit) => self.limit_passed = Some(limit),
+        // The machine's own check leaves only the limit on things alive to refuse this.
+        if let Err(limit) = self.make_state(machine, &name) {
+            self.pass_limit(limit);
         }
+    }
+
+    fn make_state(&mut self, machine: Id, name: &str) -> Result<()> {
+        let state = self.add(machine, name, State {})?;
+        self.node_mut::<Machine>(machine).state.holder = Some(state);
+        let task = self.add(state, "", Task {})?;
+        self.node_mut::<State>(state).state = Some(task);
+        Ok(())
     }
 }
