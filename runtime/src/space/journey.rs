@@ -38,8 +38,10 @@ pub(super) struct Journey {
     changes: u64,
     links: u64,
     planned_at: f64,
-    /// The object's own radius, and the one that the way is for.
-    radius: (f64, f64),
+    /// The radius that the object keeps clear of walls.
+    clearance: f64,
+    /// The radius that the way is for, which may be a little more.
+    radius: f64,
     /// Where it is if all has gone as planned, and the index of its next point then.
     expected: (Place, usize),
     /// It cannot get back to the way.
@@ -231,7 +233,8 @@ impl World {
             changes: self.motion.routes.changes,
             links: self.motion.routes.links,
             planned_at: self.time(),
-            radius: (own, radius),
+            clearance: own,
+            radius,
             expected: (at, 0),
             lost: false,
             arrives: false,
@@ -247,7 +250,7 @@ impl World {
     /// The same journey, with a short way round to its next point. That costs less than a search of every room.
     fn detour(&self, id: Id, at: Place) -> Option<Journey> {
         let mut journey = self.journey(id)?.clone();
-        let (next, radius) = (journey.way[journey.next], journey.radius.1);
+        let (next, radius) = (journey.way[journey.next], journey.radius);
         let end = Place { pos: next.just_before(), ..next.at };
         let mut round = self.find_way([at, end], radius, at.pos.distance(end.pos) + 8.0 * radius).way?;
         round.pop();
@@ -263,7 +266,7 @@ impl World {
     }
 
     fn review_journey(&mut self, id: Id, at: Place, goal: Place, target: Target, has_turn: bool) -> Review {
-        let Some(journey) = self.journey(id).filter(|journey| journey.radius.0 == self.clearance(id)) else {
+        let Some(journey) = self.journey(id).filter(|journey| journey.clearance == self.clearance(id)) else {
             return Review::Replace;
         };
         let routes = &self.motion.routes;
@@ -274,7 +277,7 @@ impl World {
             return Review::Replace;
         }
         let is_patient = !reached(self.time(), journey.planned_at + PATIENCE);
-        let radius = journey.radius;
+        let Journey { clearance, radius, .. } = *journey;
         let left = journey.left(at.pos);
         let drift = if goal.room == journey.goal.room { goal.pos.distance(journey.goal.pos) } else { f64::INFINITY };
         let stride = self.pace(id).unwrap_or_default() * self.clock.dt();
@@ -285,7 +288,7 @@ impl World {
             Review::Replace
         } else if journey.is_on_course(at) {
             keep_if(!journey.lost)
-        } else if radius.0 == 0.0 || journey.way[journey.next].at.room != at.room {
+        } else if clearance == 0.0 || journey.way[journey.next].at.room != at.room {
             // Only pushing takes a solid object a little way off.
             Review::Replace
         } else if is_patient || !journey.lost {
@@ -299,7 +302,7 @@ impl World {
             journey.changes = latest;
         }
         if let Some(mut journey) = is_off_course.then(|| self.order_state(id).journey.take()).flatten() {
-            self.with_clear_test(at.room, radius.1, |test| journey.rejoin(|to| test(at.pos, to, radius.0 * 0.95)));
+            self.with_clear_test(at.room, radius, |test| journey.rejoin(|to| test(at.pos, to, clearance * 0.95)));
             self.order_state(id).journey = Some(journey);
         }
         review
@@ -366,7 +369,7 @@ impl World {
         if !journey.is_on_course(at) {
             // In a throng, nobody gets to the very spot.
             let (end, _) = journey.expected;
-            return journey.arrives && end.room == at.room && end.pos.distance(at.pos) <= journey.radius.0 / 2.0;
+            return journey.arrives && end.room == at.room && end.pos.distance(at.pos) <= journey.clearance / 2.0;
         }
         journey.next = journey.expected.1;
         journey.lost = false;
@@ -402,7 +405,7 @@ impl World {
     /// For an object that has no way to its target, the shut doors and portals that keep it from having one.
     pub fn shut_ahead(&self, object: Id) -> Option<Vec<Id>> {
         let journey = self.journey(object).filter(|journey| journey.way.is_empty() && self.alive(journey.goal.room))?;
-        let shut = self.shut_on_way([self.place_of(object)?, journey.goal], journey.radius.0);
+        let shut = self.shut_on_way([self.place_of(object)?, journey.goal], journey.clearance);
         self.interrupt.finish().ok().map(|()| shut)
     }
 }

@@ -68,27 +68,34 @@ impl Estimates {
     }
 }
 
-/// See [`World::within_reach`].
-pub fn within_reach(world: &World, start: Place, range: f64) -> Vec<(Place, f64)> {
-    let mut reached = vec![(start, range)];
-    let mut passed = FxHashSet::default();
-    let mut open = BinaryHeap::new();
-    let mut found: Vec<Mouth> = Vec::new();
-    let mut last: Option<(f64, Mouth)> = None;
-    loop {
-        let room = last.map_or(start.room, |(_, exit)| world.things[exit.portal].holder);
-        for (entry, exit) in world.portals(room).iter().filter_map(|&portal| world.walkway(portal, Doors::AsTheyAre)) {
-            let so_far = last.map_or_else(|| entry.distance(start.pos), |(so_far, last)| so_far + gap(&last, &entry));
-            if so_far <= range && !passed.contains(&exit.portal) {
-                open.push(Reverse((so_far.to_bits(), found.len())));
-                found.push(exit);
+impl World {
+    /// Where a way of at most `range` from `start` can come into each room, were there no walls: the room, a point,
+    /// and how far from that point the way can end. The first is the start itself.
+    pub(crate) fn within_reach(&self, start: Place, range: f64) -> Vec<(Place, f64)> {
+        let mut reached = vec![(start, range)];
+        let mut passed = FxHashSet::default();
+        let mut open = BinaryHeap::new();
+        let mut found: Vec<Mouth> = Vec::new();
+        let mut last: Option<(f64, Mouth)> = None;
+        loop {
+            let room = last.map_or(start.room, |(_, exit)| self.things[exit.portal].holder);
+            for (entry, exit) in self.portals(room).iter().filter_map(|&portal| self.walkway(portal, Doors::AsTheyAre))
+            {
+                let so_far =
+                    last.map_or_else(|| entry.distance(start.pos), |(so_far, last)| so_far + gap(&last, &entry));
+                if so_far <= range && !passed.contains(&exit.portal) {
+                    open.push(Reverse((so_far.to_bits(), found.len())));
+                    found.push(exit);
+                }
             }
+            last = std::iter::from_fn(|| open.pop())
+                .map(|Reverse((so_far, index))| (f64::from_bits(so_far), found[index]))
+                .find(|(_, exit)| passed.insert(exit.portal));
+            let Some((so_far, exit)) = last else { return reached };
+            reached.push((
+                Place { room: self.things[exit.portal].holder, pos: exit.pos },
+                range - so_far + exit.half_width,
+            ));
         }
-        last = std::iter::from_fn(|| open.pop())
-            .map(|Reverse((so_far, index))| (f64::from_bits(so_far), found[index]))
-            .find(|(_, exit)| passed.insert(exit.portal));
-        let Some((so_far, exit)) = last else { return reached };
-        reached
-            .push((Place { room: world.things[exit.portal].holder, pos: exit.pos }, range - so_far + exit.half_width));
     }
 }

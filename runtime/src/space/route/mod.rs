@@ -2,6 +2,7 @@
 
 mod buckets;
 mod cache;
+mod enclosure;
 mod estimate;
 mod gate;
 mod geometry;
@@ -240,11 +241,5 @@ impl World {
         let cache = self.route_cache();
         let entries = cache.entries.to(self.things[exit].holder).iter().copied();
         entries.filter(|&entry| self.exit(entry) == Some(exit)).collect()
-    }
-
-    /// Where a way of at most `range` from `start` can come into each room, were there no walls: the room, a point,
-    /// and how far from that point the way can end. The first is the start itself.
-    pub(crate) fn within_reach(&self, start: Place, range: f64) -> Vec<(Place, f64)> {
-        estimate::within_reach(self, start, range)
     }
 }
