@@ -23,6 +23,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 pub use fact::{Cause, Causes, Fact, Note};
+pub(crate) use words::short;
 
 use crate::{EventKind, Id, Message, World};
 

@@ -125,7 +125,7 @@ impl World {
             // A route may lead anywhere.
             _ if self.try_node::<Sensor>(watcher).is_some_and(|sensor| sensor.settings.route) => true,
             Some(wall) if room == other_room => {
-                let [from, to] = [wall.settings.from, wall.settings.to].map(|end| DVec2::new(end.x, end.y));
+                let Wall { from, to, .. } = wall.settings;
                 let parts =
                     |a: DVec2, b: DVec2, c: DVec2, d: DVec2| (b - a).perp_dot(c - a) * (b - a).perp_dot(d - a) <= 0.0;
                 self.holder(door) == Some(room) && parts(from, to, eye, target) && parts(eye, target, from, to)

@@ -7,7 +7,6 @@ use crate::{Counter, Id, Kind, Portal, Tag, Timer, Verdict, Wall, Wire, World};
 
 /// How many near misses of a sensor are told.
 const MAX_MISSES: usize = 3;
-const MISMATCHES: [&str; 4] = ["color", "label", "named", "id"];
 /// How many things are followed down from one signal.
 const MAX_THINGS: usize = 100;
 
@@ -129,7 +128,7 @@ impl World {
     fn near_misses(&self, watcher: Id) -> Vec<String> {
         let mut verdicts = self.explain(watcher, MAX_MISSES);
         // What it does not look for is worth telling only if there is nothing else.
-        let is_sought = |verdict: &Verdict| verdict.misses.iter().all(|miss| !MISMATCHES.contains(&miss.condition));
+        let is_sought = |verdict: &Verdict| verdict.misses.iter().all(|miss| !miss.is_mismatch());
         if verdicts.iter().any(is_sought) {
             verdicts.retain(is_sought);
         }

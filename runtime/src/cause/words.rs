@@ -3,7 +3,8 @@
 use super::Note;
 use crate::{Area, Counter, Gate, Happening, Hit, Id, Kind, Sensor, Timer, World};
 
-pub(super) fn short(number: f64) -> f64 {
+/// A number to two decimals.
+pub(crate) fn short(number: f64) -> f64 {
     (number * 100.0).round() / 100.0 + 0.0
 }
 

@@ -6,11 +6,6 @@ use super::probe::Probe;
 use crate::space::Place;
 use crate::{Detection, EPSILON, Id, Route, Sensor, World};
 
-/// A point as a route takes it.
-pub(super) fn on_floor(room: Id, pos: DVec3) -> Place {
-    Place { room, pos: pos.truncate() }
-}
-
 /// Where a tag at the end of `route` seems to be from `room`: where it is, or else where the route leaves the room.
 fn apparent_pos(room: Id, route: &Route, tag: (Id, DVec3)) -> DVec3 {
     let way_out = route.steps.iter().find(|step| step.portal.is_some());
@@ -21,7 +16,7 @@ impl World {
     /// All that a sensor in `room` hears in the snapshot, oldest tag first.
     pub(super) fn listen(&self, id: Id, room: Id, probe: &Probe) -> Vec<Detection> {
         let sensor = &self.node::<Sensor>(id).settings;
-        let ear = on_floor(room, probe.pos);
+        let ear = Place::below(room, probe.pos);
         let mut near = Vec::new();
         for (place, reach) in self.within_reach(ear, probe.reach()) {
             let Some(&channel) = self.senses.by_key.get(&(place.room, sensor.color, sensor.label.clone())) else {
@@ -34,7 +29,7 @@ impl World {
         near.dedup_by_key(|(member, ..)| member.age);
         near.retain(|(member, ..)| self.may_detect(id, member.tag));
         let heard = near.into_iter().filter_map(|(member, there, pos)| {
-            let route = self.whole_route([ear, on_floor(there, pos)], 0.0, probe.reach() + 0.01)?;
+            let route = self.whole_route([ear, Place::below(there, pos)], 0.0, probe.reach() + 0.01)?;
             (probe.min_range - EPSILON..=probe.reach()).contains(&route.length).then(|| Detection {
                 tag: member.tag,
                 object: member.object,

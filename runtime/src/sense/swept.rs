@@ -2,9 +2,8 @@
 
 use glam::DVec3;
 
-use super::hearing::on_floor;
 use super::probe::Probe;
-use crate::space::Blockers;
+use crate::space::{Blockers, Place};
 use crate::{Detection, Id, Leg, Object, Sensor, Tag, World};
 
 /// The shares of `way` that are worth testing for a tag that starts at `from`, as the sensor sees both: its nearest,
@@ -57,8 +56,11 @@ impl World {
                 let distance_at = |time: f64| {
                     let (eye, pos) = (own.at(time), way.at(time));
                     if sensor.route {
-                        let route =
-                            self.whole_route([on_floor(own.room, eye), on_floor(own.room, pos)], 0.0, probe.reach());
+                        let route = self.whole_route(
+                            [Place::below(own.room, eye), Place::below(own.room, pos)],
+                            0.0,
+                            probe.reach(),
+                        );
                         return route.map(|route| route.length).filter(|&length| length >= probe.min_range);
                     }
                     let is_clear = || {

@@ -2,11 +2,11 @@
 
 use glam::DVec3;
 
-use super::hearing::on_floor;
 use super::probe::Probe;
 use super::scan::Viewpoint;
+use crate::cause::short;
 use crate::error::invalid;
-use crate::space::Blockers;
+use crate::space::{Blockers, Place};
 use crate::{Area, EPSILON, Id, Kind, Object, Result, Scanner, Sensor, Tag, World};
 
 /// A condition that fails.
@@ -19,6 +19,13 @@ pub struct Miss {
     pub detail: String,
 }
 
+impl Miss {
+    /// Whether the subject is not what the watcher looks for, wherever it is.
+    pub(crate) fn is_mismatch(&self) -> bool {
+        matches!(self.condition, "color" | "label" | "named" | "id")
+    }
+}
+
 /// How a tag stands with a sensor, or an object with a scanner.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -29,10 +36,6 @@ pub struct Verdict {
     pub distance: Option<f64>,
     /// What fails, in a fixed order. With none, it is seen.
     pub misses: Vec<Miss>,
-}
-
-fn short(number: f64) -> f64 {
-    (number * 100.0).round() / 100.0
 }
 
 #[derive(Default)]
@@ -104,9 +107,7 @@ impl World {
         let mut verdicts: Vec<_> =
             subjects.into_iter().filter(|&id| self.alive(id)).filter_map(|id| self.why(watcher, id).ok()).collect();
         verdicts.retain(|verdict| verdict.misses.iter().all(|miss| !matches!(miss.condition, "self" | "part")));
-        let mismatches = |verdict: &Verdict| {
-            verdict.misses.iter().filter(|miss| matches!(miss.condition, "color" | "label" | "named" | "id")).count()
-        };
+        let mismatches = |verdict: &Verdict| verdict.misses.iter().filter(|miss| miss.is_mismatch()).count();
         let rank = |verdict: &Verdict| {
             (verdict.misses.len() + 2 * mismatches(verdict), verdict.distance.unwrap_or(f64::INFINITY))
         };
@@ -223,7 +224,7 @@ impl World {
         misses: &mut Misses,
     ) -> Option<f64> {
         let Probe { range, min_range, .. } = query.probe;
-        let ends = [on_floor(query.room, query.probe.pos), on_floor(room, pos)];
+        let ends = [Place::below(query.room, query.probe.pos), Place::below(room, pos)];
         let length = self.whole_route(ends, 0.0, f64::INFINITY).map(|route| route.length);
         if let Some(length) = length {
             let away = |bound: f64| if short(length) == bound { length } else { short(length) };

@@ -155,7 +155,7 @@ impl World {
     }
 
     pub(crate) fn place_of(&self, thing: Id) -> Option<Place> {
-        self.location_of(thing).map(|(room, pos)| Place { room, pos: pos.truncate() })
+        self.location_of(thing).map(|(room, pos)| Place::below(room, pos))
     }
 
     /// What an object is to go to by a route just now, and where that is, unless it has been destroyed.
@@ -170,9 +170,7 @@ impl World {
             Order::MoveTo(_) | Order::Patrol { .. } => return None,
         };
         let place = match target {
-            Target::Point(point) => {
-                room.filter(|&room| self.alive(room)).map(|room| Place { room, pos: point.truncate() })
-            }
+            Target::Point(point) => room.filter(|&room| self.alive(room)).map(|room| Place::below(room, point)),
             Target::Thing(thing) => self.place_of(thing).filter(|_| self.alive(thing)),
         };
         Some((target, place))

@@ -1,6 +1,6 @@
 //! The stretches of a portal's width through which a disc's centre can pass.
 
-use glam::{DAffine2, DVec2, DVec3};
+use glam::{DAffine2, DVec3};
 
 use super::graph::{Graph, LIFT, SLACK};
 use crate::World;
@@ -89,7 +89,7 @@ impl World {
         let comes_out = |across: f64| {
             let (_, pos) =
                 self.emerge(entry.portal, exit.portal, entry.point(across, 0.0).extend(0.0), &mut DVec3::default());
-            -exit.across(DVec2::new(pos.x, pos.y))
+            -exit.across(pos.truncate())
         };
         let mut near_spans = free_spans(near, &entry);
         near_spans.retain(|span| is_floor(&entry, middle(span)));

@@ -38,6 +38,12 @@ pub(crate) struct Place {
     pub pos: DVec2,
 }
 
+impl Place {
+    pub fn below(room: Id, pos: DVec3) -> Self {
+        Self { room, pos: pos.truncate() }
+    }
+}
+
 /// The way that [`World::route`] is to find.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -130,10 +136,7 @@ impl World {
     pub fn route(&self, trip: &Trip) -> Result<Result<Route, NoWay>> {
         self.expect::<Room>(trip.room).and(self.expect::<Room>(trip.to_room))?;
         vector("from", trip.from).and(vector("to", trip.to)).and(magnitude("radius", trip.radius))?;
-        let ends = [
-            Place { room: trip.room, pos: trip.from.truncate() },
-            Place { room: trip.to_room, pos: trip.to.truncate() },
-        ];
+        let ends = [Place::below(trip.room, trip.from), Place::below(trip.to_room, trip.to)];
         let route = self
             .whole_route(ends, trip.radius, f64::INFINITY)
             .ok_or_else(|| NoWay { shut: self.shut_on_way(ends, trip.radius) });
