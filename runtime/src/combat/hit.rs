@@ -108,6 +108,7 @@ impl World {
     }
 
     /// The hits that have been sent, and wait for the next Damage phase.
+    #[doc(hidden)]
     pub fn pending_hits(&self) -> &[Hit] {
         &self.combat.sent
     }

@@ -128,11 +128,13 @@ impl World {
     }
 
     /// Whether a living effect type has this as its name or its group.
+    #[doc(hidden)]
     pub fn names_effects(&self, name: &str) -> bool {
         self.effects.types.contains_key(name) || self.effects.groups.contains_key(name)
     }
 
     /// The name and the group of each living effect type, in no order and perhaps more than once.
+    #[doc(hidden)]
     pub fn effect_names(&self) -> impl Iterator<Item = &str> {
         self.effects.types.keys().chain(self.effects.groups.keys()).map(|name| &**name)
     }

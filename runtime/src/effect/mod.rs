@@ -166,6 +166,7 @@ impl World {
     }
 
     /// How much of the time that an effect was last given is left, from 1 down to 0.
+    #[doc(hidden)]
     pub fn fraction_left(&self, effect: Id) -> Option<f64> {
         let total = self.try_node::<Effect>(effect)?.state.total;
         Some(if total.is_finite() { self.time_left(effect) / total.max(EPSILON) } else { 1.0 })

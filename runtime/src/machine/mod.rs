@@ -121,6 +121,7 @@ impl World {
     }
 
     /// The time at which a machine entered each of its last few states, with the name, newest first.
+    #[doc(hidden)]
     pub fn recent_states(&self, machine: Id) -> impl Iterator<Item = (f64, &str)> {
         let entered = self.try_node::<Machine>(machine).into_iter().flat_map(|node| &node.state.entered);
         entered.map(|(time, name)| (*time, &**name))
@@ -162,6 +163,7 @@ impl World {
     }
 
     /// Replaces a machine's [`State`] with a new one of the same name, and raises no `state`.
+    #[doc(hidden)]
     pub fn restart_state(&mut self, machine: Id) {
         let Some(name) = self.state_name(machine).filter(|_| self.alive(machine)).map(Arc::<str>::from) else { return };
         if let Some(old) = self.node_mut::<Machine>(machine).state.holder.take() {

@@ -401,6 +401,7 @@ impl World {
     }
 
     /// For an object that has no way to its target, the shut doors and portals that keep it from having one.
+    #[doc(hidden)]
     pub fn shut_ahead(&self, object: Id) -> Option<Vec<Id>> {
         let journey = self.journey(object).filter(|journey| journey.way.is_empty() && self.alive(journey.goal.room))?;
         let shut = self.shut_on_way([self.place_of(object)?, journey.goal], journey.clearance);

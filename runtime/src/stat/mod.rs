@@ -158,7 +158,7 @@ impl World {
     }
 
     /// How fast an object follows its orders: by its stat `speed`, or else its own [`speed`](Object::speed).
-    pub fn pace(&self, object: Id) -> Option<f64> {
+    pub(crate) fn pace(&self, object: Id) -> Option<f64> {
         match self.stat(object, "speed") {
             Some(stat) => Some(self.things[stat].signal.value.clamp(0.0, MAX_MAGNITUDE)),
             None => Some(self.try_node::<Object>(object)?.settings.speed),

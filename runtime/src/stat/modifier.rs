@@ -96,7 +96,7 @@ impl World {
     }
 
     /// What a modifier adds and what it multiplies by, with the stacks of its effect.
-    pub fn contribution(&self, modifier: Id) -> Option<(f64, f64)> {
+    pub(crate) fn contribution(&self, modifier: Id) -> Option<(f64, f64)> {
         let node = self.try_node::<StatModifier>(modifier)?;
         let StatModifier { add, mul, .. } = node.settings;
         let effect = node.state.effect.and_then(|effect| self.try_node::<Effect>(effect));

@@ -58,6 +58,7 @@ impl World {
     }
 
     /// Like [`hold_key`](Self::hold_key), but the key comes up by itself after `seconds`.
+    #[doc(hidden)]
     pub fn hold_key_for(&mut self, key: &str, seconds: f64) {
         self.scheduler.queued_inputs.push_back(Input::Hold(key.into(), seconds));
     }
