@@ -245,3 +245,44 @@ end)
 test("a mass of 0 is refused, with a fix", function()
   assert.has_error(function() world:object { solid = true, mass = 0 } end, "math.huge")
 end)
+
+test("a solid that presses on a wall goes through once a portal there is linked from its far end", function()
+  local a, b = yard(), yard()
+  local out = a:portal("out", { pos = { 20, 5 }, yaw = math.pi })
+  local disc = solid(a, 19, 5, { vel = { 2, 0 } })
+  wait(1)
+  assert.near({ 19.5, 5 }, disc.pos, 0.01)
+  b:portal("in", { pos = { 0, 5 }, to = out })
+  wait(1)
+  assert.equal(b, disc.room)
+  assert.near({ 1.5, 5 }, disc.pos, 0.1)
+end)
+
+test("a solid at rest in a portal moves off the wall when the far end is destroyed, or linked elsewhere", function()
+  for _, unlink in ipairs {
+    function(far) far:destroy() end,
+    function(far) yard():portal("rival", { pos = { 0, 5 }, to = far }) end,
+  } do
+    local a, b = yard(), yard()
+    local far = b:portal("in", { pos = { 0, 5 } })
+    a:portal("out", { pos = { 20, 5 }, yaw = math.pi, to = far })
+    local disc = solid(a, 19.9, 5)
+    wait(1)
+    assert.near({ 19.9, 5 }, disc.pos, 0.01)
+    unlink(far)
+    wait(1)
+    assert.near({ 19.5, 5 }, disc.pos, 0.01)
+  end
+end)
+
+test("a crate behind a one-way portal is pushed once that opens", function()
+  local a, b = yard(), yard()
+  local far = b:portal("in", { pos = { 0, 5 } })
+  local out = a:portal("out", { pos = { 20, 5 }, yaw = math.pi, to = far, one_way = true, open = false })
+  local crate = solid(b, 0.5, 5)
+  solid(a, 19, 5, { vel = { 2, 0 } })
+  wait(1)
+  out.open = true
+  wait(3)
+  assert.near({ 3.5, 5 }, crate.pos, 0.2)
+end)

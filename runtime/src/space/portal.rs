@@ -242,7 +242,7 @@ impl Behaviour for Portal {
     fn evaluate(world: &mut World, id: Id) {
         let open = world.carried(world.node::<Self>(id).settings.open).active;
         if std::mem::replace(&mut world.node_mut::<Self>(id).state.open, open) != open {
-            world.layout_changed(world.things[id].holder);
+            world.portal_changed(id);
         }
     }
 
@@ -299,8 +299,10 @@ impl World {
     }
 
     fn unlink(&mut self, portal: Option<Id>, from: Id) {
-        if let Some(portal) = portal.filter(|&portal| portal != from && self.alive(portal)) {
-            self.node_mut::<Portal>(portal).settings.to.take_if(|to| *to == from);
+        if let Some(portal) = portal.filter(|&portal| portal != from && self.alive(portal))
+            && self.node_mut::<Portal>(portal).settings.to.take_if(|to| *to == from).is_some()
+        {
+            self.layout_changed(self.things[portal].holder);
         }
     }
 
@@ -358,6 +360,15 @@ impl World {
         let layout = &mut self.node_mut::<Room>(room).state;
         layout.portals.insert(index, id);
         layout.pieces.insert(Piece::Portal(id), footprint);
-        self.layout_changed(room);
+        self.portal_changed(id);
+    }
+
+    /// Notes a change to a portal in its own room, and in the one that it leads to.
+    fn portal_changed(&mut self, id: Id) {
+        self.layout_changed(self.things[id].holder);
+        if let Some(far) = self.node::<Portal>(id).settings.to.filter(|&far| self.alive(far)) {
+            let changes = self.motion.routes.changes;
+            self.node_mut::<Room>(self.things[far].holder).state.entry_changed_at = changes;
+        }
     }
 }

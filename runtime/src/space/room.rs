@@ -95,13 +95,22 @@ pub struct RoomState {
     pub(super) walls: Vec<Id>,
     /// The world's count of changes to walls and portals, when this room last had one.
     pub(super) changed_at: u64,
+    /// The same count, when a portal that leads into it last had one.
+    pub(super) entry_changed_at: u64,
     /// Whether there is nothing in it for a trace to meet.
     pub(super) is_open: bool,
 }
 
 impl Default for RoomState {
     fn default() -> Self {
-        Self { pieces: Pieces::default(), portals: Vec::new(), walls: Vec::new(), changed_at: 0, is_open: true }
+        Self {
+            pieces: Pieces::default(),
+            portals: Vec::new(),
+            walls: Vec::new(),
+            changed_at: 0,
+            entry_changed_at: 0,
+            is_open: true,
+        }
     }
 }
 

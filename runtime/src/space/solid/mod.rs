@@ -111,6 +111,22 @@ impl Solids {
         }
     }
 
+    /// Wakes the bodies that are in a room that has changed, or beside a portal to one.
+    fn wake_in_changed_rooms(&mut self) {
+        let changed = std::mem::take(&mut self.changed_rooms);
+        if changed.is_empty() {
+            return;
+        }
+        for slot in 0..self.bodies.len() as u32 {
+            let body = &self.bodies[slot as usize];
+            let beyond = body.around.as_deref().into_iter().flat_map(Surroundings::rooms_beyond);
+            let is_near = std::iter::once(body.room).chain(beyond).any(|room| changed.contains(&room));
+            if body.jumps != 0 && is_near {
+                self.wake(slot);
+            }
+        }
+    }
+
     /// Puts a body somewhere else in the index. Its neighbours there learn of it when it next looks round.
     fn anchor(&mut self, slot: u32, room: Id, pos: DVec3, jumps: bool) {
         let body = &mut self.bodies[slot as usize];

@@ -114,13 +114,7 @@ impl<'a> Round<'a> {
             }
         }
         if everyone {
-            let changed = std::mem::take(&mut self.solids.changed_rooms);
-            for slot in 0..if changed.is_empty() { 0 } else { self.solids.bodies.len() as u32 } {
-                let body = &self.solids.bodies[slot as usize];
-                if body.jumps != 0 && changed.contains(&body.room) {
-                    self.solids.wake(slot);
-                }
-            }
+            self.solids.wake_in_changed_rooms();
         }
         // What has been put somewhere is on no list of neighbours until it has looked round.
         let mut awake = if everyone { std::mem::take(&mut self.solids.awake) } else { self.solids.awake.clone() };

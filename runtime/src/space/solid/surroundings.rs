@@ -56,11 +56,19 @@ pub struct Surroundings {
 }
 
 impl Surroundings {
-    /// Whether no wall or portal has changed in the rooms that it takes in.
+    /// Whether no wall or portal has changed in the rooms that it takes in, nor any that leads into its own.
     pub fn still_holds(&mut self, world: &World, room: Id) -> bool {
         let since = std::mem::replace(&mut self.changes, world.motion.routes.changes);
         let is_as_it_was = |room: Id| world.alive(room) && world.node::<Room>(room).state.changed_at <= since;
-        since == self.changes || (is_as_it_was(room) && self.windows.iter().all(|window| is_as_it_was(window.room)))
+        since == self.changes
+            || (is_as_it_was(room)
+                && world.node::<Room>(room).state.entry_changed_at <= since
+                && self.rooms_beyond().all(is_as_it_was))
+    }
+
+    /// The rooms that it takes in through portals.
+    pub fn rooms_beyond(&self) -> impl Iterator<Item = Id> {
+        self.windows.iter().map(|window| window.room)
     }
 
     pub fn is_empty(&self) -> bool {
