@@ -286,3 +286,16 @@ test("a crate behind a one-way portal is pushed once that opens", function()
   wait(3)
   assert.near({ 3.5, 5 }, crate.pos, 0.2)
 end)
+
+test("two that have parted while nothing was solid collide again", function()
+  local room = yard()
+  local a, b = solid(room, 5, 5), solid(room, 5.9, 5)
+  local count = 0
+  a:on("collide", function() count = count + 1 end)
+  wait(1)
+  a.solid, b.solid, b.x = false, false, 10
+  wait(1)
+  a.solid, b.solid, b.x = true, true, a.x + 0.9
+  wait(1)
+  assert.equal(2, count)
+end)

@@ -227,6 +227,8 @@ impl World {
     /// that were left overlapping move apart too.
     pub(super) fn move_solids(&mut self, departures: &[Departure], everyone: bool) {
         if self.motion.solids.is_empty() {
+            self.motion.solids.pressed.clear();
+            self.motion.solids.awake.clear();
             return;
         }
         let mut solids = std::mem::take(&mut self.motion.solids);
