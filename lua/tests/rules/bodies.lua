@@ -283,8 +283,8 @@ test("a crate behind a one-way portal is pushed once that opens", function()
   solid(a, 19, 5, { vel = { 2, 0 } })
   wait(1)
   out.open = true
-  wait(3)
-  assert.near({ 3.5, 5 }, crate.pos, 0.2)
+  wait(0.4)
+  assert.near({ 0.9, 5 }, crate.pos, 0.1)
 end)
 
 test("two that have parted while nothing was solid collide again", function()
