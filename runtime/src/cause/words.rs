@@ -3,7 +3,8 @@
 use super::Note;
 use crate::{Area, Counter, Gate, Happening, Hit, Id, Kind, Sensor, Timer, World};
 
-pub(super) fn short(number: f64) -> f64 {
+/// A number to two decimals.
+pub(crate) fn short(number: f64) -> f64 {
     (number * 100.0).round() / 100.0 + 0.0
 }
 
@@ -113,7 +114,7 @@ impl World {
     /// How a tag stands with a sensor, or an object with a scanner: `thief/tag: 10.84 m away, range is 9`.
     pub(super) fn verdict_words(&self, watcher: Id, subject: Id) -> String {
         let path = self.path(subject);
-        match self.why(watcher, subject) {
+        match self.interrupt.uncounted(|| self.why(watcher, subject)) {
             Ok(verdict) if !verdict.misses.is_empty() => {
                 let misses: Vec<_> = verdict.misses.into_iter().map(|miss| miss.detail).collect();
                 format!("{path}: {}", misses.join("; "))

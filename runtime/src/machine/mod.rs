@@ -121,6 +121,7 @@ impl World {
     }
 
     /// The time at which a machine entered each of its last few states, with the name, newest first.
+    #[doc(hidden)]
     pub fn recent_states(&self, machine: Id) -> impl Iterator<Item = (f64, &str)> {
         let entered = self.try_node::<Machine>(machine).into_iter().flat_map(|node| &node.state.entered);
         entered.map(|(time, name)| (*time, &**name))
@@ -162,19 +163,23 @@ impl World {
     }
 
     /// Replaces a machine's [`State`] with a new one of the same name, and raises no `state`.
+    #[doc(hidden)]
     pub fn restart_state(&mut self, machine: Id) {
         let Some(name) = self.state_name(machine).filter(|_| self.alive(machine)).map(Arc::<str>::from) else { return };
         if let Some(old) = self.node_mut::<Machine>(machine).state.holder.take() {
             self.end(old, false);
         }
-        // The machine's own check leaves only the limit on things alive to refuse these.
-        let made = self.add(machine, &name, State {}).and_then(|state| Ok((state, self.add(state, "", Task {})?)));
-        match made {
-            Ok((state, task)) => {
-                self.node_mut::<State>(state).state = Some(task);
-                self.node_mut::<Machine>(machine).state.holder = Some(state);
-            }
-            Err(limit) => self.limit_passed = Some(limit),
+        // The machine's own check leaves only the limit on things alive to refuse this.
+        if let Err(limit) = self.make_state(machine, &name) {
+            self.pass_limit(limit);
         }
+    }
+
+    fn make_state(&mut self, machine: Id, name: &str) -> Result<()> {
+        let state = self.add(machine, name, State {})?;
+        self.node_mut::<Machine>(machine).state.holder = Some(state);
+        let task = self.add(state, "", Task {})?;
+        self.node_mut::<State>(state).state = Some(task);
+        Ok(())
     }
 }

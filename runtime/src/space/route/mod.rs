@@ -2,6 +2,7 @@
 
 mod buckets;
 mod cache;
+mod enclosure;
 mod estimate;
 mod gate;
 mod geometry;
@@ -35,6 +36,12 @@ const LONG_SEARCH: usize = 4096;
 pub(crate) struct Place {
     pub room: Id,
     pub pos: DVec2,
+}
+
+impl Place {
+    pub fn below(room: Id, pos: DVec3) -> Self {
+        Self { room, pos: pos.truncate() }
+    }
 }
 
 /// The way that [`World::route`] is to find.
@@ -129,10 +136,7 @@ impl World {
     pub fn route(&self, trip: &Trip) -> Result<Result<Route, NoWay>> {
         self.expect::<Room>(trip.room).and(self.expect::<Room>(trip.to_room))?;
         vector("from", trip.from).and(vector("to", trip.to)).and(magnitude("radius", trip.radius))?;
-        let ends = [
-            Place { room: trip.room, pos: trip.from.truncate() },
-            Place { room: trip.to_room, pos: trip.to.truncate() },
-        ];
+        let ends = [Place::below(trip.room, trip.from), Place::below(trip.to_room, trip.to)];
         let route = self
             .whole_route(ends, trip.radius, f64::INFINITY)
             .ok_or_else(|| NoWay { shut: self.shut_on_way(ends, trip.radius) });
@@ -240,11 +244,5 @@ impl World {
         let cache = self.route_cache();
         let entries = cache.entries.to(self.things[exit].holder).iter().copied();
         entries.filter(|&entry| self.exit(entry) == Some(exit)).collect()
-    }
-
-    /// Where a way of at most `range` from `start` can come into each room, were there no walls: the room, a point,
-    /// and how far from that point the way can end. The first is the start itself.
-    pub(crate) fn within_reach(&self, start: Place, range: f64) -> Vec<(Place, f64)> {
-        estimate::within_reach(self, start, range)
     }
 }

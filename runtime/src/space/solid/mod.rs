@@ -111,6 +111,22 @@ impl Solids {
         }
     }
 
+    /// Wakes the bodies that are in a room that has changed, or beside a portal to one.
+    fn wake_in_changed_rooms(&mut self) {
+        let changed = std::mem::take(&mut self.changed_rooms);
+        if changed.is_empty() {
+            return;
+        }
+        for slot in 0..self.bodies.len() as u32 {
+            let body = &self.bodies[slot as usize];
+            let beyond = body.around.as_deref().into_iter().flat_map(Surroundings::rooms_beyond);
+            let is_near = std::iter::once(body.room).chain(beyond).any(|room| changed.contains(&room));
+            if body.jumps != 0 && is_near {
+                self.wake(slot);
+            }
+        }
+    }
+
     /// Puts a body somewhere else in the index. Its neighbours there learn of it when it next looks round.
     fn anchor(&mut self, slot: u32, room: Id, pos: DVec3, jumps: bool) {
         let body = &mut self.bodies[slot as usize];
@@ -211,6 +227,8 @@ impl World {
     /// that were left overlapping move apart too.
     pub(super) fn move_solids(&mut self, departures: &[Departure], everyone: bool) {
         if self.motion.solids.is_empty() {
+            self.motion.solids.pressed.clear();
+            self.motion.solids.awake.clear();
             return;
         }
         let mut solids = std::mem::take(&mut self.motion.solids);
@@ -251,6 +269,7 @@ impl World {
         }
     }
 
+    /// `met` are the pairs that touched, older first, in order of age.
     fn arrive_solid(&mut self, mover: Mover, met: &[(Id, Id)]) {
         let Mover { id, mut trace, mut drive, hindered, gathers, .. } = mover;
         if trace.legs.is_empty() && trace.contacts.is_empty() && drive.is_none() {
@@ -258,8 +277,13 @@ impl World {
         }
         if let Some(drive) = drive.as_mut().filter(|drive| hindered && !drive.routed) {
             let object = &self.node::<Object>(id).settings;
-            let touches_target = matches!(object.order.as_deref(), Some(&Order::MoveTo(Target::Thing(target)))
-                if met.contains(&(id, target)) || met.contains(&(target, id)));
+            let has_met = |other: Id| {
+                let (own, theirs) = (self.age(id), self.age(other));
+                let pair = (own.min(theirs), own.max(theirs));
+                met.binary_search_by_key(&pair, |&(a, b)| (self.age(a), self.age(b))).is_ok()
+            };
+            let touches_target =
+                matches!(object.order.as_deref(), Some(&Order::MoveTo(Target::Thing(target))) if has_met(target));
             let near = drive.arrives.filter(|end| end.distance(trace.pos) <= object.radius / 2.0);
             drive.arrives = near.or(touches_target.then_some(trace.pos));
         }
