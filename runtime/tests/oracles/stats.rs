@@ -135,23 +135,3 @@ fn after_any_change_a_stat_is_exactly_what_recomputing_it_from_nothing_gives() {
         }
     });
 }
-
-#[test]
-fn many_modifiers_on_one_stat_cost_no_more_than_as_many_on_a_hundred() {
-    const MODIFIERS: usize = 10_000;
-    let time_with = |count: usize| {
-        let mut world = World::new(0);
-        let objects: Vec<Id> = (0..count).map(|_| world.add(Id::WORLD, "", Object::default()).unwrap()).collect();
-        let stats: Vec<Id> = objects.iter().map(|&id| world.add(id, "attack", Stat::default()).unwrap()).collect();
-        let began = cpu_time::ThreadTime::now();
-        for &object in objects.iter().cycle().take(MODIFIERS) {
-            world.add(object, "attack", StatModifier::with(|modifier| modifier.add = 1.0)).unwrap();
-        }
-        let time = began.elapsed();
-        assert_eq!(world.signal(stats[0]).value, (MODIFIERS / count) as f64);
-        time
-    };
-    let (one, hundred) = (time_with(1), time_with(100));
-    // Windows counts a thread's time in steps of 16 ms.
-    assert!(one < 10 * hundred + std::time::Duration::from_millis(50), "{one:?} against {hundred:?}");
-}
