@@ -6,7 +6,7 @@ use super::*;
 
 fn trap() -> Yard {
     let manual = include_str!("../../../docs/why.md");
-    let script = manual.split("```lua\n").nth(1).unwrap().split("```").next().unwrap();
+    let script = manual.split("```lua trap.lua\n").nth(1).unwrap().split("```").next().unwrap();
     Yard::with(&[("trap.lua", script), ("keys.yaml", "[{ at: 1, key: a }]")])
 }
 

@@ -4,6 +4,8 @@ mod checking;
 mod definitions;
 mod exploring;
 mod manual;
+#[path = "../pages/mod.rs"]
+mod pages;
 mod rules;
 mod scenarios;
 mod starting;

@@ -1,50 +1,20 @@
 //! The manual is held to the product: its Lua examples run and pass their tests, and its links lead somewhere.
 //!
-//! A block fenced as `lua` is a whole scenario. One fenced as `lua continued` is added to the block before it.
+//! A block fenced as `lua` is a whole scenario, unless its note names a file of tests. One fenced as `lua continued` is
+//! added to the block before it. `tests/commands.rs` runs the commands.
 
 use std::fs;
-use std::path::{Path, PathBuf};
 
+use crate::pages::{blocks, pages};
 use crate::yard::Yard;
-
-/// The README and everything under `docs/`, each with its text.
-fn pages() -> Vec<(PathBuf, String)> {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap();
-    let mut pages = Vec::new();
-    let mut pending = vec![root.join("docs"), root.join("README.md")];
-    while let Some(path) = pending.pop() {
-        if path.is_dir() {
-            pending.extend(fs::read_dir(path).unwrap().map(|entry| entry.unwrap().path()));
-        } else if path.extension().is_some_and(|extension| extension == "md") {
-            let text = fs::read_to_string(&path).unwrap();
-            pages.push((path, text));
-        }
-    }
-    pages
-}
 
 /// The scenarios of a page. What is not Lua is left blank, so that an error gives the page's own line.
 fn examples(page: &str) -> Vec<String> {
-    let mut examples = Vec::new();
-    let mut script = Vec::new();
-    let mut inside = false;
-    for (number, line) in page.lines().enumerate() {
-        match line.trim() {
-            "```lua" => {
-                script = Vec::new();
-                inside = true;
-            }
-            "```lua continued" => inside = true,
-            "```" if inside => {
-                examples.push(script.join("\n"));
-                inside = false;
-            }
-            _ if inside => {
-                script.resize(number, "");
-                script.push(line);
-            }
-            fence => assert!(!fence.starts_with("```lua"), "this block would not be run: {fence}"),
-        }
+    let mut examples: Vec<String> = Vec::new();
+    for block in blocks(page).iter().filter(|block| block.language == "lua" && !block.note.ends_with("_test.lua")) {
+        let before = examples.last().filter(|_| block.note == "continued").cloned().unwrap_or_default();
+        let blank = "\n".repeat(block.offset - before.lines().count());
+        examples.push(before + &blank + &block.text);
     }
     examples
 }
@@ -60,7 +30,7 @@ fn anchors(page: &str) -> impl Iterator<Item = String> {
 #[test]
 fn examples_are_found_with_their_lines() {
     let page = "text\n```lua\na()\n```\n```sh\nls\n```\n```lua continued\nb()\n```\n```lua\nc()\n```";
-    assert_eq!(examples(page), ["\n\na()", "\n\na()\n\n\n\n\n\nb()", &format!("{}c()", "\n".repeat(11))]);
+    assert_eq!(examples(page), ["\n\na()\n", "\n\na()\n\n\n\n\n\nb()\n", &format!("{}c()\n", "\n".repeat(11))]);
 }
 
 #[test]
@@ -104,14 +74,4 @@ fn the_tutorial_lists_every_bundled_scenario() {
     for scenario in ruleyard_scenarios::ALL {
         assert!(tutorial.contains(&format!("/{0}/{0}.lua)", scenario.name)), "{} is missing", scenario.name);
     }
-}
-
-#[test]
-fn the_balanced_duel_is_as_the_manual_says() {
-    let manual = fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/sweeps.md")).unwrap();
-    let yard = Yard::with(&[]);
-    yard.call("new duel --from tank-duel").exits(0);
-    let summary = yard.call("sweep duel/duel.lua --vary red.damage=100 --seeds 200 --out rows.csv").exits(0).out;
-    let row = summary.lines().skip_while(|line| *line != "winner").nth(2).unwrap();
-    assert!(manual.lines().any(|line| line.split_whitespace().eq(row.split_whitespace())), "{summary}");
 }
