@@ -7,7 +7,8 @@
 //!   and the limit is checked afterwards. Rust calls Lua only in protected mode, and an error of Rust's is raised by
 //!   the one trampoline, once the function has returned.
 //! - **What Rust holds, the collector sees.** A [`Value`] is an argument on the stack or has an anchor. A bare `Raw` is
-//!   held only where the collector cannot run: it runs in calls, in loads, and in `collect` and `check_memory`.
+//!   held only where the collector cannot run: it runs in calls, in loads, in `collect` and `check_memory`, and where
+//!   Lua's own API makes a coroutine or a string. It runs no script, since no table is finalised.
 //! - **Lua code that could break these is ours.** `lib/` has `debug` and unchecked coroutines, and gives scripts
 //!   neither.
 #![allow(unsafe_code)]

@@ -9,10 +9,12 @@ test("a weak table holds strongly, also if it is made weak late", function()
   assert(next(tables[1]) and next(tables[2]))
 end)
 
-test("a finalizer that is added late never runs", function()
+test("a finalizer that is added late never runs, nor for a spawn's copy of the table", function()
   local late, ran = {}, false
-  setmetatable({}, late)
+  local data = setmetatable({}, late)
   late.__gc = function() ran = true end
+  world:prefab("copier")
+  world:spawn("copier", { data = data }).data = {}
   for i = 1, 2e5 do late.litter = { i } end
   assert.is_false(ran)
 end)

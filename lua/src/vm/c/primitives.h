@@ -106,7 +106,6 @@ Table *ruleyard_metatable(lua_State *L, const TValue *o) {
   return ttisfulluserdata(o) ? uvalue(o)->metatable : G(L)->mt[ttype(o)];
 }
 
-/* No table is ever finalised by way of this. */
 void ruleyard_set_metatable(lua_State *L, Table *t, Table *metatable) {
   t->metatable = metatable;
   luaC_objbarrier(L, t, metatable);

@@ -42,6 +42,9 @@
 #include "tables.h"
 #include "primitives.h"
 #include "closures.h"
+
+/* No table is finalised, whoever sets its metatable, so the collector never runs a script. Lua's own buffers are. */
+#define luaC_checkfinalizer(L, o, metatable) ((o)->tt == LUA_VTABLE ? (void)0 : luaC_checkfinalizer(L, o, metatable))
 #endif
 
 #if defined(ltablib_c)
