@@ -10,6 +10,7 @@ impl Engine {
     /// `declared` are kept, since a reload must know that play destroyed them.
     pub fn forget_gone_things(&self, declared: &[Record]) -> Result<()> {
         self.drop_waiters(|_| false)?;
+        let _ties = self.tie_handles_to_hits();
         let mut instances = self.instances.borrow_mut();
         instances.retain(|instance| self.has_living_part(instance));
         let mut world = self.world_mut();

@@ -1,4 +1,4 @@
-//! The `data` of hits. The world carries a number for each table.
+//! What hits keep alive: their `data`, for which the world carries a number, and the things that they name.
 
 use std::num::NonZeroU32;
 
@@ -26,6 +26,22 @@ impl Engine {
             self.table(Root::HitData).set_object(&value, pending.get_index(token.get().into()));
         }
         value
+    }
+
+    /// While the table that this gives is held, each hit keeps the handles of the things that it names and that have
+    /// gone. The hits are searched for, since noting each as it is made would slow a flood of them.
+    pub(super) fn tie_handles_to_hits(&self) -> Table<'_> {
+        let ties = self.lua.table_with_weak_keys();
+        let world = self.world();
+        let hits = self.lua.all_userdata::<HeldHit>();
+        for value in hits.items() {
+            let Some(HeldHit { hit, .. }) = value.read() else { continue };
+            let named = [Some(hit.target), hit.source, hit.owner];
+            if named.iter().flatten().any(|&id| world.is_gone(id)) {
+                ties.set_object(&value, self.lua.list(named.iter().flatten().map(|&id| self.handle(id))));
+            }
+        }
+        ties
     }
 
     /// Lets go of the `data` of the hits that this tick has dealt with.

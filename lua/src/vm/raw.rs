@@ -213,6 +213,11 @@ unsafe extern "C" {
         metatable: *mut c_void,
         is_vector: c_int,
     ) -> *mut UserdataObject;
+    pub(super) fn ruleyard_next_userdata(
+        state: *mut lua_State,
+        last: *mut c_void,
+        metatable: *mut c_void,
+    ) -> *mut c_void;
     pub(super) fn ruleyard_new_closure(
         state: *mut lua_State,
         function: mlua_sys::lua_CFunction,

@@ -61,6 +61,24 @@ impl Lua {
         unsafe { self.wrap_table(self.metatables.get()[T::METATABLE]) }
     }
 
+    /// A list of every userdata of a type, garbage included. It looks at each object in the heap.
+    pub fn all_userdata<T: Plain>(&self) -> Table<'_> {
+        let list = self.table();
+        let mut found = std::ptr::null_mut();
+        for index in 1.. {
+            // SAFETY: the collector does not run here, so the last one found is still among Lua's objects. Garbage
+            // that no sweep has claimed is whole, and may be used again.
+            unsafe {
+                found = raw::ruleyard_next_userdata(self.main.get(), found, self.metatables.get()[T::METATABLE]);
+                if found.is_null() {
+                    break;
+                }
+                list.set_index_raw(index, Raw::object(found, tag::USERDATA));
+            }
+        }
+        list
+    }
+
     #[inline(always)]
     fn new_userdata<T: Plain>(&self, value: T) -> Raw {
         const { assert!(align_of::<T>() <= align_of::<f64>()) };

@@ -53,6 +53,15 @@ Udata *ruleyard_new_userdata(lua_State *L, size_t size, Table *metatable, int is
   return u;
 }
 
+/* The next userdata with this metatable that is not being swept away, after `last` or else from the newest. */
+Udata *ruleyard_next_userdata(lua_State *L, const Udata *last, const Table *metatable) {
+  GCObject *o;
+  for (o = last ? last->next : G(L)->allgc; o != NULL; o = o->next) {
+    if (o->tt == LUA_VUSERDATA && gco2u(o)->metatable == metatable && !isdead(G(L), o)) return gco2u(o);
+  }
+  return NULL;
+}
+
 CClosure *ruleyard_new_closure(lua_State *L, lua_CFunction function, const TValue *upvalues, int count) {
   CClosure *closure = luaF_newCclosure(L, count);
   closure->f = function;
