@@ -33,15 +33,18 @@ end
 ---@return boolean
 local function is_plain(value) return type(value) == "table" and debug.getmetatable(value) == nil end
 
----@param value any
+---A copy of `t`, and of the plain tables within it.
+---@param t table
 ---@param copies table<table, table>
----@return any
-local function copy(value, copies)
-  if not is_plain(value) then return value end
-  if copies[value] then return copies[value] end
+---@return table
+local function copy(t, copies)
   local result = {}
-  copies[value] = result
-  for _, key in ipairs(native.keys(value)) do result[key] = copy(value[key], copies) end
+  copies[t] = result
+  for _, key in ipairs(native.keys(t)) do
+    local value = rawget(t, key)
+    if is_plain(value) then value = copies[value] or copy(value, copies) end
+    result[key] = value
+  end
   return result
 end
 
@@ -63,10 +66,10 @@ end
 ---@param spawn? table
 ---@return table
 function tables.instance_data(prefab, spawn)
-  local data = {}
-  local copied = copy(prefab or data, {})
-  for _, key in ipairs(native.keys(copied)) do data[key] = rawget(copied, key) end
-  overlay(data, spawn or {})
+  prefab = contents[prefab] or prefab
+  spawn = contents[spawn] or spawn
+  local data = prefab and copy(prefab, {}) or {}
+  if spawn then overlay(data, spawn) end
   return setmetatable(data, debug.getmetatable(spawn) or debug.getmetatable(prefab))
 end
 

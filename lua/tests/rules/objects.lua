@@ -220,3 +220,22 @@ test("a spawn's empty list replaces the prefab's list", function()
   world:prefab("chest", { data = { loot = { "gold" } } })
   assert.same({}, world:spawn("chest", { data = { loot = {} } }).data.loot)
 end)
+
+test("each spawn has its own copy of a prefab's data, also if that has a metatable or holds itself", function()
+  world:prefab("orc", { data = setmetatable({ stats = { might = 1 } }, { __index = { clan = "red" } }) })
+  local chief, grunt = world:spawn("orc", { data = { stats = { might = 5 } } }), world:spawn("orc")
+  assert.same({ 5, 1, "red" }, { chief.data.stats.might, grunt.data.stats.might, grunt.data.clan })
+  local ring = { bag = {} }
+  ring.bag.bearer = ring
+  world:prefab("porter", { data = ring })
+  local porter = world:spawn("porter")
+  assert.equal(porter.data, porter.data.bag.bearer)
+end)
+
+test("an option that has been read can be the data of a prefab or a spawn", function()
+  local bands = world:param { bands = { low = 0, high = 5 } }.bands
+  world:prefab("gauge", { data = bands })
+  world:prefab("dial")
+  assert.same({ low = 0, high = 5 }, world:spawn("gauge").data)
+  assert.same({ low = 0, high = 5 }, world:spawn("dial", { data = bands }).data)
+end)
