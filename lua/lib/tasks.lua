@@ -111,6 +111,9 @@ function tasks.coroutine.yield(...)
   return raw_yield(...)
 end
 
+---The main thread seems dead while a handler runs, but closing it would spoil Lua's count of nested calls.
+local MAIN_THREAD_AGE = native.age((coroutine.running()))
+
 ---@param ... thread
 ---@return boolean, any
 function tasks.coroutine.close(...)
@@ -118,6 +121,7 @@ function tasks.coroutine.close(...)
   if type(thread) ~= "thread" then coroutine.close(...) end
   check_own(thread)
   local status = coroutine.status(thread)
+  if status ~= "running" and native.age(thread) == MAIN_THREAD_AGE then status = "normal" end
   if status == "running" or status == "normal" then error("cannot close a " .. status .. " coroutine", 2) end
   return close(thread)
 end

@@ -205,7 +205,12 @@ impl Engine {
         let stop = self.profiled(function.is_some(), definition, || self.lua.run(worker, function, arguments));
         self.end_unfinished_line();
         let (error, usable): (Error, _) = match stop {
-            Ok(Stop::Yielded | Stop::Returned) => return true,
+            Ok(Stop::Yielded) => return true,
+            Ok(Stop::Returned) => {
+                // A wait whose yield failed, under a `pcall`, has left its request.
+                self.take_wait_request();
+                return true;
+            }
             Ok(Stop::Failed(problem)) => (self.diagnose(&problem).into(), true),
             Err(error) => (error, false),
         };

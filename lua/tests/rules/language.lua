@@ -103,6 +103,19 @@ test("a wait passes through pcall and through a script's own coroutine", functio
   assert.same({ 31, 61 }, seen)
 end)
 
+test("a handler that has caught a failed wait ends like any other", function()
+  local task = world:task(function() pcall(string.gsub, "a", "a", function() coroutine.wrap(wait)(0.5) end) end)
+  step(2)
+  assert.is_false(task.alive)
+  wait(1)
+end)
+
+local main_thread = coroutine.running()
+
+test("the main thread cannot be closed", function()
+  assert.has_error(function() coroutine.close(main_thread) end, "cannot close a normal coroutine")
+end)
+
 test("wait_for passes the event's arguments, and wait_until its answer", function()
   local p, seen = world:param(), {}
   world:task(function() seen[1] = { wait_for(p, "change") } end)
