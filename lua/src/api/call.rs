@@ -51,6 +51,7 @@ pub(super) fn parse_options<'a>(engine: &'a Engine, mut new: NewThing<'a>, given
     };
     // Lua's order differs from run to run, so of several faults the first by name is told.
     let mut faults: Vec<(String, Error)> = Vec::new();
+    let mut unknown: Option<String> = None;
     for (key, value) in table.entries() {
         let member = key.as_string().and_then(|name| schema.find(name.as_bytes())).filter(|member| member.is_option());
         match (member, value) {
@@ -70,13 +71,17 @@ pub(super) fn parse_options<'a>(engine: &'a Engine, mut new: NewThing<'a>, given
                 faults.push((member.name.into(), wrong_value(engine, &value, &subject(), member.name, fix)));
             }
             (None, _) => {
-                let number = || key.as_integer().unwrap_or(0).to_string();
-                let name = key.as_string().map_or_else(number, |name| name.to_string_lossy().into_owned());
-                let problem = Diagnostic::new(format!("{} has no option `{name}`", subject()));
-                let problem = problem.help("it takes no options").suggest(&name, schema.names_where(Member::is_option));
-                faults.push((name, problem.into()));
+                let name = key.as_name();
+                if unknown.as_deref().is_none_or(|first| *name < *first) {
+                    unknown = Some(name.into_owned());
+                }
             }
         }
+    }
+    if let Some(name) = unknown {
+        let problem = Diagnostic::new(format!("{} has no option `{name}`", subject()));
+        let problem = problem.help("it takes no options").suggest(&name, schema.names_where(Member::is_option));
+        faults.push((name, problem.into()));
     }
     match faults.into_iter().min_by(|a, b| a.0.cmp(&b.0)) {
         Some((_, fault)) => Err(fault),

@@ -11,7 +11,6 @@ use crate::error::{Result, fail};
 use crate::formats::data;
 use crate::formats::tuning::Tuning;
 use crate::schema::key_name::key_name;
-use crate::schema::val::Val;
 use crate::vm::{Frame, Lua, Outcome, Table, Value};
 
 pub(super) fn table(lua: &Lua) -> Table<'_> {
@@ -44,10 +43,10 @@ fn gate(frame: Frame) -> Result<Outcome> {
     let engine = Engine::of(frame);
     let operation = frame.upvalue(0);
     let name = &*operation.as_name();
-    let inputs = frame.arguments(0).map(|input| engine.val(&input)).collect();
+    let inputs = engine.val_list(frame.arguments(0));
     let holder = engine.declaring_instance().or_else(|| engine.running_state());
     let new = NewThing::new(Kind::Gate, holder.unwrap_or(Id::WORLD)).called(name);
-    frame.give(engine.make(new.with("operation", name).with("inputs", Val::List(inputs)))?.1)
+    frame.give(engine.make(new.with("operation", name).with("inputs", inputs))?.1)
 }
 
 fn tuned(frame: Frame) -> Result<Outcome> {

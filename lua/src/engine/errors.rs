@@ -80,17 +80,21 @@ impl Engine {
     /// Gives an error its line and its traceback, from the calls that are under way. One that is a limit halts.
     pub fn locate(&self, error: Error) -> Diagnostic {
         let mut diagnostic = self.limit_passed(&error.message).unwrap_or_else(|| error.into());
-        while let Some((file, number, rest)) = split_position(&diagnostic.message).filter(|_| diagnostic.file.is_none())
+        let whole = std::mem::take(&mut diagnostic.message);
+        let mut message = &*whole;
+        while diagnostic.file.is_none()
+            && let Some((file, number, rest)) = split_position(message)
         {
             let known = self.program().sources.resolve(file);
             if known.is_none() && !OTHER_CHUNKS.contains(&file) {
                 break;
             }
-            diagnostic.message = String::from(rest);
+            message = rest;
             if let Some(file) = known {
                 diagnostic = self.at_line(diagnostic, &SourceLine { file, number });
             }
         }
+        message.clone_into(&mut diagnostic.message);
         let fix = absent::advice(&diagnostic.message, diagnostic.source.as_deref()).or(advice(&diagnostic.message));
         diagnostic.help = diagnostic.help.or(fix.map(Into::into));
         if diagnostic.traceback.is_empty() {

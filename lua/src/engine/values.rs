@@ -7,9 +7,22 @@ use ruleyard_runtime::DVec3;
 
 use super::{Engine, Root};
 use crate::error::{Result, fail};
+use crate::formats::data::tree::MAX_TEXT_BYTES;
 use crate::formats::data::{Data, MAX_DEPTH, MAX_VALUES};
 use crate::schema::val::Val;
 use crate::vm::{Table, Value};
+
+/// No option is larger, and a table that holds itself has to end somewhere.
+const MAX_PARTS: usize = 1 << 20;
+/// A string counts by its length, since Lua shares it and each copy of ours lies outside the memory limit.
+const TEXT_BYTES_PER_PART: usize = 64;
+
+/// How much plain data has been made of one value.
+#[derive(Default)]
+struct Size {
+    values: usize,
+    text_bytes: usize,
+}
 
 /// How many items a table has, if it has nothing but those from 1 up.
 fn list_length(table: &Table) -> Option<usize> {
@@ -29,15 +42,19 @@ impl Engine {
 
     #[inline]
     pub fn val(&self, value: &Value) -> Val {
-        /// No option is larger, and a table that holds itself has to end somewhere.
-        const MAX_PARTS: usize = 1 << 20;
         self.val_within(value, 4, &mut MAX_PARTS.clone())
+    }
+
+    /// Several values as one option.
+    pub fn val_list<'a>(&self, values: impl Iterator<Item = Value<'a>>) -> Val {
+        let mut left = MAX_PARTS;
+        Val::list(values.map(|value| self.val_within(&value, 4, &mut left)))
     }
 
     /// The top of a script's own table, read without running or changing anything.
     pub fn preview(&self, table: &Table) -> Val {
         const MAX_ENTRIES: usize = 64;
-        let plain = |value: &Value| self.val_within(value, 0, &mut 1);
+        let plain = |value: &Value| self.val_within(value, 0, &mut MAX_PARTS.clone());
         let name = |key: &Value| match key {
             Value::String(name) => name.to_string_lossy().into_owned(),
             other => plain(other).display(&self.world()).to_string(),
@@ -56,7 +73,11 @@ impl Engine {
             Value::Boolean(value) => Val::Bool(*value),
             Value::Integer(value) => Val::Int(*value),
             Value::Number(value) => Val::Float(*value),
-            Value::String(text) => text.to_string_lossy().as_ref().into(),
+            Value::String(_) if *left == 0 => Val::Other("too much text"),
+            Value::String(text) => {
+                *left = left.saturating_sub(text.as_bytes().len() / TEXT_BYTES_PER_PART);
+                text.to_string_lossy().as_ref().into()
+            }
             Value::Userdata(_) => {
                 value.read::<DVec3>().map(Val::Vector).or(value.id().map(Val::Thing)).unwrap_or(Val::Other("a hit"))
             }
@@ -80,6 +101,7 @@ impl Engine {
             match key {
                 Value::Integer(_) => item_count += 1,
                 Value::String(name) => {
+                    *left = left.saturating_sub(name.as_bytes().len() / TEXT_BYTES_PER_PART);
                     fields.push((
                         Cow::from(name.to_string_lossy().into_owned()),
                         self.val_within(&item, depth - 1, left),
@@ -139,13 +161,20 @@ impl Engine {
 
     /// A value as plain data. `whose` says what it is for, in an error.
     pub fn data(&self, value: &Value, whose: &str) -> Result<Data> {
-        self.data_within(value, whose, 0, &mut 0)
+        self.data_within(value, whose, 0, &mut Size::default())
     }
 
-    fn data_within(&self, value: &Value, whose: &str, depth: usize, count: &mut usize) -> Result<Data> {
-        *count += 1;
+    fn data_within(&self, value: &Value, whose: &str, depth: usize, size: &mut Size) -> Result<Data> {
+        size.values += 1;
+        size.text_bytes += value.as_string().map_or(0, |text| text.as_bytes().len());
         self.lua.check_time()?;
-        if depth > MAX_DEPTH || *count > MAX_VALUES {
+        if size.text_bytes > MAX_TEXT_BYTES {
+            return fail(
+                format!("{whose} passes the limit of {} MiB of text", MAX_TEXT_BYTES >> 20),
+                "look for a long string that it holds many times",
+            );
+        }
+        if depth > MAX_DEPTH || size.values > MAX_VALUES {
             return fail(
                 format!("{whose} passes the limit of {MAX_DEPTH} levels or 16 million values"),
                 "look for a table that holds itself",
@@ -161,7 +190,7 @@ impl Engine {
         };
         let table = self.unfrozen(table);
         if let Some(length) = list_length(&table) {
-            let item = |index| self.data_within(&table.get_index(index), whose, depth + 1, count);
+            let item = |index| self.data_within(&table.get_index(index), whose, depth + 1, size);
             return (1..=length as i64).map(item).collect::<Result<_>>().map(Data::List);
         }
         let mut pairs = Vec::new();
@@ -170,8 +199,8 @@ impl Engine {
             if !matches!(key, Value::String(_) | Value::Integer(_) | Value::Number(_) | Value::Boolean(_)) {
                 return fail(format!("{whose} cannot have a {} as a key", key.type_name()), "use strings or numbers");
             }
-            let item = self.data_within(&table.get(&key), whose, depth + 1, count)?;
-            pairs.push((self.data_within(&key, whose, depth, count)?, item));
+            let item = self.data_within(&table.get(&key), whose, depth + 1, size)?;
+            pairs.push((self.data_within(&key, whose, depth, size)?, item));
         }
         let rank = |key: &Data| (key.number().is_none(), key.number().unwrap_or(0.0), key.to_string());
         pairs.sort_by(|a, b| rank(&a.0).partial_cmp(&rank(&b.0)).unwrap_or(Ordering::Equal));

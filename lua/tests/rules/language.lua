@@ -175,6 +175,21 @@ test("json goes there and back", function()
   assert.has_error(function() json.encode(ring) end, "holds itself")
 end)
 
+test("a long string that is held many times is refused, not copied each time", function()
+  local text, many = ("x"):rep(1 << 20), {}
+  for i = 1, 1e4 do many[i] = text end
+  assert.has_error(function() world:object { pos = many } end, "`pos` cannot be")
+  assert.has_error(function() AND(table.unpack(many)) end, "`inputs` cannot be")
+  assert.has_error(function() json.encode(many) end, "256 MiB of text")
+end)
+
+test("a huge mistake is told within the time limit", function()
+  local wrong = {}
+  for i = 1, 1e6 do wrong[i] = i end
+  assert.has_error(function() world:object(wrong) end, "no option `1`")
+  assert.has_error(function() error(("ruleyard:1: "):rep(2e5) .. "deep", 0) end, "deep")
+end)
+
 test("a handler in a test may press a key, but cannot step", function()
   local pressed, problem
   world:key("a", function() pressed = world.tick end)

@@ -11,7 +11,7 @@ use crate::diagnostic::Diagnostic;
 
 pub(crate) const MAX_DEPTH: usize = 128;
 pub(crate) const MAX_VALUES: usize = 16_000_000;
-const MAX_TEXT_BYTES: usize = 256 << 20;
+pub(crate) const MAX_TEXT_BYTES: usize = 256 << 20;
 
 /// The state of parsing one file: how far it has expanded, and what was wrong with it.
 #[derive(Default)]
