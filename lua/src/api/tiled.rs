@@ -114,28 +114,36 @@ fn facing(call: Call, room: Id, drawn: &MapObject) -> f64 {
     sides.iter().min_by(|a, b| a.0.total_cmp(&b.0)).map_or(as_drawn, |side| side.1)
 }
 
+/// A portal or an area, with its name and its `data`.
+fn drawn_thing<'a>(call: Call<'a>, kind: Kind, room: Id, drawn: &MapObject) -> Result<NewThing<'a>> {
+    Ok(NewThing {
+        name: Some(&drawn.name).filter(|name| !name.is_empty()).map(|name| name.as_str().into()),
+        line: Some(drawn.id.into()),
+        data: data_of(call, &drawn.properties, &drawn.class)?,
+        ..NewThing::new(kind, room)
+    })
+}
+
+/// Sets those of `options` that were drawn as properties.
+fn with_properties<'a>(call: Call, mut new: NewThing<'a>, drawn: &MapObject, options: &[&str]) -> Result<NewThing<'a>> {
+    for option in options {
+        if let Some(value) = drawn.properties.get(option) {
+            new = new.with(option, call.engine.val(&call.engine.data_value(value)?));
+        }
+    }
+    Ok(new)
+}
+
 fn make_portal(call: Call, room: Id, drawn: &MapObject) -> Result<Id> {
     let (across, along) = drawn.size;
-    let name = Some(&drawn.name).filter(|name| !name.is_empty()).map(|name| name.as_str().into());
-    let line = Some(drawn.id.into());
-    let mut new = NewThing {
-        name,
-        line,
-        data: data_of(call, &drawn.properties, &drawn.class)?,
-        ..NewThing::new(Kind::Portal, room)
-    }
-    .with("pos", point(drawn.pos))
-    .with("yaw", facing(call, room, drawn))
-    .with("snap", true);
+    let mut new = drawn_thing(call, Kind::Portal, room, drawn)?
+        .with("pos", point(drawn.pos))
+        .with("yaw", facing(call, room, drawn))
+        .with("snap", true);
     if across.max(along) > 0.0 {
         new = new.with("width", across.max(along));
     }
-    for option in ["width", "height", "one_way", "vanish", "open"] {
-        new = match drawn.properties.get(option) {
-            Some(value) => new.with(option, call.engine.val(&call.engine.data_value(value)?)),
-            None => new,
-        };
-    }
+    let new = with_properties(call, new, drawn, &["width", "height", "one_way", "vanish", "open"])?;
     call.engine.make(new).map(|(id, _)| id)
 }
 
@@ -152,14 +160,8 @@ fn make_area(call: Call, room: Id, drawn: &MapObject, corners: &[(f64, f64)]) ->
         }
         _ => ("polygon", Val::list(corners)),
     };
-    let name = Some(&drawn.name).filter(|name| !name.is_empty()).map(|name| name.as_str().into());
-    let data = data_of(call, &drawn.properties, &drawn.class)?;
-    let mut new =
-        NewThing { name, line: Some(drawn.id.into()), data, ..NewThing::new(Kind::Area, room) }.with(option, shape);
-    if let Some(required) = drawn.properties.get("required") {
-        new = new.with("required", call.engine.val(&call.engine.data_value(required)?));
-    }
-    call.engine.make(new).map(drop)
+    let new = drawn_thing(call, Kind::Area, room, drawn)?.with(option, shape);
+    call.engine.make(with_properties(call, new, drawn, &["required"])?).map(drop)
 }
 
 /// Tiled's own ids tell objects apart across a save, however they are named and ordered.

@@ -43,13 +43,9 @@ pub(super) fn register(lua: &Lua) {
     // The index of each part, and each method.
     let members = lua.table();
     ["x", "y", "z"].into_iter().zip(1_i64..).for_each(|(name, index)| members.set_field(name, index));
-    for (name, method) in METHODS {
-        members.set_field(name, lua.function(method));
-    }
+    members.set_functions(&METHODS);
     let metatable = lua.metatable_of::<DVec3>();
-    for (name, method) in METAMETHODS {
-        metatable.set_field(name, lua.function(method));
-    }
+    metatable.set_functions(&METAMETHODS);
     metatable.set_field("__index", lua.closure(read, &[&members]));
 }
 

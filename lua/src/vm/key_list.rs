@@ -7,7 +7,7 @@ use std::cmp::Ordering;
 
 use super::anchor::Own;
 use super::raw::{self, Raw};
-use super::{Frame, Lua, Outcome, Table, ToLua, Value};
+use super::{Frame, Lua, Outcome, Table, ToLua, Value, exact_integer};
 use crate::error::{Error, Result};
 
 /// A table with room for no more entries than this is quicker to search than to keep a list for.
@@ -184,8 +184,7 @@ impl<'a> KeyList<'a> {
 
 /// A float that is a whole number is stored as an integer.
 fn as_stored(key: Raw) -> Raw {
-    let is_whole = |number: &f64| number.fract() == 0.0 && (i64::MIN as f64..-(i64::MIN as f64)).contains(number);
-    key.as_float().filter(is_whole).map_or(key, |number| Raw::integer(number as i64))
+    key.as_float().and_then(exact_integer).map_or(key, Raw::integer)
 }
 
 /// The first of `keys`, from the index `from`, that the table has; or the index past their end, and nil.

@@ -52,7 +52,7 @@ pub(crate) use coroutine::Stop;
 pub(crate) use image::Image;
 pub(crate) use key_list::{next, pairs};
 pub(crate) use native::{Frame, Native, Outcome};
-pub(crate) use order::compare_numbers;
+pub(crate) use order::{compare_numbers, exact_integer};
 pub(crate) use table::Table;
 pub(crate) use thread_time::thread_time;
 pub(crate) use userdata::{Handle, HeldHit};

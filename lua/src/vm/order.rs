@@ -47,6 +47,12 @@ fn compare_mixed(whole: i64, number: f64) -> Option<Ordering> {
     Some((whole as f64).partial_cmp(&number)?.then_with(|| i128::from(whole).cmp(&(number as i128))))
 }
 
+/// The integer that equals a float, if there is one.
+#[inline]
+pub(crate) fn exact_integer(number: f64) -> Option<i64> {
+    (number.fract() == 0.0 && (i64::MIN as f64..-(i64::MIN as f64)).contains(&number)).then_some(number as i64)
+}
+
 /// How Lua orders two numbers. `None` if one is NaN, or no number.
 #[inline]
 pub(crate) fn compare_numbers(a: &Value, b: &Value) -> Option<Ordering> {
@@ -59,12 +65,14 @@ pub(crate) fn compare_numbers(a: &Value, b: &Value) -> Option<Ordering> {
     }
 }
 
-/// The caller passes a live value.
-unsafe fn age(value: Raw) -> i64 {
+/// The caller passes a live value, upvalue or prototype.
+pub(super) unsafe fn age(value: Raw) -> i64 {
     // SAFETY: these types point to their block, or for a coroutine just past its start.
     unsafe {
         match value.tag {
-            tag::TABLE | tag::LUA_CLOSURE | tag::C_CLOSURE | tag::USERDATA => age_of(value.payload.pointer) as i64,
+            tag::TABLE | tag::LUA_CLOSURE | tag::C_CLOSURE | tag::USERDATA | tag::UPVALUE => {
+                age_of(value.payload.pointer) as i64
+            }
             tag::THREAD => age_of(value.payload.pointer.byte_sub(THREAD_OFFSET)) as i64,
             _ => 0,
         }

@@ -1,7 +1,7 @@
 //! Reading arguments as Lua's own library does, with its conversions and its errors.
 
 use crate::error::Result;
-use crate::vm::{Frame, Text, Value};
+use crate::vm::{Frame, Text, Value, exact_integer};
 
 #[inline]
 pub(super) fn number(frame: Frame, index: usize, name: &str) -> Result<f64> {
@@ -14,13 +14,10 @@ pub(super) fn number(frame: Frame, index: usize, name: &str) -> Result<f64> {
 pub(super) fn integer(frame: Frame, index: usize, name: &str) -> Result<i64> {
     match frame.lua().coerce_number(&frame.get(index)) {
         Some(Value::Integer(whole)) => Ok(whole),
-        Some(Value::Number(number))
-            if number.fract() == 0.0 && (i64::MIN as f64..-(i64::MIN as f64)).contains(&number) =>
-        {
-            Ok(number as i64)
+        Some(Value::Number(number)) => {
+            exact_integer(number).ok_or_else(|| frame.bad_argument(index, name, "number has no integer representation"))
         }
-        Some(_) => Err(frame.bad_argument(index, name, "number has no integer representation")),
-        None => Err(frame.wrong_type(index, name, "number")),
+        _ => Err(frame.wrong_type(index, name, "number")),
     }
 }
 

@@ -20,9 +20,8 @@ use addresses::AddressMap;
 pub(crate) use functions::Prototype;
 
 use super::anchor::Own;
-use super::heap::age_of;
-use super::raw::{self, Raw, THREAD_OFFSET, tag};
-use super::{Lua, Table, ToLua, Value};
+use super::raw::{self, Raw, tag};
+use super::{Lua, Table, ToLua, Value, order};
 
 /// A value of one [`Pool`]. Two are equal if `rawequal` and `math.type` cannot tell them apart, or both are NaN.
 ///
@@ -215,17 +214,8 @@ impl<'a> Pool<'a> {
 
     /// Greater for a table, closure, coroutine, userdata or variable that was made later; 0 for anything else.
     pub fn age(&self, item: Item) -> i64 {
-        let value = self.raw(item);
-        // SAFETY: the pool holds it. These types point to their block, or for a coroutine just past its start.
-        unsafe {
-            match value.tag {
-                tag::TABLE | tag::LUA_CLOSURE | tag::C_CLOSURE | tag::USERDATA | tag::UPVALUE => {
-                    age_of(value.payload.pointer) as i64
-                }
-                tag::THREAD => age_of(value.payload.pointer.byte_sub(THREAD_OFFSET)) as i64,
-                _ => 0,
-            }
-        }
+        // SAFETY: the pool holds it.
+        unsafe { order::age(self.raw(item)) }
     }
 
     /// Starts on the list of what the next pool is to have.
