@@ -55,6 +55,18 @@ native.game = nil
 ---@type table<thread, boolean>
 native.workers = {}
 
+---The table behind each read-only view.
+---@type table<table, table>
+native.frozen_contents = {}
+
+---A new table whose keys are weak. Setting `__mode` has no effect on any other.
+---@return table
+function native.weak_keys() end
+
+---A new table whose values are weak.
+---@return table
+function native.weak_values() end
+
 ---Reads an argument of the standard function `name` as a string, or raises the error that Lua would.
 ---@param number integer
 ---@param name string

@@ -106,7 +106,7 @@ function World:finish(results) end
 ---@param side "north"|"south"|"east"|"west"
 function World:adjoin(a, b, side) end
 
----Makes rooms from a Tiled map or world. It takes `walls`, `project` and `shapes`.
+---Makes rooms from a Tiled map or world. It takes `walls`, `areas`, `project` and `shapes`.
 ---@param path string
 ---@param options? { walls: string[]?, areas: string[]?, project: string?, shapes: boolean? }
 ---@return ruleyard.Room[]

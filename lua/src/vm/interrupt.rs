@@ -202,8 +202,8 @@ mod system {
         Box::new(move |budget| {
             install();
             budget.expect_signal();
-            // SAFETY: the watchdog calls this only while the thread is in timed work, under the lock that a state
-            // takes to leave it.
+            // SAFETY: the thread still has its state, since the watchdog calls this under the lock that dropping a
+            // state takes.
             unsafe { libc::pthread_kill(thread as libc::pthread_t, SIGNAL) };
         })
     }

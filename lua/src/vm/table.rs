@@ -156,7 +156,7 @@ impl<'a> Table<'a> {
         }
     }
 
-    /// For a key that is known to be no nil and no number.
+    /// For a key that is known to be neither nil nor NaN.
     pub fn set_object(&self, key: impl ToLua, value: impl ToLua) {
         self.set(key, value).expect("the key is neither nil nor NaN");
     }

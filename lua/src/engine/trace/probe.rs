@@ -137,7 +137,7 @@ impl Engine {
         }
     }
 
-    /// Follows the first `count` keys, running nothing of the script's. `None` if their thing has been forgotten.
+    /// Follows these keys, running nothing of the script's. `None` if their thing has been forgotten.
     fn follow_keys(&self, keys: &[(Key, usize)], reading: &mut Reading) -> Option<Holder<'_>> {
         let (thing, path_keys) = (self.trace().thing, self.trace().probe.path_keys);
         let (mut holder, first) = match thing {
@@ -361,6 +361,7 @@ impl Engine {
         });
     }
 
+    /// The borrow of the world ends here, since callers go on to add a fact to it.
     fn acting_cause(&self) -> Option<Cause> {
         self.world().cause()
     }
