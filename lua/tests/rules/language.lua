@@ -103,6 +103,19 @@ test("a wait passes through pcall and through a script's own coroutine", functio
   assert.same({ 31, 61 }, seen)
 end)
 
+test("a handler that has caught a failed wait ends like any other", function()
+  local task = world:task(function() pcall(string.gsub, "a", "a", function() coroutine.wrap(wait)(0.5) end) end)
+  step(2)
+  assert.is_false(task.alive)
+  wait(1)
+end)
+
+local main_thread = coroutine.running()
+
+test("the main thread cannot be closed", function()
+  assert.has_error(function() coroutine.close(main_thread) end, "cannot close a normal coroutine")
+end)
+
 test("wait_for passes the event's arguments, and wait_until its answer", function()
   local p, seen = world:param(), {}
   world:task(function() seen[1] = { wait_for(p, "change") } end)
@@ -160,6 +173,21 @@ test("json goes there and back", function()
   local ring = {}
   ring[1] = ring
   assert.has_error(function() json.encode(ring) end, "holds itself")
+end)
+
+test("a long string that is held many times is refused, not copied each time", function()
+  local text, many = ("x"):rep(1 << 20), {}
+  for i = 1, 1e4 do many[i] = text end
+  assert.has_error(function() world:object { pos = many } end, "`pos` cannot be")
+  assert.has_error(function() AND(table.unpack(many)) end, "`inputs` cannot be")
+  assert.has_error(function() json.encode(many) end, "256 MiB of text")
+end)
+
+test("a huge mistake is told within the time limit", function()
+  local wrong = {}
+  for i = 1, 1e6 do wrong[i] = i end
+  assert.has_error(function() world:object(wrong) end, "no option `1`")
+  assert.has_error(function() error(("ruleyard:1: "):rep(2e5) .. "deep", 0) end, "deep")
 end)
 
 test("a handler in a test may press a key, but cannot step", function()
