@@ -9,7 +9,14 @@ use ruleyard_lua::Diagnostic;
 pub(crate) fn line(text: impl Display) -> Result<bool, Diagnostic> {
     match writeln!(io::stdout().lock(), "{text}") {
         Ok(()) => Ok(true),
-        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(false),
+        Err(error) if is_closed_pipe(&error) => Ok(false),
         Err(error) => Err(Diagnostic::new(format!("cannot write to standard output: {error}"))),
     }
+}
+
+/// Whether a write failed because its reader has gone, as `head` does.
+pub(crate) fn is_closed_pipe(error: &io::Error) -> bool {
+    /// Windows gives this too for a closed pipe, and the standard library has no kind for it.
+    const ERROR_PIPE_NOT_CONNECTED: i32 = 233;
+    error.kind() == ErrorKind::BrokenPipe || cfg!(windows) && error.raw_os_error() == Some(ERROR_PIPE_NOT_CONNECTED)
 }

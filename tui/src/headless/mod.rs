@@ -6,7 +6,6 @@ mod pace;
 mod printer;
 mod profile;
 
-use std::io::ErrorKind;
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
@@ -15,7 +14,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use ruleyard_lua::{Diagnostic, Session};
 
 use crate::events::clock;
-use crate::{signals, stderr};
+use crate::{signals, stderr, stdout};
 pub(crate) use filter::Filter;
 pub(crate) use line::Format;
 use pace::Pace;
@@ -66,7 +65,7 @@ pub(crate) fn run(mut session: Session, how: &Headless) -> Result<ExitCode, Diag
     session.finish();
     printer.print_end(&mut session);
     match printer.close() {
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+        Err(error) if !stdout::is_closed_pipe(&error) => {
             return Err(Diagnostic::new(format!("cannot write the events: {error}")));
         }
         Ok(()) if complete && !printer.at_breakpoint => explain_end(&session, how, printer.differs),

@@ -7,7 +7,7 @@ mod sink;
 mod summary;
 mod table;
 
-use std::io::{self, ErrorKind, IsTerminal};
+use std::io::{self, IsTerminal};
 use std::num::NonZeroU64;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -97,7 +97,7 @@ fn sweep(args: &Args, grid: &Grid, runner: &Runner) -> Result<ExitCode, Diagnost
             table.insert(missing[index], row);
             bar.inc(1);
             let written = if shares_the_screen { bar.suspend(|| sink.advance(&table)) } else { sink.advance(&table) };
-            pipe_closed = written.as_ref().is_err_and(|error| error.kind() == ErrorKind::BrokenPipe);
+            pipe_closed = written.as_ref().is_err_and(stdout::is_closed_pipe);
             written.map_err(|error| unwritten(args, &error))
         },
     );
