@@ -1,7 +1,7 @@
 //! Output files, which replace nothing unasked and no input ever.
 
 use std::fs::{self, File};
-use std::io::{self, ErrorKind};
+use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use ruleyard_lua::{Diagnostic, Files, LARGEST_FILE, same_place};
@@ -54,6 +54,11 @@ pub(crate) fn create(path: &Path, force: bool) -> Result<File, Diagnostic> {
     opened.map_err(
         |error| if error.kind() == ErrorKind::AlreadyExists { exists(path) } else { cannot_create(path, &error) },
     )
+}
+
+/// Makes a file that holds `text`.
+pub(crate) fn write(path: &Path, force: bool, text: &str) -> Result<(), Diagnostic> {
+    create(path, force)?.write_all(text.as_bytes()).map_err(|error| cannot_create(path, &error))
 }
 
 pub(crate) fn cannot_create(path: &Path, error: &io::Error) -> Diagnostic {

@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 
 use crossterm::style::{Color, Stylize};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use ruleyard_lua::{Diagnostic, printable};
 
 pub(crate) fn error(error: &Diagnostic) {
@@ -16,6 +17,13 @@ pub(crate) fn warning(warning: &Diagnostic) {
 
 pub(crate) fn note(note: &str) {
     say("note", Color::DarkCyan, &printable(note));
+}
+
+/// A bar, followed by `template`. It is drawn only on a terminal, and cleared when it is dropped.
+pub(crate) fn progress_bar(length: u64, template: &str) -> ProgressBar {
+    let style = ProgressStyle::with_template(&format!("{{bar:30}} {template}"));
+    let style = style.unwrap_or_else(|_| ProgressStyle::default_bar());
+    ProgressBar::new(length).with_style(style).with_finish(ProgressFinish::AndClear)
 }
 
 fn say(label: &str, color: Color, text: &impl Display) {

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use ruleyard_lua::printable;
+use ruleyard_lua::{printable, push_json_line};
 
 /// `1 run`, `2 runs`.
 pub(crate) fn counted(count: usize, noun: &str) -> String {
@@ -27,6 +27,13 @@ pub(crate) fn command_line<'a>(words: impl IntoIterator<Item = &'a str>) -> Stri
         if is_plain { Cow::from(word) } else { format!("'{}'", word.replace('\'', r"'\''")).into() }
     };
     printable(&words.into_iter().map(quoted).collect::<Vec<_>>().join(" ")).into_owned()
+}
+
+/// JSON on one line that is safe to show, without a line end.
+pub(crate) fn json_line(value: &serde_json::Value) -> String {
+    let mut line = Vec::new();
+    push_json_line(&mut line, value);
+    String::from_utf8_lossy(&line).trim_end().to_owned()
 }
 
 #[cfg(test)]

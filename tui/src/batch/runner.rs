@@ -15,6 +15,10 @@ use crate::words::command_line;
 /// So many values of each axis, and its last, are tried before the first run.
 const MAX_TRIED: usize = 32;
 
+/// What to say if runs timed out and no length was given.
+pub(crate) const TIMEOUT_NOTE: &str =
+    "Runs that did not call world:finish were stopped after 60 simulated seconds; --for changes that.";
+
 /// The flags that decide a batch's runs.
 #[derive(Clone, Copy)]
 pub(crate) struct Flags<'a> {

@@ -4,7 +4,6 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use ruleyard_lua::{Answer, Diagnostic, Event, Interest, Link, Plan, Question, Recording, Session, What, printable};
 use ruleyard_runtime::EPSILON;
 
@@ -89,16 +88,9 @@ impl Args {
     }
 }
 
-/// It is drawn on standard error, and only if that is a terminal.
-fn progress_bar(doing: &'static str) -> ProgressBar {
-    let style = ProgressStyle::with_template("{bar:30} {pos}/{len} ticks {msg}");
-    let bar = ProgressBar::no_length().with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
-    bar.with_message(doing).with_finish(ProgressFinish::AndClear)
-}
-
 /// Plays the run, and gives its last tick up to the time `until`.
 fn play(session: &mut Session, until: Option<f64>, notes: &mut Vec<String>) -> u64 {
-    let bar = progress_bar("played");
+    let bar = stderr::progress_bar(0, "{pos}/{len} ticks played");
     let until = until.unwrap_or(f64::INFINITY) + EPSILON;
     let mut last_tick = 0;
     let mut first_error = None;
@@ -132,7 +124,7 @@ fn play(session: &mut Session, until: Option<f64>, notes: &mut Vec<String>) -> u
 }
 
 fn inquire(session: &mut Session, question: Question, until: u64) -> Answer {
-    let bar = progress_bar("traced");
+    let bar = stderr::progress_bar(0, "{pos}/{len} ticks traced");
     let mut inquiry = session.ask_why(question, until);
     loop {
         if let Some(answer) = inquiry.work(session, SLICE).filter(|answer| !answer.is_partial) {

@@ -10,7 +10,6 @@ use std::process::ExitCode;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
-use indicatif::{ProgressBar, ProgressStyle};
 use ruleyard_lua::{Diagnostic, Session};
 
 use crate::events::clock;
@@ -77,16 +76,14 @@ pub(crate) fn run(mut session: Session, how: &Headless) -> Result<ExitCode, Diag
     Ok(ExitCode::from(u8::from(printer.failed)))
 }
 
-/// Plays the recording that the run continues. The bar is drawn on standard error, and only if that is a terminal.
+/// Plays the recording that the run continues.
 fn catch_up(session: &mut Session, interrupted: &AtomicBool) {
     let Some(progress) = session.progress().filter(|_| session.is_catching_up()) else { return };
-    let style = ProgressStyle::with_template("{bar:30} {pos}/{len} ticks of the recording, {eta} left");
-    let bar = ProgressBar::new(progress.total).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+    let bar = stderr::progress_bar(progress.total, "{pos}/{len} ticks of the recording, {eta} left");
     while session.is_catching_up() && !interrupted.load(Ordering::Relaxed) {
         session.step();
         bar.set_position(session.latest_tick());
     }
-    bar.finish_and_clear();
 }
 
 fn explain_end(session: &Session, how: &Headless, differs: bool) {

@@ -1,7 +1,6 @@
 //! The folder of findings, and the names of the files in it.
 
 use std::fs;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use ruleyard_lua::{Diagnostic, Files};
@@ -79,8 +78,6 @@ impl Folder<'_> {
 
     pub fn write(&self, path: &Path, text: &str) -> Result<(), Diagnostic> {
         fs::create_dir_all(self.path).map_err(|error| output::cannot_create(self.path, &error))?;
-        output::create(path, self.force)?
-            .write_all(text.as_bytes())
-            .map_err(|error| output::cannot_create(path, &error))
+        output::write(path, self.force, text)
     }
 }

@@ -6,13 +6,14 @@ mod summary;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::ProgressBar;
 use ruleyard_lua::{Diagnostic, Host, parse_duration};
 
 use crate::args::{LoadArgs, TuningArgs, values};
 use crate::explorer::{self, Ending, Incident, Progress, Request};
 use crate::headless::Format;
 use crate::jobs::JobsArgs;
+use crate::words::counted;
 use crate::{signals, stderr, stdout};
 use files::Folder;
 use summary::Printer;
@@ -75,8 +76,7 @@ pub(crate) fn run(args: &Args) -> Result<ExitCode, Diagnostic> {
         host.seed()
     };
 
-    let style = ProgressStyle::with_template("{bar:30} {human_pos}/{human_len} ticks, {msg}");
-    let bar = ProgressBar::new(args.budget).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+    let bar = stderr::progress_bar(args.budget, "{human_pos}/{human_len} ticks, {msg}");
     let report = explorer::explore(&Request {
         setup,
         budget: args.budget,
@@ -116,7 +116,6 @@ pub(crate) fn run(args: &Args) -> Result<ExitCode, Diagnostic> {
 }
 
 fn show(bar: &ProgressBar, progress: Progress) {
-    use crate::words::counted;
     match progress {
         _ if bar.is_hidden() => {}
         Progress::Searching { ticks, cells, findings } => {

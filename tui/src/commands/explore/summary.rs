@@ -4,24 +4,18 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use indicatif::HumanCount;
-use ruleyard_lua::{printable, push_json_line};
-use serde_json::{Value, json};
+use ruleyard_lua::printable;
+use serde_json::json;
 
 use super::Args;
 use crate::events::clock;
 use crate::explorer::{Action, Ending, Finding, Incident, Report};
 use crate::headless::Format;
-use crate::words::{command_line, counted};
+use crate::words::{command_line, counted, json_line};
 
 pub(super) struct Printer<'a> {
     pub args: &'a Args,
     pub seed: u64,
-}
-
-fn json_line(value: &Value) -> String {
-    let mut line = Vec::new();
-    push_json_line(&mut line, value);
-    String::from_utf8_lossy(&line).trim_end().to_owned()
 }
 
 /// Text as YAML has it, in quotes unless it is one plain word.

@@ -8,8 +8,8 @@ use std::process::ExitCode;
 use ruleyard_lua::{DEFINITIONS, Diagnostic, printable};
 
 use super::demo;
-use crate::stdout;
 use crate::words::command_line;
+use crate::{output, stdout};
 
 const STARTER: &[(&str, &str)] = &[
     ("starter.lua", include_str!("starter/starter.lua")),
@@ -60,7 +60,7 @@ pub(crate) fn run(args: &Args) -> Result<ExitCode, Diagnostic> {
     }
     for (file, text) in &files {
         let path = args.dir.join(file);
-        write(&path, text).map_err(|error| Diagnostic::usage(format!("cannot write `{}`: {error}", path.display())))?;
+        write(&path, text).map_err(|error| output::cannot_create(&path, &error))?;
     }
 
     let script = args.dir.join(format!("{name}.lua"));

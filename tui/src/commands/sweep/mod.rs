@@ -12,13 +12,12 @@ use std::num::NonZeroU64;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use indicatif::{ProgressBar, ProgressStyle};
 use ruleyard_lua::Diagnostic;
 
 use crate::args::{LoadArgs, PlayArgs, TuningArgs, values};
 use crate::batch::grid::{Axis, Grid, Shard};
 use crate::batch::row::Status;
-use crate::batch::runner::{Flags, Runner};
+use crate::batch::runner::{Flags, Runner, TIMEOUT_NOTE};
 use crate::jobs::JobsArgs;
 use crate::{output, signals, stderr, stdout};
 use against::Earlier;
@@ -87,7 +86,9 @@ fn sweep(args: &Args, grid: &Grid, runner: &Runner) -> Result<ExitCode, Diagnost
     };
 
     let missing: Vec<_> = (0..grid.len).filter(|run| !table.rows.contains_key(run)).collect();
-    let bar = progress_bar(&table);
+    let bar =
+        stderr::progress_bar(grid.len as u64, "{pos}/{len} runs, {eta} left").with_position(table.rows.len() as u64);
+    bar.reset_eta();
     let shares_the_screen = args.out.is_none() && io::stdout().is_terminal();
     let mut pipe_closed = false;
     let played = args.jobs.run(
@@ -134,21 +135,11 @@ fn unwritten(args: &Args, error: &io::Error) -> Diagnostic {
     Diagnostic::new(format!("cannot write the rows{destination}: {error}"))
 }
 
-/// Drawn on standard error, and only if that is a terminal.
-fn progress_bar(table: &Table) -> ProgressBar {
-    let style = ProgressStyle::with_template("{bar:30} {pos}/{len} runs, {eta} left");
-    let bar = ProgressBar::new(table.grid.len as u64).with_position(table.rows.len() as u64);
-    bar.reset_eta();
-    bar.with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
-}
-
 /// Says what the user should know beyond the figures, and picks the exit code.
 fn conclude(args: &Args, table: &Table) -> ExitCode {
     let any = |status| table.rows.values().any(|row| row.status == status);
     if any(Status::Timeout) && args.play.length().is_none() {
-        stderr::note(
-            "Runs that did not call world:finish were stopped after 60 simulated seconds; --for changes that.",
-        );
+        stderr::note(TIMEOUT_NOTE);
     }
     if table.rows.len() < table.grid.len {
         let way_on = if args.out.is_some() { " The same command with --resume runs the rest." } else { "" };

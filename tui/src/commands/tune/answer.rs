@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use ruleyard_lua::{Data, Diagnostic, Tuning, printable, push_json_line};
+use ruleyard_lua::{Data, Diagnostic, Tuning, printable};
 use serde_json::{Map, Value, json};
 
 use super::knob::{Knob, turned};
@@ -13,7 +13,7 @@ use crate::batch::effect::{self, Effect};
 use crate::batch::row::{Status, unmarked};
 use crate::batch::stats::{self, Estimate};
 use crate::batch::text::{clipped, in_columns, paragraph};
-use crate::words::counted;
+use crate::words::{counted, json_line};
 
 pub(super) struct Answer<'a> {
     knobs: &'a [Knob<'a>],
@@ -130,7 +130,7 @@ impl<'a> Answer<'a> {
         };
         let effects =
             |target| self.effects(target).iter().map(|effect| (effect.key.to_owned(), json!(effect.size()))).collect();
-        let object = json!({
+        json_line(&json!({
             "set": self.values().map(typed).collect::<Map<_, _>>(),
             "results": by_target(&|target| json!(self.figures[target].map(|figure| figure.value))),
             "runs": self.runs,
@@ -138,10 +138,7 @@ impl<'a> Answer<'a> {
             "intervals": by_target(&|target| json!(self.figures[target].and_then(|figure| figure.interval))),
             "met": by_target(&|target| json!(self.is_met(target))),
             "effects": by_target(&|target| Value::Object(effects(target))),
-        });
-        let mut line = Vec::new();
-        push_json_line(&mut line, &object);
-        String::from_utf8_lossy(&line).trim_end().to_owned()
+        }))
     }
 
     /// Each target that was missed, and the runs of the confirmation that failed. `command` opens the run of a seed.

@@ -10,17 +10,15 @@ mod target;
 mod tests;
 mod trials;
 
-use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use indicatif::{ProgressBar, ProgressStyle};
 use ruleyard_lua::{Diagnostic, Tuning};
 
 use crate::args::{LoadArgs, PlayArgs, TuningArgs};
 use crate::batch::grid::{Axis, Combination, MAX_RUNS};
 use crate::batch::row::{Row, Status, unmarked};
-use crate::batch::runner::{Flags, Runner};
+use crate::batch::runner::{Flags, Runner, TIMEOUT_NOTE};
 use crate::headless::Format;
 use crate::jobs::JobsArgs;
 use crate::{output, signals, stderr, stdout};
@@ -88,8 +86,7 @@ pub(crate) fn run(args: &Args) -> Result<ExitCode, Diagnostic> {
         values: knobs.iter().zip(point).map(|(knob, &index)| knob.values[index]).collect(),
         seed: args.seed + seed,
     };
-    let style = ProgressStyle::with_template("{bar:30} {pos} runs, of at most {len}");
-    let bar = ProgressBar::new(args.runs).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+    let bar = stderr::progress_bar(args.runs, "{pos} runs, of at most {len}");
     let play = |runs: &[(&Point, u64)]| {
         let mut rows = vec![None; runs.len()];
         let work = |index: usize| runner.play(&combination(runs[index].0, runs[index].1));
@@ -128,17 +125,13 @@ pub(crate) fn run(args: &Args) -> Result<ExitCode, Diagnostic> {
     if args.play.length().is_none()
         && trials.rows(&answer.winner.point, &answer.winner.seeds).any(|(_, row)| row.status == Status::Timeout)
     {
-        stderr::note(
-            "Runs that did not call world:finish were stopped after 60 simulated seconds; --for changes that.",
-        );
+        stderr::note(TIMEOUT_NOTE);
     }
     if let Some((path, tuned)) = args.out.as_ref().zip(tuned) {
         // A script may have worked out a file's name in play.
         check_output()?;
         let text = answer.comment() + &tuned.to_yaml(&knobs.iter().map(|knob| knob.key).collect::<Vec<_>>())?;
-        output::create(path, args.force)?
-            .write_all(text.as_bytes())
-            .map_err(|error| output::cannot_create(path, &error))?;
+        output::write(path, args.force, &text)?;
     }
     Ok(if shortfalls.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
