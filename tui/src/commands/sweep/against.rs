@@ -6,7 +6,7 @@ use std::path::Path;
 
 use ruleyard_lua::Diagnostic;
 
-use super::table::{BYTE_ORDER_MARK, Table, as_we_wrote_it, key_column};
+use super::table::{BYTE_ORDER_MARK, Table, as_we_wrote_it, key_column, parse_row};
 use crate::batch::grid::Grid;
 use crate::batch::measure::Measure;
 use crate::batch::row::{FIXED_COLUMNS, Row, Status, number, unmarked};
@@ -96,8 +96,7 @@ impl Earlier {
                 continue;
             }
             let cells: Vec<_> = record.iter().map(as_we_wrote_it).collect();
-            let parsed =
-                (cells.len() == header.len()).then(|| parse(&cells[keys..], header.iter().skip(keys))).flatten();
+            let parsed = (cells.len() == header.len()).then(|| parse_row(&cells, &header, keys)).flatten();
             let (seed, row) = parsed.ok_or_else(|| wrong(format!("line {line} is no run")))?;
             let values = cells[..keys].iter().map(|cell| plain(unmarked(cell))).collect();
             if self.rows.insert((values, seed), row).is_some() {
@@ -140,15 +139,6 @@ impl Earlier {
         lines.extend((unpaired > 0).then(|| format!("left out: {} that it lacks", counted(unpaired, "run"))));
         paragraph(&format!("against {}, over {} of runs", self.name, counted(pairs.len() - failed, "pair")), &lines)
     }
-}
-
-/// The cells of a row from its seed on, under their `titles`.
-fn parse<'a>(cells: &[&str], titles: impl Iterator<Item = &'a str>) -> Option<(u64, Row)> {
-    let [seed, time, status, error, ..] = cells else { return None };
-    let status = Status::ALL.into_iter().find(|known| known.name() == *status)?;
-    let results = titles.zip(cells).skip(FIXED_COLUMNS.len()).filter(|(_, cell)| !cell.is_empty());
-    let results = results.map(|(title, &cell)| (title.to_owned(), cell.to_owned())).collect();
-    Some((seed.parse().ok()?, Row { time: number(time)?, status, error: (*error).to_owned(), results }))
 }
 
 /// A seed, and its row before and after.

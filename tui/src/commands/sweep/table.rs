@@ -3,6 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 
+use csv::StringRecord;
+
 use crate::batch::grid::{Combination, Grid};
 use crate::batch::row::{FIXED_COLUMNS, Row, Status, number, plain_cell, unmarked};
 
@@ -59,10 +61,8 @@ impl<'a> Table<'a> {
             let record = record.map_err(|error| error.to_string())?;
             let line = record.position().map_or(0, csv::Position::line);
             let cells: Vec<&str> = record.iter().map(as_we_wrote_it).collect();
-            let (run, mut row) =
-                self.parse(&cells).ok_or_else(|| format!("line {line} is none of this sweep's runs"))?;
-            let results = header.iter().zip(cells).skip(expected.len()).filter(|(_, cell)| !cell.is_empty());
-            row.results = results.map(|(name, cell)| (name.to_owned(), cell.to_owned())).collect();
+            let (run, row) =
+                self.parse(&cells, &header).ok_or_else(|| format!("line {line} is none of this sweep's runs"))?;
             if self.rows.contains_key(&run) {
                 return Err(format!("line {line} repeats a run"));
             }
@@ -71,14 +71,21 @@ impl<'a> Table<'a> {
         Ok(())
     }
 
-    fn parse(&self, cells: &[&str]) -> Option<(usize, Row)> {
-        let (values, [seed, time, status, error, ..]) = cells.split_at(self.grid.axes.len()) else { return None };
-        let combination =
-            Combination { values: values.iter().map(|cell| unmarked(cell)).collect(), seed: seed.parse().ok()? };
-        let status = Status::ALL.into_iter().find(|known| known.name() == *status)?;
-        let row = Row { time: number(time)?, status, error: (*error).to_owned(), results: BTreeMap::new() };
-        Some((self.grid.find(&combination)?, row))
+    fn parse(&self, cells: &[&str], header: &StringRecord) -> Option<(usize, Row)> {
+        let keys = self.grid.axes.len();
+        let (seed, row) = parse_row(cells, header, keys)?;
+        let values = cells[..keys].iter().map(|cell| unmarked(cell)).collect();
+        Some((self.grid.find(&Combination { values, seed })?, row))
     }
+}
+
+/// The seed and the row in a line's `cells`, of which the first so many are of varied `keys`.
+pub(super) fn parse_row(cells: &[&str], header: &StringRecord, keys: usize) -> Option<(u64, Row)> {
+    let [seed, time, status, error, ..] = cells.get(keys..)? else { return None };
+    let status = Status::ALL.into_iter().find(|known| known.name() == *status)?;
+    let results = header.iter().zip(cells).skip(keys + FIXED_COLUMNS.len()).filter(|(_, cell)| !cell.is_empty());
+    let results = results.map(|(title, &cell)| (title.to_owned(), cell.to_owned())).collect();
+    Some((seed.parse().ok()?, Row { time: number(time)?, status, error: (*error).to_owned(), results }))
 }
 
 /// The heading of a varied key's column.
