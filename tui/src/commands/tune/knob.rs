@@ -1,6 +1,7 @@
 //! The values that a key may take, in order, and which is nearest to the scenario's own.
 
 use ruleyard_lua::Data;
+use ruleyard_runtime::Random;
 
 use crate::batch::grid::Axis;
 use crate::batch::row::number;
@@ -56,6 +57,10 @@ impl<'a> Knob<'a> {
 
 pub(super) fn own_point(knobs: &[Knob]) -> Point {
     knobs.iter().map(|knob| knob.own).collect()
+}
+
+pub(super) fn random_point(knobs: &[Knob], random: &mut Random) -> Point {
+    knobs.iter().map(|knob| random.up_to(knob.last() as u64) as usize).collect()
 }
 
 /// `point` with one knob turned.

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::knob::Point;
-use super::target::Target;
+use super::target::{MAX_MISS, Target};
 use super::trials::Trials;
 use crate::batch::row::Status;
 use crate::batch::stats;
@@ -51,6 +51,12 @@ impl Reading {
 
     pub fn is_whole(&self) -> bool {
         self.misses.iter().all(|miss| miss.is_finite())
+    }
+
+    /// Whether every target is met, or missed by no more than so many standard errors.
+    pub fn may_fit(&self, errors: f64) -> bool {
+        let mut targets = self.misses.iter().zip(&self.variances);
+        targets.all(|(miss, variance)| miss.abs() <= MAX_MISS + errors * variance.sqrt())
     }
 
     pub fn worst_miss(&self) -> f64 {

@@ -13,6 +13,9 @@ const SHARE_TOLERANCE: f64 = 0.02;
 /// As a part of the value.
 const MEAN_TOLERANCE: f64 = 0.02;
 
+/// The greatest miss that meets a target, in tolerances, with room for rounding.
+pub(super) const MAX_MISS: f64 = 1.0 + 1e-9;
+
 /// A target as it was written.
 #[derive(Clone, Debug)]
 pub(super) struct Request {
@@ -111,7 +114,7 @@ impl Target {
     }
 
     pub fn is_met_by(&self, value: f64) -> bool {
-        (value - self.value).abs() <= self.scale() * (1.0 + 1e-9)
+        (value - self.value).abs() <= self.scale() * MAX_MISS
     }
 
     /// If it wants some share of a text that none of `rows` has, the texts that they do have.
