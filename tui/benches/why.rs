@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use cpu_time::ProcessTime;
 use ruleyard_lua::{Event, Files, Interest, Plan, Question, Session, Setup};
 
 const HOUR: u64 = 108_000;
@@ -18,7 +19,7 @@ fn main() {
     let mut session = Session::open(Plan::new(setup)).unwrap();
     session.set_interest(Interest::Default);
     session.start();
-    let began = seconds();
+    let began = ProcessTime::now();
     let mut events = Vec::new();
     while session.host().tick() < HOUR {
         session.step();
@@ -29,7 +30,7 @@ fn main() {
             _ => None,
         }));
     }
-    println!("an hour of arena, played in {:.2} s", seconds() - began);
+    println!("an hour of arena, played in {:.2} s", began.elapsed().as_secs_f64());
 
     println!("{:<44} {:>22} {:>22}", "ms, as median and slowest", "to the first chain", "to the whole chain");
     let sample: Vec<_> = events.iter().step_by(events.len() / EVENTS_ASKED).take(EVENTS_ASKED).cloned().collect();
@@ -43,18 +44,6 @@ fn main() {
     row(&mut session, "what never happened", &[("gate:death".to_owned(), HOUR)]);
 }
 
-#[cfg(unix)]
-fn seconds() -> f64 {
-    let time = rustix::time::clock_gettime(rustix::time::ClockId::ProcessCPUTime);
-    time.tv_sec as f64 + time.tv_nsec as f64 / 1e9
-}
-
-/// Elsewhere it is the wall clock.
-#[cfg(not(unix))]
-fn seconds() -> f64 {
-    std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64()
-}
-
 fn row(session: &mut Session, name: &str, asked: &[(String, u64)]) {
     let (mut first, mut whole): (Vec<_>, Vec<_>) = asked.iter().map(|(what, until)| ask(session, what, *until)).unzip();
     let spread = |times: &mut Vec<f64>| {
@@ -65,13 +54,13 @@ fn row(session: &mut Session, name: &str, asked: &[(String, u64)]) {
 }
 
 fn ask(session: &mut Session, what: &str, until: u64) -> (f64, f64) {
-    let began = seconds();
+    let began = ProcessTime::now();
     let mut inquiry = session.ask_why(Question::parse(what).unwrap(), until);
     let mut first = None;
     loop {
         let Some(answer) = inquiry.work(session, SLICE) else { continue };
         assert_eq!(answer.differs_at, None);
-        let millis = (seconds() - began) * 1e3;
+        let millis = began.elapsed().as_secs_f64() * 1e3;
         first = first.or(answer.chain.is_ok().then_some(millis));
         if !answer.is_partial {
             return (first.unwrap_or(millis), millis);

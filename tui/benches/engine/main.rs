@@ -7,6 +7,10 @@ mod scripts;
 mod swarm;
 mod workloads;
 
+use std::process::Command;
+
+use serde_json::Value;
+
 /// As in the binary.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -30,6 +34,17 @@ const SECTIONS: [(&str, fn()); 13] = [
 /// Noise only ever adds time, so the least is the truest.
 fn best_of(tries: usize, mut seconds: impl FnMut() -> f64) -> f64 {
     (0..tries).map(|_| seconds()).fold(f64::INFINITY, f64::min)
+}
+
+/// Runs the binary for so many `ticks`, and gives its JSON events and the seconds of one tick, from its tracing.
+/// The first tick builds every index, so it is counted with the load.
+fn traced_run(command: &mut Command, ticks: u32) -> (Vec<Value>, f64) {
+    let output = command.env("RUST_LOG", "ruleyard::headless=info").output().unwrap();
+    let tracing = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.success(), "{tracing}");
+    let micros: f64 = tracing.split_once("micros=").unwrap().1.trim().parse().unwrap();
+    let events = String::from_utf8_lossy(&output.stdout);
+    (events.lines().map(|line| serde_json::from_str(line).unwrap()).collect(), micros / 1e6 / f64::from(ticks - 1))
 }
 
 fn main() {

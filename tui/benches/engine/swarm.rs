@@ -2,7 +2,7 @@
 
 use std::process::{Command, Stdio};
 
-use crate::peers;
+use crate::{peers, traced_run};
 
 /// What a run of the swarm found, and the seconds of one tick.
 #[derive(Clone, Copy, Debug, Default)]
@@ -14,39 +14,17 @@ pub struct Outcome {
 
 fn command(ticks: u32, settings: &[String]) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_ruleyard"));
-    command.args([
-        "run",
-        concat!(env!("CARGO_MANIFEST_DIR"), "/benches/engine/swarm.lua"),
-        "--ticks",
-        &ticks.to_string(),
-    ]);
-    command.args([
-        "--headless",
-        "--quiet",
-        "--format",
-        "json",
-        "--seed",
-        "1",
-        "--time-limit",
-        "600",
-        "--memory-limit",
-        "4G",
-    ]);
+    command.args(["run", concat!(env!("CARGO_MANIFEST_DIR"), "/benches/engine/swarm.lua")]);
+    command
+        .args(format!("--ticks {ticks} --quiet --format json --seed 1 --time-limit 600 --memory-limit 4G").split(' '));
     command.args(settings.iter().flat_map(|setting| ["--set", setting]));
     command
 }
 
-/// The first tick builds every index, so it is counted with the load.
 fn run(tags: usize, ticks: u32, setting: &str) -> Outcome {
-    let mut command = command(ticks, &[format!("n={tags}"), setting.to_owned()]);
-    let output = command.env("RUST_LOG", "ruleyard::headless=info").output().unwrap();
-    let events = String::from_utf8_lossy(&output.stdout);
-    let tracing = String::from_utf8_lossy(&output.stderr);
-    assert!(output.status.success(), "{tracing}");
-    let end: serde_json::Value = serde_json::from_str(events.lines().last().unwrap()).unwrap();
-    let micros: f64 = tracing.split_once("micros=").unwrap().1.trim().parse().unwrap();
-    let result = |name: &str| end["results"][name].as_u64().unwrap();
-    Outcome { rises: result("rises"), detections: result("detections"), tick: micros / 1e6 / f64::from(ticks - 1) }
+    let (events, tick) = traced_run(&mut command(ticks, &[format!("n={tags}"), setting.to_owned()]), ticks);
+    let result = |name: &str| events.last().unwrap()["results"][name].as_u64().unwrap();
+    Outcome { rises: result("rises"), detections: result("detections"), tick }
 }
 
 fn ours(tags: usize, ticks: u32, setting: &str) -> Outcome {

@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use crate::best_of;
+use crate::{best_of, traced_run};
 
 /// The seconds of one tick after the first, and the number that the script logs as it finishes.
 fn measure(script: &str, ticks: u32, settings: &[String]) -> (f64, u64) {
@@ -10,18 +10,13 @@ fn measure(script: &str, ticks: u32, settings: &[String]) -> (f64, u64) {
     command.args(["run", &format!("{}/benches/engine/{script}", env!("CARGO_MANIFEST_DIR"))]);
     command.args(["--ticks", &ticks.to_string(), "--only", "log", "--format", "json", "--seed", "1"]);
     command.args(settings.iter().flat_map(|setting| ["--set", setting]));
-    command.env("RUST_LOG", "ruleyard::headless=info");
     let mut logged = 0;
-    let micros = best_of(5, || {
-        let output = command.output().unwrap();
-        let tracing = String::from_utf8_lossy(&output.stderr);
-        assert!(output.status.success(), "{tracing}");
-        let events = String::from_utf8_lossy(&output.stdout);
-        let log: serde_json::Value = serde_json::from_str(events.lines().nth(1).unwrap()).unwrap();
-        logged = log["text"].as_str().unwrap().parse().unwrap();
-        tracing.split_once("micros=").unwrap().1.trim().parse().unwrap()
+    let tick = best_of(5, || {
+        let (events, tick) = traced_run(&mut command, ticks);
+        logged = events[1]["text"].as_str().unwrap().parse().unwrap();
+        tick
     });
-    (micros / 1e6 / f64::from(ticks - 1), logged)
+    (tick, logged)
 }
 
 pub fn portals() {
