@@ -129,5 +129,5 @@ fn demo_lists_the_scenarios_and_runs_one_from_an_empty_folder() {
     let yard = Yard::with(&[]);
     let names: Vec<&str> = ruleyard_scenarios::ALL.iter().map(|scenario| scenario.name).collect();
     yard.call("demo").exits(0).prints(&names);
-    assert!(yard.json("demo arena --for 10").names().contains(&"combat".to_owned()));
+    assert!(yard.json("demo arena --seed 1 --for 10").names().contains(&"combat".to_owned()));
 }

@@ -3,6 +3,9 @@
 mod events;
 #[cfg(unix)]
 mod limits;
+#[cfg(unix)]
+#[path = "../yard/live.rs"]
+mod live;
 mod outputs;
 mod programs;
 mod released;

@@ -3,6 +3,8 @@
 mod checking;
 mod definitions;
 mod exploring;
+#[path = "../yard/live.rs"]
+mod live;
 mod manual;
 mod rules;
 mod scenarios;

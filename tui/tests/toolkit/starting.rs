@@ -58,7 +58,9 @@ fn completions_know_commands_flags_and_scenarios() {
 
 #[test]
 fn the_help_of_every_command_has_examples() {
-    for command in ["", "run", "demo", "new", "check", "test", "replay", "sweep", "completions"] {
+    for command in
+        ["", "run", "demo", "new", "check", "test", "replay", "why", "sweep", "tune", "explore", "completions"]
+    {
         Yard::with(&[])
             .call(&format!("{command} --help"))
             .exits(0)

@@ -155,26 +155,19 @@ fn resume_refuses_a_file_from_another_sweep() {
 #[cfg(unix)]
 #[test]
 fn an_interrupt_ends_endless_runs_and_keeps_the_finished_rows() {
-    use std::process::Stdio;
-
     let script = "local cfg = tuning { n = 0 }
         world:after(0.1, function() if cfg.n % 2 == 1 then world:finish { n2 = cfg.n * 2 } end end)";
     let yard = Yard::with(&[("a.lua", script)]);
     let mut sweep = yard.command("sweep a.lua --vary n=1..4 --for 9999h --jobs 2 --out rows.csv");
-    let child = sweep.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    let began = std::time::Instant::now();
-    while !std::fs::read_to_string(yard.path("rows.csv")).is_ok_and(|rows| rows.contains("finished"))
-        && began.elapsed() < crate::yard::PATIENCE
-    {
-        std::thread::sleep(std::time::Duration::from_millis(10));
-    }
-    std::process::Command::new("kill").args(["-INT", &child.id().to_string()]).status().unwrap();
-    let done = child.wait_with_output().unwrap();
+    sweep.env("RUST_LOG", "ruleyard::commands::sweep=debug");
+    let mut live = crate::live::Live::start(sweep);
+    live.see("took a row run=0");
+    assert!(yard.read("rows.csv").contains("finished"));
+    assert_eq!(live.end_by(rustix::process::Signal::INT), Some(130));
     let rows = yard.read("rows.csv");
     let said = format!("Interrupted after {} of 4", rows.lines().count() - 1);
     assert!(rows.starts_with("n,seed,time,status,error,n2\n1,0,0.1,finished,,2\n"), "{rows}");
-    assert!(String::from_utf8_lossy(&done.stderr).contains(&said));
-    assert_eq!(done.status.code(), Some(130));
+    assert!(live.seen.iter().any(|line| line.contains(&said)), "{:?}", live.seen);
 }
 
 #[test]

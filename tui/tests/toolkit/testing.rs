@@ -1,6 +1,4 @@
-use std::io::{BufRead, BufReader};
-use std::process::Stdio;
-
+use crate::live::Live;
 use crate::yard::Yard;
 
 const DOOR: &str = "world:object('door')\ntest('inline', function() end)";
@@ -109,17 +107,10 @@ fn a_junit_report_never_replaces_what_the_tests_read() {
 fn watch_runs_again_for_a_save_and_for_a_new_file() {
     let yard =
         Yard::with(&[("a.lua", "test('a', function() assert(require 'fact' == 1) end)"), ("fact.lua", "return 1")]);
-    let mut child = yard.command("test --watch").stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
-    let lines = BufReader::new(child.stdout.take().unwrap()).lines().map_while(Result::ok);
-    let (sender, counts) = crossbeam_channel::unbounded();
-    std::thread::spawn(move || lines.filter(|line| line.contains(" passed, ")).try_for_each(|line| sender.send(line)));
-    let mut seen = Vec::new();
-    for save in [None, Some(("fact.lua", "return 2")), Some(("b_test.lua", "test('b', function() end)"))] {
-        if let Some((name, text)) = save {
-            yard.write(name, text);
-        }
-        seen.extend(counts.recv_timeout(crate::yard::PATIENCE));
-    }
-    child.kill().and_then(|()| child.wait()).unwrap();
-    assert_eq!(seen, ["1 passed, 0 failed", "0 passed, 1 failed", "1 passed, 1 failed"]);
+    let mut live = Live::start(yard.command("test --watch"));
+    assert_eq!(live.see(" passed, "), "1 passed, 0 failed");
+    yard.write("fact.lua", "return 2");
+    assert_eq!(live.see(" passed, "), "0 passed, 1 failed");
+    yard.write("b_test.lua", "test('b', function() end)");
+    assert_eq!(live.see(" passed, "), "1 passed, 1 failed");
 }

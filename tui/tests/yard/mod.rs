@@ -3,12 +3,8 @@
 use std::fs;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
-use std::time::Duration;
 
 use tempfile::TempDir;
-
-/// How long to wait for what should come at once, on the busiest of machines.
-pub const PATIENCE: Duration = Duration::from_secs(60);
 
 pub struct Yard(TempDir);
 
@@ -33,9 +29,11 @@ impl Yard {
         self.0.path().join(name)
     }
 
+    /// Writes in one step, so that a call that is watching never finds the file empty.
     pub fn write(&self, name: &str, text: &str) {
         fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
-        fs::write(self.path(name), text).unwrap();
+        fs::write(self.path(".draft"), text).unwrap();
+        fs::rename(self.path(".draft"), self.path(name)).unwrap();
     }
 
     pub fn read(&self, name: &str) -> String {

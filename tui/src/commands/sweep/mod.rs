@@ -98,6 +98,7 @@ fn sweep(args: &Args, grid: &Grid, runner: &Runner) -> Result<ExitCode, Diagnost
             table.insert(missing[index], row);
             bar.inc(1);
             let written = if shares_the_screen { bar.suspend(|| sink.advance(&table)) } else { sink.advance(&table) };
+            tracing::debug!(run = missing[index], "took a row");
             pipe_closed = written.as_ref().is_err_and(stdout::is_closed_pipe);
             written.map_err(|error| unwritten(args, &error))
         },
