@@ -1,10 +1,13 @@
 //! Each guard is tripped under the system's own caps, so that one that fails cannot take the machine with it.
 
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 use super::*;
 
-const TIGHT: &str = "--time-limit 0.5 --memory-limit 32M";
+/// For scripts that never end. Each test waits the limit out, so it is short.
+const TIGHT: &str = "--time-limit 0.1 --memory-limit 32M";
+/// For scripts that another limit must stop, however slow the machine is.
+const UNHURRIED: &str = "--time-limit 200 --memory-limit 32M";
 
 #[track_caller]
 fn capped(yard: &Yard, flags: &str) -> Done {
@@ -12,6 +15,7 @@ fn capped(yard: &Yard, flags: &str) -> Done {
     let shell = format!("ulimit -d 4000000; ulimit -t 240; exec \"$0\" {call}");
     let mut command = Command::new("sh");
     command.args(["-c", &shell, env!("CARGO_BIN_EXE_ruleyard")]).current_dir(yard.path(""));
+    command.stdin(Stdio::null()).env_remove("RUST_LOG");
     Done::of(&format!("{call}\n{}", yard.read("wild.lua")), &mut command)
 }
 
@@ -26,9 +30,9 @@ fn stopped(body: &str, flags: &str, word: &str) -> Done {
 
 /// Runs `body` in a handler, and expects an error that says one of `words`.
 #[track_caller]
-fn refused(body: &str, words: &[&str]) {
+fn refused(body: &str, flags: &str, words: &[&str]) {
     let yard = Yard::with(&[("wild.lua", &format!("world:after(0.1, function()\n{body}\nend)"))]);
-    let done = capped(&yard, TIGHT).exits(1).complains(&["wild.lua"]);
+    let done = capped(&yard, flags).exits(1).complains(&["wild.lua"]);
     let message = done.err.lines().next().unwrap();
     assert!(words.iter().any(|word| message.contains(word)), "{body}: {}", done.err);
 }
@@ -75,7 +79,7 @@ fn no_hoard_outgrows_the_memory_limit() {
         format!("pcall(function() {hoard} end)"),
         format!("coroutine.resume(coroutine.create(function() {hoard} end))"),
     ] {
-        stopped(&body, "--time-limit 60 --memory-limit 32M", "memory");
+        stopped(&body, UNHURRIED, "memory");
     }
 }
 
@@ -102,7 +106,7 @@ fn a_library_call_cannot_be_made_to_take_all_time_or_memory() {
         "local t = {} t[1] = t json.encode(t)",
         "json.decode(('['):rep(1e6))",
     ] {
-        refused(body, &["limit", "too", "itself", "deep"]);
+        refused(body, TIGHT, &["limit", "too", "itself", "deep"]);
     }
 }
 
@@ -115,15 +119,18 @@ fn endless_recursion_is_an_ordinary_error() {
         "local function f() coroutine.wrap(f)() end f()",
         "world:prefab('egg', function() world:spawn('egg') end) world:spawn('egg')",
     ] {
-        refused(body, &["overflow", "deep", "limit", "itself"]);
+        refused(body, UNHURRIED, &["overflow", "deep", "limit", "itself"]);
     }
 }
 
 #[test]
 fn pending_work_has_a_limit() {
-    for call in ["o:damage(1)", "o:say(1, '')"] {
+    // A sender's name counts towards a message's length, so these leave room for only 93,750 empty ones.
+    let long_messages = "local long = world:object(('x'):rep(1000)) for _ = 1, 1e6 do long:say(1, '') end";
+    for (before, call) in [("", "o:damage(1)"), (long_messages, "o:say(1, '')")] {
         let body = format!(
-            "local o = world:object {{ health = 1 }} while true do pcall(function() while true do {call} end end) end"
+            "local o = world:object {{ health = 1 }} {before}
+            while true do pcall(function() while true do {call} end end) end"
         );
         stopped(&body, "--time-limit 200", "4000000");
     }
@@ -151,7 +158,7 @@ fn a_corridor_without_end_is_crossed_and_seen_only_so_far() {
         dart:on("cross", function() crossings = crossings + 1; dart.vel = { 0, 0 } end)
         world:on("finish", function() log("crossings", crossings) end)"#;
     capped(&Yard::with(&[("wild.lua", corridor)]), "--only warn,log").exits(0).prints(&["64 portals", "crossings 64"]);
-    refused("world:object():sensor { portals = 17 }", &["portals"]);
+    refused("world:object():sensor { portals = 17 }", UNHURRIED, &["portals"]);
 }
 
 #[test]
@@ -166,10 +173,10 @@ fn a_hall_of_mirrors_has_a_limit_of_views() {
         "eye:scanner { every = 0.1, portals = 9 }",
         "eye:scan { portals = 9 }",
     ] {
-        stopped(&format!("{hall}\n{query}"), TIGHT, "4096 views");
+        stopped(&format!("{hall}\n{query}"), UNHURRIED, "4096 views");
     }
     let within = format!("{hall}\neye:sensor {{ range = 99, portals = 7 }}");
-    capped(&Yard::with(&[("wild.lua", &within)]), TIGHT).exits(0);
+    capped(&Yard::with(&[("wild.lua", &within)]), UNHURRIED).exits(0);
 }
 
 #[test]
@@ -203,11 +210,13 @@ fn a_pile_meets_a_limit_that_names_it() {
 
 #[test]
 fn a_search_that_passes_the_time_limit_is_dropped_again_in_a_replay() {
-    // Were the search not dropped, the shot would be spent on the post.
+    // Were the search not dropped, the shot would be spent on the post. It has 900 million pairs, which no machine
+    // compares in a second, while the script's own work takes a twentieth of that in any one tick.
     let script = "world:object('post', { health = 1, pos = { 100, 0 } })
-        world:every(0.01, function() for _ = 1, 500 do world:object('ghost') end end)
+        local ghosts = {}
+        world:every(0.01, function() for _ = 1, 3000 do ghosts[#ghosts + 1] = world:object('ghost') end end)
         world:after(0.3, function()
-          for _, ghost in ipairs(world:objects('ghost')) do ghost:on('collide', print) end
+          for index = 1, 10000 do ghosts[index]:on('collide', print) end
           world:object('shot', { pos = { 100, 0 }, impact = { amount = 1 } })
         end)";
     let yard = Yard::with(&[("wild.lua", script)]);
