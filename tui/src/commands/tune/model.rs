@@ -64,6 +64,8 @@ impl Model {
         order.sort_by(|&a, &b| coarseness(b).total_cmp(&coarseness(a)));
         for knob in order {
             let index = self.project(step, &bounds)[knob].round();
+            // A step by slopes that are all but 0 overflows.
+            let index = if index.is_nan() { step.from[knob] as f64 } else { index };
             bounds[knob] = (index, index);
         }
         self.polish(step, bounds.iter().map(|bound| bound.0 as usize).collect())

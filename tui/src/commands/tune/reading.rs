@@ -21,7 +21,7 @@ pub(super) struct Reading {
 impl Reading {
     pub fn new(trials: &Trials, targets: &[Target], point: &Point, seeds: &Range<u64>) -> Self {
         let of_target = |target: &Target| {
-            let samples = trials.samples(&target.measure, point, seeds);
+            let samples = trials.bounded_samples(&target.measure, point, seeds);
             if samples.is_empty() {
                 return (f64::INFINITY, 0.0);
             }

@@ -13,6 +13,8 @@ const SHARE_TOLERANCE: f64 = 0.02;
 /// As a part of the value.
 const MEAN_TOLERANCE: f64 = 0.02;
 
+/// The search squares its numbers, so it works only with those up to this.
+pub(super) const MAX_MAGNITUDE: f64 = 1e100;
 /// The greatest miss that meets a target, in tolerances, with room for rounding.
 pub(super) const MAX_MISS: f64 = 1.0 + 1e-9;
 
@@ -53,7 +55,11 @@ impl FromStr for Request {
         if tolerance.is_some_and(|tolerance| tolerance.number < 0.0) {
             return Err("a tolerance is 0 or more".into());
         }
-        Ok(Self { name: name.trim().to_owned(), value: value.parse()?, tolerance })
+        let value: Amount = value.parse()?;
+        if value.number.abs() > MAX_MAGNITUDE {
+            return Err("a target is from -1e100 to 1e100; for more, have the scenario give the logarithm".into());
+        }
+        Ok(Self { name: name.trim().to_owned(), value, tolerance })
     }
 }
 

@@ -127,8 +127,15 @@ fn any_budget_is_kept_and_gives_an_answer() {
 }
 
 #[test]
+fn results_whose_squares_are_out_of_range_still_give_an_answer() {
+    let keys = [("a=1..100", "1"), ("b=1..100", "1")];
+    assert!(!tune(&keys, &["x=1"], 1000, |v, _| just((v[0] + v[1]) * 1e-160)).is_met);
+    assert!(!tune(&keys, &["x=1e100"], 1000, |v, random| just(v[0] * 1e200 * (1.0 + random.fraction()))).is_met);
+}
+
+#[test]
 fn a_wrong_target_is_refused() {
-    for text in ["x", "=1", "x=", "x=a", "x=1~", "x=1~-1", "x=nan", "x=1~2~3"] {
+    for text in ["x", "=1", "x=", "x=a", "x=1~", "x=1~-1", "x=nan", "x=1e101", "x=1~2~3"] {
         assert!(text.parse::<Request>().is_err(), "{text}");
     }
 }

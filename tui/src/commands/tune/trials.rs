@@ -6,6 +6,7 @@ use std::ops::Range;
 use ruleyard_lua::Diagnostic;
 
 use super::knob::Point;
+use super::target::MAX_MAGNITUDE;
 use crate::batch::measure::Measure;
 use crate::batch::row::Row;
 
@@ -76,10 +77,15 @@ impl<'a> Trials<'a> {
         self.rows(point, seeds).filter_map(|(_, row)| measure.sample(row)).collect()
     }
 
+    /// The [`samples`](Self::samples), for the search to work with.
+    pub fn bounded_samples(&self, measure: &Measure, point: &Point, seeds: &Range<u64>) -> Vec<f64> {
+        self.samples(measure, point, seeds).into_iter().map(bounded).collect()
+    }
+
     /// For each seed, the sum of a measure at some points, each times its weight. Taking the difference seed by seed
     /// removes the chance that the runs share.
     pub fn contrasts(&self, measure: &Measure, weighted: &[(&Point, f64)], seeds: &Range<u64>) -> Vec<f64> {
-        let term = |point, weight: f64, seed| Some(weight * measure.sample(self.row(point, seed)?)?);
+        let term = |point, weight: f64, seed| Some(weight * bounded(measure.sample(self.row(point, seed)?)?));
         seeds
             .clone()
             .filter_map(|seed| weighted.iter().map(|&(point, weight)| term(point, weight, seed)).sum::<Option<f64>>())
@@ -101,4 +107,9 @@ impl<'a> Trials<'a> {
         }
         compared
     }
+}
+
+/// A result that is cut down still lies well beyond any target.
+fn bounded(sample: f64) -> f64 {
+    sample.clamp(-1e10 * MAX_MAGNITUDE, 1e10 * MAX_MAGNITUDE)
 }

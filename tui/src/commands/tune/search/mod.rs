@@ -122,7 +122,7 @@ impl<'a, 'b> Search<'a, 'b> {
     fn choose_sizes(&mut self, point: &Point, seeds: &Range<u64>) -> Result<(), Stop> {
         self.trials.run(std::slice::from_ref(point), seeds)?;
         let variance = |target: &Target| {
-            let samples = self.trials.samples(&target.measure, point, seeds);
+            let samples = self.trials.bounded_samples(&target.measure, point, seeds);
             let variance = if target.measure.is_share() {
                 (target.value * (1.0 - target.value)).max(target.tolerance.min(0.25))
             } else if samples.is_empty() {
