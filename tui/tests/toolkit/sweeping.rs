@@ -187,6 +187,17 @@ fn an_edit_is_measured_against_an_earlier_sweep() {
 }
 
 #[test]
+fn texts_that_read_as_one_number_are_each_paired_with_their_own_run() {
+    let script = "local cfg = tuning { version = '' }
+        world:on('start', function() world:finish { length = #cfg.version } end)";
+    let yard = Yard::with(&[("a.lua", script)]);
+    yard.call("sweep a.lua --vary version=1.10,1.1,1.100 --out old.csv").exits(0);
+    let done = yard.call("sweep a.lua --vary version=1.1,1.10,1.100 --against old.csv").exits(0);
+    assert_eq!(done.prints(&["over 3 pairs"]).out.matches("same in every pair").count(), 2);
+    yard.call("sweep a.lua --set version=1.10 --against old.csv").exits(0).prints(&["over 1 pair"]);
+}
+
+#[test]
 fn the_earlier_rows_may_be_standard_output_or_a_spreadsheets() {
     let (yard, whole) = dice();
     yard.write("printed.csv", &yard.call(SWEEP_DICE).out);

@@ -7,7 +7,7 @@ use std::path::Path;
 use ruleyard_lua::Diagnostic;
 
 use super::table::{BYTE_ORDER_MARK, Table, as_we_wrote_it, key_column, parse_row};
-use crate::batch::grid::Grid;
+use crate::batch::grid::{Combination, Grid};
 use crate::batch::measure::Measure;
 use crate::batch::row::{FIXED_COLUMNS, Row, Status, number, unmarked};
 use crate::batch::stats::{self, Estimate};
@@ -22,10 +22,35 @@ enum Source {
     Set(String),
 }
 
+/// A key that the earlier sweep varied.
+struct Key {
+    source: Source,
+    /// Each value that it had, by its own spelling and by its [`plain`] one.
+    values: HashMap<String, String>,
+}
+
+impl Key {
+    fn add(&mut self, value: &str) {
+        if self.values.get(value).is_none_or(|known| known != value) {
+            self.values.insert(value.into(), value.into());
+            self.values.entry(plain(value)).or_insert_with(|| value.into());
+        }
+    }
+
+    /// The earlier value that stands for this sweep's. Its own spelling comes first, since as text `1.1` is not `1.10`.
+    fn earlier_value(&self, combination: &Combination) -> Option<String> {
+        let value = match &self.source {
+            Source::Axis(axis) => combination.values[*axis],
+            Source::Set(value) => value,
+        };
+        self.values.get(value).or_else(|| self.values.get(&plain(value))).cloned()
+    }
+}
+
 /// The rows of an earlier sweep.
 pub(super) struct Earlier {
     name: String,
-    sources: Vec<Source>,
+    keys: Vec<Key>,
     /// By values and seed.
     rows: HashMap<(Vec<String>, u64), Row>,
 }
@@ -62,7 +87,7 @@ impl Earlier {
             fs::read(path).map_err(|error| Diagnostic::usage(format!("cannot read `{name}`: {error}")).help(HELP))?;
         let text = str::from_utf8(&bytes)
             .map_err(|_| Diagnostic::usage(format!("`{name}` is not UTF-8")).help("save it as CSV in UTF-8"))?;
-        let mut earlier = Self { name, sources: Vec::new(), rows: HashMap::new() };
+        let mut earlier = Self { name, keys: Vec::new(), rows: HashMap::new() };
         earlier.take_rows(before_summary(text.trim_start_matches(BYTE_ORDER_MARK)), grid, sets)?;
         if (0..grid.len).all(|run| earlier.row(grid, run).is_none()) {
             return Err(Diagnostic::usage(format!(
@@ -83,7 +108,10 @@ impl Earlier {
         let titles: Vec<_> = header.iter().collect();
         let keys = titles.windows(FIXED_COLUMNS.len()).position(|titles| titles == FIXED_COLUMNS);
         let keys = keys.ok_or_else(|| wrong(format!("its first line lacks {}", FIXED_COLUMNS.join(","))))?;
-        self.sources = titles[..keys].iter().map(|title| self.source(title, grid, sets)).collect::<Result<_, _>>()?;
+        for title in &titles[..keys] {
+            let source = self.source(title, grid, sets)?;
+            self.keys.push(Key { source, values: HashMap::new() });
+        }
         for record in records {
             let record = record?;
             let line = record.position().map_or(0, csv::Position::line);
@@ -98,7 +126,8 @@ impl Earlier {
             let cells: Vec<_> = record.iter().map(as_we_wrote_it).collect();
             let parsed = (cells.len() == header.len()).then(|| parse_row(&cells, &header, keys)).flatten();
             let (seed, row) = parsed.ok_or_else(|| wrong(format!("line {line} is no run")))?;
-            let values = cells[..keys].iter().map(|cell| plain(unmarked(cell))).collect();
+            let values: Vec<_> = cells[..keys].iter().map(|cell| unmarked(cell).to_owned()).collect();
+            self.keys.iter_mut().zip(&values).for_each(|(key, value)| key.add(value));
             if self.rows.insert((values, seed), row).is_some() {
                 return Err(wrong(format!("line {line} repeats a run")));
             }
@@ -108,7 +137,7 @@ impl Earlier {
 
     fn source(&self, title: &str, grid: &Grid, sets: &[(String, String)]) -> Result<Source, Diagnostic> {
         let axis = grid.axes.iter().position(|axis| key_column(&axis.key) == title).map(Source::Axis);
-        let set = || sets.iter().find(|(key, _)| key_column(key) == title).map(|(_, value)| Source::Set(plain(value)));
+        let set = || sets.iter().find(|(key, _)| key_column(key) == title).map(|(_, value)| Source::Set(value.clone()));
         axis.or_else(set).ok_or_else(|| {
             Diagnostic::usage(format!("`{}` varies `{}`, and this sweep does not", self.name, clipped(title)))
                 .help("vary it too, or choose one of its values with --set")
@@ -117,11 +146,8 @@ impl Earlier {
 
     fn row(&self, grid: &Grid, run: usize) -> Option<&Row> {
         let combination = grid.combination(run);
-        let value = |source: &Source| match source {
-            Source::Axis(axis) => plain(combination.values[*axis]),
-            Source::Set(value) => value.clone(),
-        };
-        self.rows.get(&(self.sources.iter().map(value).collect(), combination.seed))
+        let values = self.keys.iter().map(|key| key.earlier_value(&combination)).collect::<Option<_>>()?;
+        self.rows.get(&(values, combination.seed))
     }
 
     /// A line for each result, with its mean before and after, and the difference.
