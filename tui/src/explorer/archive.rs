@@ -40,9 +40,9 @@ pub(super) struct Cell {
     pub visits: u32,
     last_play: u32,
     /// How many plays from its state have ended the game, less those that have not.
-    doom: u32,
-    /// A state of this tick was doomed, so only a later one may stand for the cell.
-    doomed_tick: u64,
+    game_overs: u32,
+    /// Plays from a state of this tick kept ending the game, so only a later one may stand for the cell.
+    fatal_tick: u64,
 }
 
 #[derive(Default)]
@@ -132,7 +132,8 @@ impl Archive {
         if let Some(&index) = origin.and_then(|key| self.index.get(&key)) {
             let cell = &mut self.cells[index as usize];
             if cell.state.moment.tick == rollout.looks[0].tick {
-                cell.doom = if rollout.ending == Ending::Open { cell.doom / 2 } else { cell.doom + 1 };
+                cell.game_overs =
+                    if rollout.ending == Ending::Open { cell.game_overs / 2 } else { cell.game_overs + 1 };
             }
         }
         if self.bytes > self.memory {
@@ -179,14 +180,14 @@ impl Archive {
         met_a_limit: bool,
         state: &mut impl FnMut(&mut usize) -> Rc<State>,
     ) {
-        const DOOMED: u32 = 6;
+        const MAX_GAME_OVERS: u32 = 6;
         let key = digest.key(view);
         let Some(&index) = self.index.get(&key) else {
             self.discoveries += 1;
             self.new_ground += u64::from(matches!(view, View::Situation | View::Position));
             self.bytes += CELL_BYTES;
             let state = state(&mut self.bytes);
-            return self.add(Cell { view, key, state, visits: 0, last_play: self.plays, doom: 0, doomed_tick: 0 });
+            return self.add(Cell { view, key, state, visits: 0, last_play: self.plays, game_overs: 0, fatal_tick: 0 });
         };
         let cell = &mut self.cells[index as usize];
         let old = &cell.state;
@@ -203,7 +204,7 @@ impl Archive {
                 }
                 self.discoveries += 1;
                 cell.visits = 0;
-                cell.doomed_tick = 0;
+                cell.fatal_tick = 0;
                 is_better = true;
             }
         }
@@ -211,18 +212,18 @@ impl Archive {
             cell.visits = (cell.visits + if met_a_limit { 50 } else { 1 }).min(u32::MAX / 2);
         }
         let old_tick = old.moment.tick;
-        if cell.doom >= DOOMED && tick != old_tick {
-            cell.doomed_tick = if tick > old_tick { old_tick } else { 0 };
+        if cell.game_overs >= MAX_GAME_OVERS && tick != old_tick {
+            cell.fatal_tick = if tick > old_tick { old_tick } else { 0 };
             is_better = true;
         }
         // A small gain is not worth a new checkpoint.
         is_better |=
-            tick > cell.doomed_tick && (digest.place.wounds, tick + 3 + old_tick / 32) < (old.place.wounds, old_tick);
+            tick > cell.fatal_tick && (digest.place.wounds, tick + 3 + old_tick / 32) < (old.place.wounds, old_tick);
         if is_better {
             if tick + old_tick / 8 < old_tick {
                 cell.visits /= 2;
             }
-            cell.doom = 0;
+            cell.game_overs = 0;
             cell.state = state(&mut self.bytes);
         }
     }

@@ -25,14 +25,14 @@ const MAX_FOR_A_GOAL: usize = 5;
 /// A state from which every play ends sooner than this is a game that is lost, not a player who is stuck.
 const STUCK_SECONDS: f64 = 10.0;
 /// The least search that a state gets before it is reported, in ticks.
-const LEAST_SEARCH: u64 = 100_000;
+const MIN_SEARCH_TICKS: u64 = 100_000;
 
 #[derive(Default)]
 pub(super) struct Graph {
     edges: FxHashSet<(u64, u64)>,
     predecessors: FxHashMap<u64, Vec<u64>>,
     /// For each goal, the positions that have reached it or have a path to one that has.
-    hopeful: FxHashMap<Feature, FxHashSet<u64>>,
+    solvable: FxHashMap<Feature, FxHashSet<u64>>,
 }
 
 impl Graph {
@@ -47,7 +47,7 @@ impl Graph {
             {
                 self.predecessors.entry(here).or_default().push(before);
                 let goals: Vec<_> =
-                    self.hopeful.iter().filter(|(_, known)| known.contains(&here)).map(|(&goal, _)| goal).collect();
+                    self.solvable.iter().filter(|(_, known)| known.contains(&here)).map(|(&goal, _)| goal).collect();
                 for goal in goals {
                     self.mark(goal, before);
                 }
@@ -61,7 +61,7 @@ impl Graph {
     }
 
     fn mark(&mut self, goal: Feature, position: u64) {
-        let known = self.hopeful.entry(goal).or_default();
+        let known = self.solvable.entry(goal).or_default();
         let mut open = vec![position];
         while let Some(position) = open.pop() {
             if known.insert(position) {
@@ -70,8 +70,8 @@ impl Graph {
         }
     }
 
-    fn is_hopeful(&self, goal: Feature, position: u64) -> bool {
-        self.hopeful.get(&goal).is_some_and(|known| known.contains(&position))
+    fn is_solvable(&self, goal: Feature, position: u64) -> bool {
+        self.solvable.get(&goal).is_some_and(|known| known.contains(&position))
     }
 }
 
@@ -94,8 +94,8 @@ impl Search<'_> {
         position(state.place, &state.features, &self.restless)
     }
 
-    fn is_hopeful(&self, goal: Feature, state: &State) -> bool {
-        self.graph.as_ref().is_some_and(|graph| graph.is_hopeful(goal, self.position_of(state)))
+    fn is_solvable(&self, goal: Feature, state: &State) -> bool {
+        self.graph.as_ref().is_some_and(|graph| graph.is_solvable(goal, self.position_of(state)))
     }
 
     fn steady<'a>(&'a self, state: &'a State) -> impl Iterator<Item = (Feature, u64)> {
@@ -125,7 +125,8 @@ impl Search<'_> {
         for (index, (name, found_after)) in goals.iter().enumerate() {
             let goal = Feature::goal(name);
             let budget = self.ticks + self.request.budget.saturating_sub(self.ticks) / (goals.len() - index) as u64;
-            let effort = (2 * found_after).min(self.request.budget / 8).max(LEAST_SEARCH.min(self.request.budget / 8));
+            let effort =
+                (2 * found_after).min(self.request.budget / 8).max(MIN_SEARCH_TICKS.min(self.request.budget / 8));
             let judge = |search: &mut Self, state: &State| {
                 let archive = Archive::new(landmarks.clone(), search.restless.clone(), CELL_MEMORY / 4);
                 search.judge(archive, goal, state, effort)
@@ -140,7 +141,7 @@ impl Search<'_> {
                             .iter()
                             .all(|&(feature, value)| value_of(&state.features, feature).fine(feature) == value)
                 };
-                if self.is_hopeful(goal, state)
+                if self.is_solvable(goal, state)
                     || settled.contains(&self.position_of(state))
                     || known.iter().any(is_known)
                 {
@@ -163,7 +164,7 @@ impl Search<'_> {
                     short if matches!(judge(self, &short)?, Verdict::Stuck { .. }) || self.is_interrupted() => {
                         (shrunk, self.steady(&short).collect())
                     }
-                    _ if self.is_hopeful(goal, state) => continue,
+                    _ if self.is_solvable(goal, state) => continue,
                     _ => (
                         Shrunk { moves: state.moment.moves(), tick: state.moment.tick, is_minimal: false },
                         self.steady(state).collect(),
@@ -204,18 +205,21 @@ impl Search<'_> {
         let first = self.look_at(&state.moment)?;
         let features = first.features(&first.looks[0]);
         let start = position(state.place, features, &self.restless);
-        let is_hopeful = |search: &Self| search.graph.as_ref().is_some_and(|graph| graph.is_hopeful(goal, start));
-        if value_of(features, goal) != Value::AsAtStart || is_hopeful(self) {
+        let is_solvable = |search: &Self| search.graph.as_ref().is_some_and(|graph| graph.is_solvable(goal, start));
+        if value_of(features, goal) != Value::AsAtStart || is_solvable(self) {
             return Ok(Verdict::Unreported);
         }
         self.absorb(&mut archive, None, &first);
         let lasting = state.moment.tick + (self.length as f64 * (STUCK_SECONDS / self.request.seconds).min(0.5)) as u64;
-        let course =
-            self.run(&mut archive, state.moment.tick + self.length, self.ticks + effort, |search, course| {
-                is_hopeful(search)
-                    || course.is_exhausted(if course.latest_tick < lasting { LEAST_SEARCH / 20 } else { LEAST_SEARCH })
-            })?;
-        if is_hopeful(self) || course.latest_tick < lasting || self.is_interrupted() {
+        let tally = self.run(&mut archive, state.moment.tick + self.length, self.ticks + effort, |search, tally| {
+            is_solvable(search)
+                || tally.is_exhausted(if tally.latest_tick < lasting {
+                    MIN_SEARCH_TICKS / 20
+                } else {
+                    MIN_SEARCH_TICKS
+                })
+        })?;
+        if is_solvable(self) || tally.latest_tick < lasting || self.is_interrupted() {
             return Ok(Verdict::Unreported);
         }
         let states = || archive.cells.iter().filter(|cell| cell.view == View::Position).map(|cell| &cell.state);

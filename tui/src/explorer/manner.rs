@@ -22,7 +22,7 @@ const FLOOR: f64 = 0.3;
 /// Going back to a checkpoint takes about as long as this many ticks.
 const RETURN_TICKS: u64 = 40;
 /// What one use leaves of the weight of those before it.
-const MEMORY: f64 = 0.999;
+const DECAY: f64 = 0.999;
 
 /// For each trait, the index of its value.
 #[derive(Clone, Copy, Default)]
@@ -74,7 +74,7 @@ impl Yields {
     }
 
     pub fn learn(&mut self, choice: usize, found: u64, cost: u64) {
-        self.0 = self.0.map(|(found, cost)| (found * MEMORY, cost * MEMORY));
+        self.0 = self.0.map(|(found, cost)| (found * DECAY, cost * DECAY));
         self.0[choice].0 += found as f64;
         self.0[choice].1 += cost as f64;
     }

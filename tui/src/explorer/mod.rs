@@ -22,7 +22,6 @@ mod shrink;
 mod views;
 mod worker;
 
-use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
@@ -142,17 +141,20 @@ fn explore_on(pool: &Pool, request: &Request) -> Result<Report, Diagnostic> {
     };
     let budget = if request.dead_ends { request.budget / 2 } else { request.budget };
     let length = search.length;
-    let mut course = search
-        .run(&mut archive, length, budget, |search, course| is_all_found(search) || course.is_exhausted(PATIENCE))?;
+    let mut tally = search
+        .run(&mut archive, length, budget, |search, tally| is_all_found(search) || tally.is_exhausted(PATIENCE))?;
     let has_reached_any = search.instances.keys().any(|incident| matches!(incident, Incident::Reached(_)));
-    if request.dead_ends && !has_reached_any && !course.is_exhausted(PATIENCE) {
-        course = search.run(&mut archive, length, request.budget, |_, course| course.is_exhausted(PATIENCE))?;
+    if request.dead_ends && !has_reached_any && !tally.is_exhausted(PATIENCE) {
+        tally = search.run(&mut archive, length, request.budget, |_, tally| tally.is_exhausted(PATIENCE))?;
     }
-    let ending = match () {
-        () if search.is_interrupted() => Ending::Interrupted,
-        () if is_all_found(&search) => Ending::AllFound,
-        () if course.is_exhausted(PATIENCE) || archive.cells.is_empty() => Ending::Exhausted,
-        () => Ending::Spent,
+    let ending = if search.is_interrupted() {
+        Ending::Interrupted
+    } else if is_all_found(&search) {
+        Ending::AllFound
+    } else if tally.is_exhausted(PATIENCE) || archive.cells.is_empty() {
+        Ending::Exhausted
+    } else {
+        Ending::Spent
     };
     let cells = archive.cells.len();
     let mut coverage = Coverage::default();
@@ -263,7 +265,7 @@ impl Search<'_> {
             worker.go_to(&Moment::after(Vec::new(), 0));
             let mut inputs = Vec::new();
             for next in &moves {
-                let _ = worker.play(&moves, next.tick - 1, |_| ControlFlow::<()>::Continue(()));
+                worker.play_until(&moves, next.tick - 1);
                 inputs.push((shortest_time(&worker.host.world(), next.tick), next.action.clone()));
             }
             Target::Incident(incident.clone()).seek(worker, &moves, tick);

@@ -179,7 +179,7 @@ pub(super) fn roll_out(
             next_look = tick + period;
             look(worker, &mut rollout, watched);
         }
-        ControlFlow::<()>::Continue(())
+        ControlFlow::Continue(())
     });
     worker.observer.watch_changed(&worker.host, watched);
     look(worker, &mut rollout, watched);

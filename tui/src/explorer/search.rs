@@ -26,7 +26,8 @@ const TASK_TICKS: [u64; CHOICES] = [150, 300, 600, 1200, 2400];
 /// Playing up to a cell and taking a checkpoint there take about as long as this many ticks.
 const CHECKPOINT_TICKS: u64 = 300;
 /// How many tasks are under way: at first, and at most.
-const WINDOW: (u64, u64) = (6, 128);
+const MIN_WINDOW: u64 = 6;
+const MAX_WINDOW: u64 = 128;
 /// What a play that passes a limit counts for in the budget, since it takes as long as many others.
 const LIMIT_TICKS: u64 = 20_000;
 
@@ -57,7 +58,7 @@ pub(super) struct Search<'a> {
 }
 
 /// How one archive's search stands.
-pub(super) struct Course {
+pub(super) struct Tally {
     pub ticks: u64,
     /// The ticks at the last discovery.
     pub last_discovery: u64,
@@ -65,7 +66,7 @@ pub(super) struct Course {
     pub latest_tick: u64,
 }
 
-impl Course {
+impl Tally {
     /// Whether nothing new has come for `patience` ticks, and for as long again as it took to get here.
     pub fn is_exhausted(&self, patience: u64) -> bool {
         self.ticks - self.last_discovery > patience.max(self.last_discovery)
@@ -94,22 +95,22 @@ impl Search<'_> {
         archive: &mut Archive,
         horizon: u64,
         budget: u64,
-        is_done: impl Fn(&Self, &Course) -> bool,
-    ) -> Result<Course, Diagnostic> {
-        let mut course = Course { ticks: 0, last_discovery: 0, latest_tick: 0 };
+        is_done: impl Fn(&Self, &Tally) -> bool,
+    ) -> Result<Tally, Diagnostic> {
+        let mut tally = Tally { ticks: 0, last_discovery: 0, latest_tick: 0 };
         let mut under_way = VecDeque::new();
         let mut sizes = Yields::default();
         let mut promised = self.ticks;
         let mut goes_on = !archive.cells.is_empty();
         loop {
-            goes_on &= !is_done(self, &course);
+            goes_on &= !is_done(self, &tally);
             // At first a lead is worth following soon.
-            let most_ticks = (course.ticks / 100).max(TASK_TICKS[0]);
-            let window = (course.ticks / 20_000).clamp(WINDOW.0, WINDOW.1) as usize;
+            let max_ticks = (tally.ticks / 100).max(TASK_TICKS[0]);
+            let window = (tally.ticks / 20_000).clamp(MIN_WINDOW, MAX_WINDOW) as usize;
             while goes_on && under_way.len() < window && promised < budget {
                 let (key, state) = archive.choose(&mut self.random);
                 let size = sizes.draw(&mut self.random);
-                let ticks = TASK_TICKS[size].min(most_ticks).min(budget - promised);
+                let ticks = TASK_TICKS[size].min(max_ticks).min(budget - promised);
                 let random = Random::new(self.random.bits());
                 let task = Task {
                     from: state.moment.clone(),
@@ -130,9 +131,9 @@ impl Search<'_> {
             }
             if self.is_interrupted() {
                 self.pool.cancel();
-                return Ok(course);
+                return Ok(tally);
             }
-            let Some((key, size, ticks, pending)) = under_way.pop_front() else { return Ok(course) };
+            let Some((key, size, ticks, pending)) = under_way.pop_front() else { return Ok(tally) };
             let outcome = self.pool.wait(&pending)?;
             self.watch(outcome.watched);
             let ticks_before = self.ticks;
@@ -142,14 +143,14 @@ impl Search<'_> {
                 let known = archive.new_ground;
                 self.absorb(archive, Some(key), rollout);
                 self.manners.learn(*manner, archive.new_ground - known, rollout.ticks());
-                course.latest_tick = course.latest_tick.max(rollout.last_tick());
+                tally.latest_tick = tally.latest_tick.max(rollout.last_tick());
             }
             let played = self.ticks - ticks_before;
             sizes.learn(size, archive.new_ground - new_ground, played + CHECKPOINT_TICKS);
             promised = promised - ticks + played;
-            course.ticks += played;
+            tally.ticks += played;
             if archive.discoveries > discoveries {
-                course.last_discovery = course.ticks;
+                tally.last_discovery = tally.ticks;
             }
             (self.request.progress)(Progress::Searching {
                 ticks: self.ticks,
@@ -159,7 +160,7 @@ impl Search<'_> {
         }
     }
 
-    pub fn watch(&mut self, variables: Vec<usize>) {
+    fn watch(&mut self, variables: Vec<usize>) {
         if variables != self.watched {
             self.watched.extend(variables);
             self.watched.sort_unstable();

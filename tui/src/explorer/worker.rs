@@ -18,8 +18,9 @@ use super::play::{Action, Moment, Move};
 
 /// On the way to a moment, about how many ticks lie between the checkpoints that are taken.
 const CHECKPOINT_SPACING: u64 = 300;
-/// Once a tick has passed the time limit, others get only this part of it, and at least so long.
-const HURRIED: (u32, Duration) = (50, Duration::from_millis(50));
+/// Once a tick has passed the time limit, others get it divided by this, and at least [`MIN_HURRIED_LIMIT`].
+const HURRY_FACTOR: u32 = 50;
+const MIN_HURRIED_LIMIT: Duration = Duration::from_millis(50);
 
 /// An incident in a tick, with the error that it raised.
 pub(super) type Sighting = (Incident, Option<Diagnostic>);
@@ -83,7 +84,7 @@ impl Worker {
         let ticks = self.host.world().tick_at(0.25).min(self.length);
         let mut positions = |moves: &[Move]| {
             self.restore_start();
-            let _ = self.play(moves, ticks, |_| ControlFlow::<()>::Continue(()));
+            self.play_until(moves, ticks);
             let world = self.host.world();
             objects.iter().map(|&id| world.pos(id).filter(|_| world.alive(id))).collect::<Vec<_>>()
         };
@@ -125,7 +126,7 @@ impl Worker {
         }
         let mut kept = self.host.tick();
         for (legs_left, stop) in way.into_iter().enumerate().rev() {
-            let _ = self.play(&stop.leg.moves, stop.tick, |_| ControlFlow::<()>::Continue(()));
+            self.play_until(&stop.leg.moves, stop.tick);
             // Where the last leg begins, others do too.
             if self.host.tick() >= kept + if legs_left < 2 { 1 } else { CHECKPOINT_SPACING } {
                 kept = self.host.tick();
@@ -143,12 +144,12 @@ impl Worker {
 
     /// Plays on with those of `moves` that are still to come, up to the tick `until` or the end of the game, and calls
     /// `after_tick` with each tick's sightings at hand.
-    pub fn play<T>(
+    pub fn play(
         &mut self,
         moves: &[Move],
         until: u64,
-        mut after_tick: impl FnMut(&mut Self) -> ControlFlow<T>,
-    ) -> ControlFlow<T> {
+        mut after_tick: impl FnMut(&mut Self) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
         let mut tick = self.host.tick();
         let mut moves = moves[moves.partition_point(|it| it.tick <= tick)..].iter().peekable();
         while tick < until && !self.is_over() {
@@ -162,6 +163,11 @@ impl Worker {
             after_tick(self)?;
         }
         ControlFlow::Continue(())
+    }
+
+    /// [Plays](Self::play) with nothing to look out for.
+    pub fn play_until(&mut self, moves: &[Move], until: u64) {
+        let _ = self.play(moves, until, |_| ControlFlow::Continue(()));
     }
 
     /// Runs the `finish` handlers, as a run does that stops here.
@@ -182,7 +188,7 @@ impl Worker {
         let reports: Vec<_> =
             self.host.reports().filter(|report| matches!(report.what, What::Error(_) | What::World { .. })).collect();
         if self.host.halted().is_some_and(|limit| limit.fault == Fault::TimeLimit) {
-            self.host.set_time_limit((self.time_limit / HURRIED.0).max(HURRIED.1).min(self.time_limit));
+            self.host.set_time_limit((self.time_limit / HURRY_FACTOR).max(MIN_HURRIED_LIMIT).min(self.time_limit));
         }
         let world = self.host.world();
         for report in reports {
