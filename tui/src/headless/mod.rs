@@ -6,16 +6,14 @@ mod pace;
 mod printer;
 mod profile;
 
-use std::io::ErrorKind;
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
-use indicatif::{ProgressBar, ProgressStyle};
 use ruleyard_lua::{Diagnostic, Session};
 
 use crate::events::clock;
-use crate::{signals, stderr};
+use crate::{signals, stderr, stdout};
 pub(crate) use filter::Filter;
 pub(crate) use line::Format;
 use pace::Pace;
@@ -66,7 +64,7 @@ pub(crate) fn run(mut session: Session, how: &Headless) -> Result<ExitCode, Diag
     session.finish();
     printer.print_end(&mut session);
     match printer.close() {
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+        Err(error) if !stdout::is_closed_pipe(&error) => {
             return Err(Diagnostic::new(format!("cannot write the events: {error}")));
         }
         Ok(()) if complete && !printer.at_breakpoint => explain_end(&session, how, printer.differs),
@@ -78,16 +76,14 @@ pub(crate) fn run(mut session: Session, how: &Headless) -> Result<ExitCode, Diag
     Ok(ExitCode::from(u8::from(printer.failed)))
 }
 
-/// Plays the recording that the run continues. The bar is drawn on standard error, and only if that is a terminal.
+/// Plays the recording that the run continues.
 fn catch_up(session: &mut Session, interrupted: &AtomicBool) {
     let Some(progress) = session.progress().filter(|_| session.is_catching_up()) else { return };
-    let style = ProgressStyle::with_template("{bar:30} {pos}/{len} ticks of the recording, {eta} left");
-    let bar = ProgressBar::new(progress.total).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+    let bar = stderr::progress_bar(progress.total, "{pos}/{len} ticks of the recording, {eta} left");
     while session.is_catching_up() && !interrupted.load(Ordering::Relaxed) {
         session.step();
         bar.set_position(session.latest_tick());
     }
-    bar.finish_and_clear();
 }
 
 fn explain_end(session: &Session, how: &Headless, differs: bool) {
