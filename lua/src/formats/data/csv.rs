@@ -23,19 +23,30 @@ impl Row {
         self.cells.iter().filter(|cell| !cell.is_empty()).count()
     }
 
+    fn is_comment(&self) -> bool {
+        self.cells.get(0).is_some_and(|first| first.starts_with("# "))
+    }
+
     /// Whether it is the header of one column beside the rows' own labels, and so no title.
     fn is_corner_and_name(&self) -> bool {
         self.cells.len() == 2 && self.cells[0].is_empty()
     }
 }
 
-/// The `delimiter` is found from the text, unless the file's kind fixes it.
-pub(super) fn parse(text: &str, delimiter: Option<u8>) -> Result<Data, Diagnostic> {
+pub(super) fn parse_csv(text: &str) -> Result<Data, Diagnostic> {
+    parse(text, find_delimiter)
+}
+
+pub(super) fn parse_tsv(text: &str) -> Result<Data, Diagnostic> {
+    parse(text, find_tsv_delimiter)
+}
+
+fn parse(text: &str, find: fn(&str) -> u8) -> Result<Data, Diagnostic> {
     let declared = match text.lines().next().unwrap_or_default().trim_matches('"').as_bytes() {
         [b's' | b'S', b'e' | b'E', b'p' | b'P', b'=', delimiter] => Some(*delimiter),
         _ => None,
     };
-    let delimiter = declared.or(delimiter).unwrap_or_else(|| find_delimiter(text));
+    let delimiter = declared.unwrap_or_else(|| find(text));
     let quoting = quotes::enclose_cells(text, delimiter)?;
     let all = || rows(text, delimiter, quoting).skip(usize::from(declared.is_some()));
     let titles = count_titles(&all().take(SAMPLE_ROWS).collect::<Vec<_>>());
@@ -99,15 +110,26 @@ fn find_delimiter(text: &str) -> u8 {
     best.filter(|(rows, _)| *rows > 0).map_or(b',', |(_, delimiter)| delimiter)
 }
 
+/// A tab, unless no tab separates two values and another delimiter splits the first row: then it is CSV, misnamed.
+///
+/// Only the first row can show that, since a single column of sentences has commas too.
+fn find_tsv_delimiter(text: &str) -> u8 {
+    if rows(text, b'\t', false).any(|row| row.filled() > 1) {
+        return b'\t';
+    }
+    let other = find_delimiter(text);
+    let first = rows(text, other, true).find(|row| !row.is_comment());
+    if first.is_some_and(|row| row.cells.len() > 1) { other } else { b'\t' }
+}
+
 /// How many rows are above the header: comments, and lone cells over a table whose header is all words.
 fn count_titles(sample: &[Row]) -> usize {
-    let comment = |row: &Row| row.cells.get(0).is_some_and(|first| first.starts_with("# "));
     let has_labels = sample.iter().any(|row| row.filled() > 1 && !row.cells[0].is_empty());
     let is_title = |row: &Row| row.filled() == 1 && !(has_labels && row.is_corner_and_name());
-    let titles = sample.iter().take_while(|row| is_title(row) || comment(row)).count();
+    let titles = sample.iter().take_while(|row| is_title(row) || row.is_comment()).count();
     let words = |row: &Row| row.cells.iter().all(|cell| !cell.starts_with(|c: char| c.is_ascii_digit()));
     match &sample[titles..] {
         [header, first, ..] if words(header) && first.filled() > 1 => titles,
-        _ => sample.iter().take_while(|row| comment(row)).count(),
+        _ => sample.iter().take_while(|row| row.is_comment()).count(),
     }
 }

@@ -137,8 +137,8 @@ pub(crate) fn read(files: &Files, name: &str) -> Result<Data, Diagnostic> {
     let parsed = match extension.as_str() {
         "yaml" | "yml" => yaml::parse(&text),
         "json" => parse_json(&text),
-        "csv" => csv::parse(&text, None),
-        "tsv" => csv::parse(&text, Some(b'\t')),
+        "csv" => csv::parse_csv(&text),
+        "tsv" => csv::parse_tsv(&text),
         _ => {
             return Err(Diagnostic::new(format!("cannot tell what kind of data `{name}` holds"))
                 .help("end its name in .yaml, .yml, .json, .csv or .tsv"));

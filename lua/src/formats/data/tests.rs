@@ -65,11 +65,24 @@ fn a_csv_file_that_cannot_be_read_for_sure_names_the_line_and_the_cause() {
 }
 
 #[test]
-fn a_tsv_file_is_split_on_tabs_only() {
+fn commas_in_a_tsv_file_are_text() {
+    assert_eq!(json("a.tsv", "who, me\tline, text\nI, you\tno"), r#"[{"who, me":"I, you","line, text":"no"}]"#);
+    assert_eq!(json("a.tsv", "line\nHalt, you\nGo, now"), r#"[{"line":"Halt, you"},{"line":"Go, now"}]"#);
     assert_eq!(
-        json("a.tsv", "line, text\nHalt, you\nWho; me"),
+        json("a.tsv", "\"line, text\"\nHalt, you\nWho; me"),
         r#"[{"line, text":"Halt, you"},{"line, text":"Who; me"}]"#
     );
+}
+
+#[test]
+fn a_tsv_file_that_is_really_csv_is_read_as_that() {
+    for text in [
+        "name,hp,speed,boss\norc,1200,1.5,true\n\"imp, red\",-3,,false",
+        "# units\nname;hp;speed;boss\t\norc;1200;1,5;true\nimp, red;-3;;false",
+        "Units,,,\nname,hp,speed,boss\norc,1200,1.5,true\n\"imp, red\",-3,,false",
+    ] {
+        assert_eq!(json("a.tsv", text), UNITS, "{text:?}");
+    }
 }
 
 #[test]
