@@ -34,6 +34,22 @@ fn an_edit_reaches_instances_through_options_variables_and_data() {
 }
 
 #[test]
+fn an_edit_reaches_instances_that_read_a_thing_through_another() {
+    for (declaration, read) in [
+        ("local link = world:object('boss', { radius = 3 }):tag()", "link.object.radius"),
+        ("local link = world:object('boss', { radius = 3 }):modify('speed', { add = 1 })", "link.holder.radius"),
+    ] {
+        let mut run = Run::new(&format!(
+            "{declaration}
+            world:prefab('imp', function(self) self:sensor('eye', {{ range = {read} }}) end)
+            world:on('start', function() world:spawn('imp') end)"
+        ));
+        run.wait(0.1).edit("radius = 3", "radius = 4");
+        assert_eq!(run.ask("world:get('imp/eye').range"), "4.0", "{read}");
+    }
+}
+
+#[test]
 fn components_come_to_instances_and_go_from_them() {
     let mut run = Run::new(CREEPS);
     run.wait(1.0).edit(

@@ -8,7 +8,10 @@ use crate::engine::Root;
 use crate::vm::pool::{Item, Type};
 
 /// The fields and methods by which code can come upon a thing that it holds no handle of.
-const LOOKUPS: [&str; 9] = ["get", "objects", "room", "owner", "rezzer", "parent", "root", "scan", "raycast"];
+const LOOKUPS: [&str; 15] = [
+    "detected", "get", "holder", "object", "objects", "owner", "parent", "portals", "raycast", "rezzer", "room",
+    "root", "route", "scan", "to",
+];
 /// The functions that read other files than scripts.
 const READERS: [&str; 2] = ["data", "tiled"];
 
