@@ -35,7 +35,7 @@ pub(crate) fn details(report: &Report) -> String {
         What::Console { line, result: Ok(value), .. } if value.is_empty() => line.clone(),
         What::Console { line, result: Ok(value), .. } => format!("{line} → {value}"),
         What::Console { line, result: Err(error), .. } => format!("{line} failed: {}", error.summary()),
-        What::Reload(Ok(changes)) => changed(changes),
+        What::Reload(Ok(changes)) => changed(changes.in_brief()),
         What::Reload(Err(error)) => format!("failed, so the old rules run on: {}", with_location(error)),
         What::Combat(combat) => hit(combat),
         What::World { fields: more, .. } => {

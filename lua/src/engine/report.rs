@@ -160,6 +160,16 @@ pub struct Changes {
     pub stale: usize,
     /// Where that code is, by file and line. The list stops at 200 functions.
     pub stale_code: Vec<StaleCode>,
+    /// `None` if it would be no shorter.
+    pub(crate) brief: Option<Box<Self>>,
+}
+
+impl Changes {
+    /// The same for people to read: what was done alike to many things of one name is one entry, with a count.
+    #[doc(hidden)]
+    pub fn in_brief(&self) -> &Self {
+        self.brief.as_deref().unwrap_or(self)
+    }
 }
 
 /// A function that still runs as it was before a save.

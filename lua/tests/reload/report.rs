@@ -36,6 +36,20 @@ fn an_edit_that_play_cannot_get_is_listed_with_its_reason() {
 }
 
 #[test]
+fn one_edit_of_many_instances_is_one_line_in_brief_and_hides_no_other() {
+    let mut run = Run::new(
+        "world:prefab('creep', function(self) self:sensor('eye', { range = 3 }) end)
+        world:prefab('boss', function(self) self:sensor('eye', { range = 3 }) end)
+        world:on('start', function() for _ = 1, 300 do world:spawn('creep') end; world:spawn('boss') end)",
+    );
+    let changes = run.wait(0.1).edit("range = 3", "range = 4");
+    let brief = &changes.in_brief().changed;
+    assert_eq!(brief[2..], ["creep/eye range 3 → 4 (and 299 more like it)", "boss/eye range 3 → 4"]);
+    // Two prefabs and 301 instances, of which 200 are listed.
+    assert_eq!([&changes.changed[3], &changes.changed[200]], ["creep@2/eye range 3 → 4", "and 103 more"]);
+}
+
+#[test]
 fn the_live_value_of_a_renamed_local_is_dropped() {
     let mut run = Run::new("local coins = 0\nworld:every(1, function() coins = coins + 5 end)");
     assert_eq!(run.wait(2.0).edit("coins", "gold").dropped, ["coins was 10"]);

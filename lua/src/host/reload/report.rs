@@ -12,7 +12,7 @@ use super::heap::code::CodeStatus;
 use super::heap::merge::{Change, Journal, Slot};
 use super::heap::names::AccessPath;
 use super::heap::walk::Reached;
-use super::notes::{MAX_LINES, Notes, label};
+use super::notes::{Lines, MAX_LINES, Notes, label};
 use crate::engine::report::{Changes, StaleCode};
 use crate::vm::pool::{Item, Type};
 
@@ -55,12 +55,23 @@ impl<'h, 'a> Reporter<'h, 'a> {
         let stale = stale_code.iter().map(|code| code.count).sum();
         stale_code.truncate(MAX_LINES);
         let Notes { changed, dropped, unapplied } = reporter.notes;
+        let brief = [&changed, &dropped, &unapplied].into_iter().any(Lines::has_groups).then(|| {
+            Box::new(Changes {
+                changed: changed.brief(),
+                dropped: dropped.brief(),
+                unapplied: unapplied.brief(),
+                stale,
+                stale_code: stale_code.clone(),
+                brief: None,
+            })
+        });
         Changes {
             changed: changed.finish(),
             dropped: dropped.finish(),
             unapplied: unapplied.finish(),
             stale,
             stale_code,
+            brief,
         }
     }
 

@@ -108,7 +108,7 @@ impl Feedback {
         ];
         let counts = counts.into_iter().filter(|(count, _)| count != "0");
         let warnings: Vec<_> = counts.map(|(count, what)| format!("{count} {what}")).collect();
-        let effect = self.reloaded("reloaded", clipped([&*warnings, &changes.changed].concat().join(", ")));
+        let effect = self.reloaded("reloaded", clipped([&*warnings, &changes.in_brief().changed].concat().join(", ")));
         if let Some(notice) = self.notice.as_mut().filter(|_| !warnings.is_empty()) {
             notice.tone = Tone::Warning;
         }

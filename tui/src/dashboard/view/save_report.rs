@@ -41,10 +41,10 @@ pub fn draw(screen: &mut Screen, scroll: usize) {
 fn sections(changes: &Changes, width: usize, theme: Theme) -> Vec<Line<'static>> {
     let stale: Vec<String> = changes.stale_code.iter().map(ToString::to_string).collect();
     let sections = [
-        ("Not applied", save_count(&changes.unapplied), Tone::Warning, &changes.unapplied),
+        ("Not applied", save_count(&changes.unapplied), Tone::Warning, &changes.in_brief().unapplied),
         ("Still running old code", changes.stale.to_string(), Tone::Warning, &stale),
-        ("Dropped from play", save_count(&changes.dropped), Tone::Warning, &changes.dropped),
-        ("Changed", save_count(&changes.changed), Tone::Good, &changes.changed),
+        ("Dropped from play", save_count(&changes.dropped), Tone::Warning, &changes.in_brief().dropped),
+        ("Changed", save_count(&changes.changed), Tone::Good, &changes.in_brief().changed),
     ];
     let mut lines = Vec::new();
     for (heading, count, tone, entries) in sections.into_iter().filter(|(.., entries)| !entries.is_empty()) {
