@@ -343,6 +343,12 @@ impl Timeline {
         self.last_checkpoint_at = Instant::now();
     }
 
+    /// Has no more checkpoints come due by the clock, so that a test knows where they all are.
+    #[cfg(test)]
+    pub(super) fn stop_timed_checkpoints(&mut self) {
+        self.checkpoints.note_cost(Duration::from_secs(1_000_000));
+    }
+
     /// Stands at the nearest tick from which `goal` can be reached by stepping. Unless the future is to be kept, the
     /// caller must go on to [drop](Self::drop_future) it.
     pub(super) fn approach(&mut self, goal: u64, keep_future: bool) {

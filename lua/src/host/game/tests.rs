@@ -64,9 +64,8 @@ fn a_call_that_fails_says_where_and_why() {
 
 #[test]
 fn a_call_that_never_ends_meets_the_time_limit_and_names_no_flag() {
-    let mut setup = Setup::new(files("function spin() while true do pcall(spin) end end function one() return 1 end"));
-    setup.limits.time = Duration::from_millis(200);
-    let mut host = Host::load(setup).unwrap();
+    let mut host = load("function spin() while true do pcall(spin) end end function one() return 1 end");
+    host.set_time_limit(Duration::from_millis(200));
     let error = host.call("spin", &[]).unwrap_err();
     assert_eq!(error.fault, Fault::TimeLimit);
     assert!(error.help.unwrap().ends_with("raise `Limits::time`"));

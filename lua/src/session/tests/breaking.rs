@@ -9,9 +9,7 @@ world:every(0.5, function() log(next_number(), list[1], math.random(1000), tank.
 "#;
 
 fn with_breakpoint(lua: &str) -> Session {
-    let mut plan = plan(YARD);
-    plan.setup.limits.time = Duration::from_millis(300);
-    let mut session = Session::open(plan).unwrap();
+    let mut session = Session::open(plan(YARD)).unwrap();
     session.add_breakpoint(lua).unwrap();
     session.start();
     session
@@ -22,6 +20,9 @@ fn with_breakpoint(lua: &str) -> Session {
 fn said_of(lua: &str) -> Vec<String> {
     let mut plain = started(plan(YARD));
     let mut session = with_breakpoint(lua);
+    if lua.contains("while true") {
+        session.running_away(Session::step);
+    }
     plain.run_to(60);
     session.run_to(60);
     assert_eq!(session.host().hash(), plain.host().hash(), "{lua}");

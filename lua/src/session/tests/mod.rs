@@ -67,6 +67,15 @@ impl Session {
         self.build();
     }
 
+    /// Does `work`, which never ends by itself, under a short time limit. Nothing else can then pass that limit on a
+    /// slow machine.
+    fn running_away(&mut self, work: impl FnOnce(&mut Self)) {
+        let usual = self.timeline.setup.limits.time;
+        self.timeline.host.set_time_limit(Duration::from_millis(200));
+        work(self);
+        self.timeline.host.set_time_limit(usual);
+    }
+
     /// As if the script had been saved with `text`.
     fn save(&mut self, mode: ReloadMode, text: &str) {
         self.finish_work();

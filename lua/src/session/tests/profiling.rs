@@ -1,7 +1,7 @@
 use super::*;
 
 const YARD: &str = r#"world:on("tick", function() end)
-world:every(1, function() wait(0.1); for _ = 1, 5e6 do end end)
+world:every(1, function() wait(0.1); game.work() end)
 world:show("time", function() return world.tick end)
 world:prefab("ant", {}, function(ant) ant:tag() end)
 world:after(1, function() world:spawn("ant") end)
@@ -10,8 +10,14 @@ world:object("nest"):emitter { prefab = "ant", every = 100 }
 
 #[test]
 fn time_goes_to_the_line_where_each_function_starts_and_the_run_is_the_same() {
-    let mut plain = started(plan(YARD));
-    let mut session = started(plan(YARD));
+    let mut plan = plan(YARD);
+    plan.setup.offer_pure("work", |_| {
+        let began = std::time::Instant::now();
+        while began.elapsed() <= Duration::from_millis(1) {}
+        Ok(crate::formats::data::Data::Nil)
+    });
+    let mut plain = started(plan.clone());
+    let mut session = started(plan);
     session.set_profiling(true);
     plain.run_to(70);
     session.run_to(70);
@@ -20,7 +26,7 @@ fn time_goes_to_the_line_where_each_function_starts_and_the_run_is_the_same() {
     let profile = session.profile().unwrap();
     let mut calls: Vec<_> = profile.handlers.iter().map(|handler| (handler.line, handler.calls)).collect();
     assert!(profile.handlers.is_sorted_by(|a, b| a.seconds >= b.seconds));
-    // Five million turns of a loop take a millisecond on any machine, and that comes after its wait.
+    // Its work comes after its wait.
     assert!(profile.handlers.iter().any(|handler| handler.line == 2 && handler.seconds > 1e-3), "{profile:?}");
     calls.sort_unstable();
     assert_eq!((profile.ticks, calls), (70, vec![(1, 70), (2, 2), (3, 70), (4, 1), (5, 1)]));

@@ -80,11 +80,10 @@ fn a_playback_can_be_wound_back_and_started_over_and_takes_no_keys() {
 
 #[test]
 fn a_tick_that_timed_out_does_so_again_whatever_the_limit() {
-    let mut plan = plan(&format!("{GAME} world:key('b', function() while true do end end)"));
-    plan.setup.limits.time = Duration::from_millis(200);
-    let mut session = started(plan);
+    let mut session = started(plan(&format!("{GAME} world:key('b', function() while true do end end)")));
     session.run_to(10);
     session.press("b");
+    session.running_away(Session::step);
     session.run_to(70);
     let recording = session.recording();
     assert!(recording.contains(r#"{"kind":"timeout","call":1,"tick":11}"#));
@@ -111,11 +110,9 @@ fn the_same_script_agrees_across_rewinds() {
 
 #[test]
 fn a_save_that_passed_a_limit_fails_again_whatever_the_limit() {
-    let mut plan = plan(GAME);
-    plan.setup.limits.time = Duration::from_millis(100);
-    let mut session = started(plan);
+    let mut session = started(plan(GAME));
     session.run_to(10);
-    session.save(ReloadMode::Keep, "while true do end");
+    session.running_away(|session| session.save(ReloadMode::Keep, "while true do end"));
     session.run_to(40);
     let mut plan = Plan::replay(Recording::parse(&session.recording()).unwrap(), None);
     plan.setup.limits.time = Duration::from_secs(1_000_000);

@@ -76,9 +76,10 @@ fn a_run_that_is_left_in_the_past_ends_at_its_last_tick() {
 }
 
 /// What it logs depends on how far the loop came before its time ran out.
-fn timed_out(mut plan: Plan) -> Session {
-    plan.setup.limits.time = Duration::from_millis(200);
+fn timed_out(plan: Plan) -> Session {
     let mut session = started(plan);
+    session.run_to(14);
+    session.running_away(Session::step);
     session.run_to(70);
     session.said();
     session

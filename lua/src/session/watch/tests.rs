@@ -117,10 +117,11 @@ fn a_file_first_read_during_play_is_watched_from_then_on() {
 #[test]
 fn a_save_that_keeps_the_size_and_the_time_is_noticed() {
     let mut desk = Desk::new();
-    desk.write("main.lua", "aaaaa");
+    // Of another size than before, since the file system's clock may not have moved since then.
+    desk.write("main.lua", "aaa");
     let modified = fs::metadata(desk.path("main.lua")).unwrap().modified().unwrap();
     assert_eq!(desk.saves_within(100), 1);
-    desk.write("main.lua", "bbbbb");
+    desk.write("main.lua", "bbb");
     File::options().write(true).open(desk.path("main.lua")).unwrap().set_modified(modified).unwrap();
     assert_eq!(desk.saves_within(100), 1);
 }

@@ -80,6 +80,7 @@ fn asking_in_the_present_or_the_past_leaves_the_run_as_it_was() {
 #[test]
 fn a_recent_cause_is_found_from_a_checkpoint_and_an_old_one_comes_in_a_later_answer() {
     let mut session = run(TRAP, "{at: 1, key: a}");
+    session.timeline.stop_timed_checkpoints();
     session.run_to(1000);
     session.timeline.take_checkpoint();
     session.run_to(1200);
@@ -93,9 +94,9 @@ fn a_recent_cause_is_found_from_a_checkpoint_and_an_old_one_comes_in_a_later_ans
 
 #[test]
 fn a_handler_that_timed_out_is_cut_short_again_while_its_lines_are_followed() {
-    let mut plan = plan("world:after(1, function() n = 1\nwhile true do end end)");
-    plan.setup.limits.time = Duration::from_millis(50);
-    let mut session = started(plan);
+    let mut session = started(plan("world:after(1, function() n = 1\nwhile true do end end)"));
+    session.run_to(29);
+    session.running_away(Session::step);
     session.run_to(40);
     assert_eq!(session.why("n"), "30 write 1, 0 declared 1");
 }
