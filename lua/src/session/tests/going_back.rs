@@ -93,10 +93,10 @@ fn new_text_that_fails_leaves_the_old_world_in_every_mode() {
 
 #[test]
 fn new_text_that_runs_away_in_the_past_is_a_failed_reload() {
-    let mut plan = plan(GAME);
-    plan.setup.limits.time = Duration::from_millis(200);
-    let mut session = started(plan);
+    let mut session = started(plan(GAME));
     session.run_to(40);
+    // Only worlds that are loaded from now on have this limit.
+    session.timeline.setup.limits.time = Duration::from_millis(200);
     session.save(ReloadMode::Replay, r#"world:on("tick", function() while true do end end)"#);
     session.build();
     session.run_to(60);
