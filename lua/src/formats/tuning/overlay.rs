@@ -1,5 +1,7 @@
 //! Reads YAML into the defaults, which say what each key and value must be.
 
+use std::borrow::Cow;
+use std::collections::HashSet;
 use std::fmt;
 
 use serde::de::{DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
@@ -75,17 +77,16 @@ impl<'de> Visitor<'de> for Overlay<'_> {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<(), A::Error> {
-        let mut seen: Vec<String> = Vec::new();
+        let mut seen = HashSet::new();
         loop {
             let table = &mut *self.target;
             let convert = |key: &str| {
                 // Moving the borrow in lets the closure, which runs once, return part of it.
                 let table = table;
-                if seen.iter().any(|earlier| earlier == key) {
+                if !seen.insert(key.to_owned()) {
                     let repeated = Diagnostic::new(format!("the key `{}` is repeated", join(self.path, key)));
                     return Err(repeated.help("keep one of them"));
                 }
-                seen.push(key.to_owned());
                 Ok((find(table, self.path, key)?, join(self.path, key)))
             };
             let key = Scalar { state: self.state, expected: "a key", convert };
@@ -107,47 +108,57 @@ fn model_item(default: &Data) -> Data {
 
 /// The value at a dotted `key` inside `table`, which itself lies at `path`. A list's items count from 1.
 pub(super) fn find<'a>(table: &'a mut Data, path: &str, key: &str) -> Result<&'a mut Data, Diagnostic> {
-    let mut known = Vec::new();
-    routes(table, "", &mut Vec::new(), key, &mut known);
-    let Some((_, route)) = known.iter().find(|(name, _)| name == key) else {
-        return Err(unknown(path, key, &known));
-    };
-    Ok(route.iter().fold(table, |value, &index| match value {
+    let Some(route) = route_to(table, key) else { return Err(unknown(table, path, key)) };
+    Ok(route.iter().rev().fold(table, |value, &index| match value {
         Data::Map(pairs) => &mut pairs[index].1,
         Data::List(items) => &mut items[index],
         scalar => scalar,
     }))
 }
 
-/// Lists the dotted name of each value on the way to `wanted` and beside it, with the positions that lead there.
-fn routes(value: &Data, name: &str, route: &mut Vec<usize>, wanted: &str, known: &mut Vec<(String, Vec<usize>)>) {
-    let children: Vec<(String, &Data)> = match value {
-        Data::Map(pairs) => pairs.iter().map(|(key, child)| (key.to_string(), child)).collect(),
-        Data::List(items) => items.iter().zip(1..).map(|(child, n): (_, usize)| (n.to_string(), child)).collect(),
-        _ => return,
-    };
-    for (index, (key, child)) in children.into_iter().enumerate() {
-        let name = join(name, &key);
+/// What a table or a list holds, each with its name.
+fn children(value: &Data) -> impl Iterator<Item = (Cow<'_, str>, &Data)> {
+    let pairs = if let Data::Map(pairs) = value { pairs.as_slice() } else { &[] };
+    let items = if let Data::List(items) = value { items.as_slice() } else { &[] };
+    let named = pairs.iter().map(|(key, child)| (key.text().map_or_else(|| key.to_string().into(), Cow::from), child));
+    named.chain((1_usize..).zip(items).map(|(number, child)| (number.to_string().into(), child)))
+}
+
+/// The positions that lead to a dotted `key`, innermost first. A name may have dots of its own.
+fn route_to(value: &Data, key: &str) -> Option<Vec<usize>> {
+    children(value).enumerate().find_map(|(index, (name, child))| {
+        let mut route = match key.strip_prefix(&*name)? {
+            "" => Vec::new(),
+            rest => route_to(child, rest.strip_prefix('.')?)?,
+        };
         route.push(index);
+        Some(route)
+    })
+}
+
+/// Lists the dotted name of each value on the way to `wanted` and beside it.
+fn list_names(value: &Data, path: &str, wanted: &str, names: &mut Vec<String>) {
+    for (key, child) in children(value) {
+        let name = join(path, &key);
         if matches!(child, Data::Map(_)) || wanted.starts_with(&name) {
-            routes(child, &name, route, wanted, known);
+            list_names(child, &name, wanted, names);
         }
-        known.push((name, route.clone()));
-        route.pop();
+        names.push(name);
     }
 }
 
-fn unknown(path: &str, key: &str, known: &[(String, Vec<usize>)]) -> Diagnostic {
+fn unknown(table: &Data, path: &str, key: &str) -> Diagnostic {
     let error = Diagnostic::new(format!("the script's tuning has no key `{}`", join(path, key)));
     let last = |name: &str| name.rsplit('.').next().unwrap_or_default().to_owned();
-    let names = known.iter().map(|(name, _)| name.as_str());
+    let mut names = Vec::new();
+    list_names(table, "", key, &mut names);
     // The right key at the wrong depth is a mistake of indentation, which a search by spelling would not find.
-    match names.clone().find(|name| last(name) == last(key)) {
+    match names.iter().find(|name| last(name) == last(key)) {
         Some(moved) => error.help(format!("did you mean `{}`?", join(path, moved))),
-        None => error.suggest(key, names),
+        None => error.suggest(key, names.iter().map(String::as_str)),
     }
 }
 
-fn join(path: &str, key: &str) -> String {
+pub(super) fn join(path: &str, key: &str) -> String {
     if path.is_empty() { key.to_owned() } else { format!("{path}.{key}") }
 }

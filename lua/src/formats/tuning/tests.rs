@@ -35,6 +35,13 @@ fn set_wins_over_the_file_which_wins_over_the_defaults() {
 }
 
 #[test]
+fn a_key_is_found_among_names_that_have_dots_or_start_alike() {
+    let mut table = from_json(r#"{"a": {"x": 1}, "ab": 2, "a.b": {"c": [3, 4]}}"#).unwrap();
+    let found = ["a.x", "ab", "a.b.c.2", "a.", "ax"].map(|key| find(&mut table, "", key).ok().cloned());
+    assert_eq!(found, [Some(Data::Int(1)), Some(Data::Int(2)), Some(Data::Int(4)), None, None]);
+}
+
+#[test]
 fn a_file_with_nothing_in_it_changes_nothing() {
     for yaml in ["", "---\n# label: y\n", "gun:\n  # range: 8\n", "{}"] {
         assert_eq!(to_json(&tuned(yaml, &[]).unwrap()).unwrap(), DEFAULTS);

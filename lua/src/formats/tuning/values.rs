@@ -1,6 +1,6 @@
 //! The tuning that a load ended up with, and the file that would give it again.
 
-use super::overlay::find;
+use super::overlay::{find, join};
 use super::{Overrides, apply};
 use crate::diagnostic::Diagnostic;
 use crate::formats::data::Data;
@@ -32,21 +32,22 @@ impl Tuning {
 
 /// A file replaces a list whole, and changes a table key by key.
 fn changes(default: &Data, value: &Data, path: &str, keep: &[&str]) -> Option<Data> {
-    let join = |key: &dyn std::fmt::Display| if path.is_empty() { key.to_string() } else { format!("{path}.{key}") };
+    let within = |key: &dyn std::fmt::Display| join(path, &key.to_string());
     let pairs: Vec<_> = match (default, value) {
         (Data::Map(defaults), Data::Map(values)) if !defaults.is_empty() => {
             let changed = |((key, default), (_, value)): (&(Data, Data), &(Data, Data))| {
-                Some((key.clone(), changes(default, value, &join(key), keep)?))
+                Some((key.clone(), changes(default, value, &within(key), keep)?))
             };
             defaults.iter().zip(values).filter_map(changed).collect()
         }
         (Data::List(defaults), Data::List(values)) if path.is_empty() => {
-            let changed =
-                |(number, (default, value))| Some((Data::Int(number), changes(default, value, &join(&number), keep)?));
+            let changed = |(number, (default, value))| {
+                Some((Data::Int(number), changes(default, value, &within(&number), keep)?))
+            };
             (1..).zip(defaults.iter().zip(values)).filter_map(changed).collect()
         }
         _ => {
-            let is_kept = keep.iter().any(|key| *key == path || key.starts_with(&join(&"")));
+            let is_kept = keep.iter().any(|key| *key == path || key.starts_with(&join(path, "")));
             return (is_kept || default != value).then(|| value.clone());
         }
     };
