@@ -20,7 +20,6 @@ mod wording;
 
 pub use api::definitions::DEFINITIONS;
 pub use diagnostic::{Diagnostic, Fault};
-pub use engine::profile::{HandlerTime, Profile};
 pub use engine::report::{Changes, CombatReport, Interest, Report, StaleCode, What};
 pub use engine::setup::{Limits, Setup};
 pub use formats::data::Data;
@@ -32,19 +31,19 @@ pub use host::{Checkpoint, Field, Host, Input};
 pub use ruleyard_runtime as runtime;
 pub use session::recording::Recording;
 pub use session::watch::Watcher;
-pub use session::{Event, Length, Mark, Plan, Progress, ReloadMode, Session};
+pub use session::{Event, Length, Plan, Progress, ReloadMode, Session};
 // For the binary alone.
 #[doc(hidden)]
 pub use {
     api::{KindWords, vocabulary},
     diagnostic::printable,
+    engine::profile::{HandlerTime, Profile},
     engine::trace::question::Question,
     formats::data::push_json_line,
     formats::duration::parse_duration,
     formats::files::{LARGEST_FILE, same_place},
     formats::tuning::Tuning,
     host::{DataRow, Glimpse, Handler, Link},
-    session::{Answer, Inquiry},
-    session::{CheckpointCosts, Follower},
+    session::{Answer, CheckpointCosts, Follower, Inquiry, Mark},
     wording::name_settings_by_flag,
 };

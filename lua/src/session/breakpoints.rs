@@ -27,6 +27,7 @@ impl Session {
     /// assert_eq!(session.host().tick(), 6);
     /// # Ok::<(), ruleyard_lua::Diagnostic>(())
     /// ```
+    #[doc(hidden)]
     pub fn add_breakpoint(&mut self, lua: &str) -> Result<bool, Diagnostic> {
         self.host().check_expression(lua)?;
         let was_true = self.host().tick() > 0 && self.host().is_true(lua)?;
@@ -36,6 +37,7 @@ impl Session {
     }
 
     /// The expressions that are being tested.
+    #[doc(hidden)]
     pub fn breakpoints(&self) -> impl Iterator<Item = &str> {
         self.breakpoints.iter().map(|breakpoint| breakpoint.lua.as_str())
     }
@@ -47,12 +49,14 @@ impl Session {
     }
 
     /// Takes away every breakpoint.
+    #[doc(hidden)]
     pub fn clear_breakpoints(&mut self) {
         self.breakpoints.clear();
     }
 
     /// The value of a Lua expression, as text. Unlike a console line it only reads, so it is not recorded, and in the
     /// past it drops nothing.
+    #[doc(hidden)]
     pub fn peek(&self, lua: &str) -> Result<String, Diagnostic> {
         self.host().peek(lua)
     }

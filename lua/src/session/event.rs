@@ -70,6 +70,7 @@ pub enum Event {
         time: f64,
     },
     /// A [breakpoint](super::Session::add_breakpoint) has turned true.
+    #[doc(hidden)]
     #[non_exhaustive]
     Break {
         /// The tick after which it did.
@@ -80,6 +81,7 @@ pub enum Event {
         lua: String,
     },
     /// A breakpoint has failed, and is switched off.
+    #[doc(hidden)]
     #[non_exhaustive]
     BreakFailed {
         /// The tick after which it did.

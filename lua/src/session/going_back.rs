@@ -59,6 +59,7 @@ impl Session {
     }
 
     /// That tick's time.
+    #[doc(hidden)]
     pub fn latest_time(&self) -> f64 {
         self.timeline.present().map_or_else(|| self.host().time(), |present| present.time)
     }
@@ -74,6 +75,7 @@ impl Session {
     }
 
     /// The ticks that have this mark, in order, those of the future too. What is done between ticks marks the next.
+    #[doc(hidden)]
     pub fn marks(&self, mark: Mark) -> &[u64] {
         self.timeline.marks.of(mark)
     }

@@ -158,11 +158,13 @@ impl Session {
 
     /// Begins afresh to time each handler and phase, or stops. It never changes the run. Ticks that are played in
     /// silence are left out.
+    #[doc(hidden)]
     pub fn set_profiling(&mut self, on: bool) {
         self.profiler = on.then(|| Box::new(Profiler::new()));
     }
 
     /// What has been timed, if profiling is on.
+    #[doc(hidden)]
     pub fn profile(&self) -> Option<Profile> {
         self.profiler.as_ref().map(|profiler| profiler.profile())
     }

@@ -155,6 +155,7 @@ impl Plan {
     }
 
     /// For a run that nobody will wind back: keeps checkpoints only if its recording does so.
+    #[doc(hidden)]
     pub fn forwards_only(mut self) -> Self {
         if !self.has_recorded(|entry| matches!(entry.action, Action::Rewind(_))) {
             self.checkpoint_memory = 0;
