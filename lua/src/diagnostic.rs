@@ -122,7 +122,7 @@ impl fmt::Display for Diagnostic {
 
 impl std::error::Error for Diagnostic {}
 
-fn fewest_edits<'a>(given: &str, names: impl IntoIterator<Item = &'a str>) -> Option<(usize, &'a str)> {
+pub(crate) fn fewest_edits<'a>(given: &str, names: impl IntoIterator<Item = &'a str>) -> Option<(usize, &'a str)> {
     let given = given.to_lowercase();
     names.into_iter().map(|name| (strsim::osa_distance(&given, &name.to_lowercase()), name)).min()
 }

@@ -4,6 +4,7 @@ use ruleyard_runtime::{Id, Kind, Subscription};
 
 use super::Host;
 use crate::engine::{Root, SourceLine};
+use crate::formats::syntax::is_name;
 use crate::schema::schema;
 use crate::schema::val::Val;
 use crate::vm::{Table, Value};
@@ -88,10 +89,6 @@ impl Host {
 
     /// Up to `limit` entries, with each key as `.name` or `[1]`, numbers first. Also tells whether those are all.
     fn sorted_entries<'a>(&self, table: &Table<'a>, limit: usize) -> (Vec<(String, Value<'a>)>, bool) {
-        let is_name = |text: &str| {
-            text.starts_with(|c: char| !c.is_ascii_digit())
-                && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
-        };
         let written = |key: &Value| match key.as_string().map(|text| text.to_string_lossy()) {
             Some(name) if is_name(&name) => format!(".{name}"),
             _ => format!("[{}]", self.literal(key)),

@@ -26,6 +26,16 @@ pub enum Glimpse {
     Other(u64),
 }
 
+impl Glimpse {
+    /// A hash of it, together with the hash of a name.
+    fn hashed_with(self, name: u64) -> u64 {
+        match self {
+            Self::Number(number) => hash((name, number.to_bits())),
+            Self::Other(other) => hash((name, other)),
+        }
+    }
+}
+
 fn hash(value: impl std::hash::Hash) -> u64 {
     ruleyard_runtime::Random::new(FxBuildHasher.hash_one(value)).bits()
 }
@@ -93,7 +103,7 @@ impl Host {
             Value::Table(globals) => {
                 let builtins = engine.sandbox_table("builtins");
                 for (key, value) in globals.entries().filter(|(key, _)| builtins.get(key).is_nil()) {
-                    self.read_value(self.key_within(name, &key), &value, out);
+                    self.read_value(self.glimpse(&key).hashed_with(name), &value, out);
                 }
                 return;
             }
@@ -140,7 +150,7 @@ impl Host {
         let mut count = 0.0;
         for (key, value) in table.entries() {
             count += 1.0;
-            let name = self.key_within(name, &key);
+            let name = self.glimpse(&key).hashed_with(name);
             match &value {
                 Value::Table(inner) if depth > 1 => self.read_table(name, inner, depth - 1, limit, out)?,
                 _ => out.push((name, self.glimpse(&value))),
@@ -151,13 +161,6 @@ impl Host {
         }
         out.push((name, Glimpse::Number(count)));
         Some(())
-    }
-
-    fn key_within(&self, table: u64, key: &Value) -> u64 {
-        match self.glimpse(key) {
-            Glimpse::Number(number) => hash((table, number.to_bits())),
-            Glimpse::Other(other) => hash((table, other)),
-        }
     }
 
     fn glimpse(&self, value: &Value) -> Glimpse {
@@ -178,10 +181,7 @@ impl Host {
     pub(super) fn as_hint(&self, value: &Value) -> f64 {
         let mut values = Vec::new();
         self.read_value(0, value, &mut values);
-        let bits = |&(name, glimpse): &(u64, Glimpse)| match glimpse {
-            Glimpse::Number(number) => hash((name, number.to_bits())),
-            Glimpse::Other(other) => hash((name, other)),
-        };
+        let bits = |&(name, glimpse): &(u64, Glimpse)| glimpse.hashed_with(name);
         let whole = || (values.iter().map(bits).fold(0, u64::wrapping_add) >> 12) as f64;
         value.as_number().filter(|number| number.is_finite()).unwrap_or_else(whole)
     }

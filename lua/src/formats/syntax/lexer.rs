@@ -122,6 +122,11 @@ fn scan(text: &str) -> Option<(Kind, usize)> {
     })
 }
 
+/// Whether `text` is spelled as a name is. A keyword is too.
+pub(crate) fn is_name(text: &str) -> bool {
+    text.starts_with(|c: char| !c.is_ascii_digit()) && text.chars().all(in_name)
+}
+
 fn in_name(c: char) -> bool {
     c.is_ascii_alphanumeric() || c == '_'
 }

@@ -15,3 +15,5 @@ pub(crate) mod strings;
 #[cfg(test)]
 mod tests;
 pub(crate) mod variables;
+
+pub(crate) use lexer::is_name;

@@ -13,7 +13,7 @@ use std::collections::{BTreeMap, HashSet};
 use ruleyard_runtime::{Armor, Edition, Id, Kind, Object, Portal, Room, Rules, World};
 
 use super::Host;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, fewest_edits};
 use crate::engine::{SourceLine, SpawnRequest, absent};
 use crate::formats::syntax::completion::Receiver;
 use crate::schema::options::Options;
@@ -218,8 +218,7 @@ fn dead_rows(rules: &Rules) -> impl Iterator<Item = Diagnostic> + use<> {
     rules.dead_rows().into_iter().map(|why| Diagnostic::new(format!("an armor rule can never run: {why}")))
 }
 
-/// The name that `given` is a likely misspelling of.
+/// The name that `given` is a likely misspelling of. It is stricter than an error's hint, since `given` may be right.
 fn nearest<'a>(given: &str, names: impl Iterator<Item = &'a str>) -> Option<&'a str> {
-    let distances = names.map(|name| (strsim::osa_distance(&given.to_lowercase(), &name.to_lowercase()), name));
-    distances.min().filter(|&(edits, _)| edits * 3 <= given.chars().count()).map(|(_, name)| name)
+    fewest_edits(given, names).filter(|&(edits, _)| edits * 3 <= given.chars().count()).map(|(_, name)| name)
 }

@@ -4,6 +4,7 @@ use ruleyard_runtime::Kind;
 
 use super::Heap;
 use crate::engine::Root;
+use crate::formats::syntax::is_name;
 use crate::vm::pool::{Item, Type};
 
 /// How many steps a name has at most.
@@ -75,10 +76,7 @@ impl Heap<'_> {
 
     /// A key that could follow a dot.
     fn identifier(&self, key: Item) -> Option<String> {
-        let text = Some(key).filter(|&key| self.pool.type_of(key) == Type::String).map(|key| self.text(key))?;
-        let is_name = text.starts_with(|letter: char| !letter.is_ascii_digit())
-            && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
-        is_name.then_some(text)
+        (self.pool.type_of(key) == Type::String).then(|| self.text(key)).filter(|text| is_name(text))
     }
 
     /// Whether the name that `path_of` gives a value leads to it in the live heap.
@@ -134,7 +132,8 @@ impl Heap<'_> {
     /// A value as it would be written in a script, cut short. A function is shown by its name.
     pub fn show(&self, value: Item) -> String {
         const MAX_ENTRIES: usize = 6;
-        self.show_within(value, 2, &mut MAX_ENTRIES.clone())
+        let mut left = MAX_ENTRIES;
+        self.show_within(value, 2, &mut left)
     }
 
     fn show_within(&self, value: Item, depth: usize, left: &mut usize) -> String {
