@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use super::rebuild::{Rebuild, Requester, Rerun};
 use super::timeline::Timeline;
+use super::watch::Watcher;
 use super::{Event, ReloadMode, Session};
 use crate::diagnostic::Diagnostic;
 use crate::engine::report::What;
@@ -15,7 +16,7 @@ use crate::session::recording::{Action, Entry, Load, When};
 impl Session {
     /// Answers a save: reads the files afresh, in the plan's mode. A load that fails changes nothing.
     pub fn reload(&mut self) {
-        if self.watcher.as_ref().is_none_or(crate::session::watch::Watcher::at_rest) {
+        if self.watcher.as_ref().is_none_or(Watcher::at_rest) {
             // A replay that is under way would bring the older text with it.
             let replaying = matches!(self.rebuild, Some(Rebuild { requester: Requester::User, .. }));
             self.reload_as(if replaying { ReloadMode::Replay } else { self.mode });

@@ -227,14 +227,12 @@ impl Files {
             let message = format!("a scenario may read at most {MAX_READS} files, and {} GiB", MAX_KEPT_BYTES >> 30);
             return Answer::Refused(Box::new(Diagnostic::new(message)));
         }
-        let (answer, origin) = match (self.stored.get(&request), &self.disk, &request) {
+        let (answer, origin) = match (self.stored.get(&request), &self.disk, &log.fallback, &request) {
             (Some(answer), ..) => (answer.clone(), None),
-            (None, Some(disk), _) => disk.answer(&request, &self.script),
-            (None, None, _) if log.fallback.is_some() => {
-                (log.fallback.as_ref().map_or(Answer::Missing, |files| files.answer(request.clone())), None)
-            }
-            (None, None, Request::Folder(folder)) => (Answer::Names(self.stored_in(folder)), None),
-            (None, None, Request::File(_)) => (Answer::Missing, None),
+            (None, Some(disk), ..) => disk.answer(&request, &self.script),
+            (None, None, Some(fallback), _) => (fallback.answer(request.clone()), None),
+            (None, None, None, Request::Folder(folder)) => (Answer::Names(self.stored_in(folder)), None),
+            (None, None, None, Request::File(_)) => (Answer::Missing, None),
         };
         let (Request::File(name) | Request::Folder(name)) = &request;
         log.bytes += name.len() + if let Answer::Text(text) = &answer { text.len() } else { 0 };

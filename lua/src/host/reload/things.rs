@@ -231,21 +231,20 @@ impl<'a> Merger<'a> {
             let mut world = self.engine.world_mut();
             let (before, holder_is_gone) = (world.set_declaring(true), !world.alive(holder));
             // Options that were written one after another may not hold together at the making.
-            let attempts = [only(|option| !option.late), only(|option| option.fixed || option.required)];
-            let mut attempts = attempts.into_iter().map(|options| {
+            let mut add = |options: Options| {
                 schema.add(&mut world, holder, &record.name, &options, holder_is_gone).map(|id| (id, options))
-            });
-            let made =
-                attempts.next().map(|first| first.or_else(|error| attempts.next().and_then(Result::ok).ok_or(error)));
+            };
+            let made = add(only(|option| !option.late))
+                .or_else(|error| add(only(|option| option.fixed || option.required)).or(Err(error)));
             world.set_declaring(before);
             (made, holder_is_gone)
         };
         let (id, options) = match made {
-            Some(Ok(made)) => made,
-            Some(Err(error)) if !holder_is_gone => {
+            Ok(made) => made,
+            Err(error) if !holder_is_gone => {
                 return Err(error.about(|| format!("{} \"{}\"", record.kind.name(), record.name)));
             }
-            _ => return Ok((Id::NOTHING, Options::default())),
+            Err(_) => return Ok((Id::NOTHING, Options::default())),
         };
         self.engine.create_handle(id)?;
         if record.prefab.is_some() && !holder_is_gone {

@@ -103,7 +103,8 @@ impl Walk<'_, '_> {
             if new_key != key {
                 pool.set(table, key, Item::NIL);
             }
-            if if new_key == key { new_value != value } else { pool.get(table, new_key).is_nil() } {
+            let must_write = if new_key == key { new_value != value } else { pool.get(table, new_key).is_nil() };
+            if must_write {
                 pool.set(table, new_key, new_value);
             }
         }
