@@ -20,6 +20,7 @@ mod playback;
 mod rebuild;
 pub(crate) mod recording;
 mod reloading;
+mod sending;
 mod stopwatch;
 mod timeline;
 pub(crate) mod watch;
@@ -33,7 +34,7 @@ use crate::diagnostic::Diagnostic;
 use crate::engine::profile::{Profile, Profiler};
 use crate::engine::report::{Interest, What};
 use crate::formats::files::Files;
-use crate::host::{Host, Input};
+use crate::host::Host;
 use crate::session::recording::{Action, Entry, When};
 use crate::session::watch::Watcher;
 use breakpoints::Breakpoint;
@@ -43,7 +44,6 @@ pub use event::Event;
 use feed::Feed;
 pub use follower::Follower;
 use going_back::Jump;
-use input_log::Logged;
 pub use inquiry::{Answer, Inquiry};
 use journal::Journal;
 use keyboard::Keyboard;
@@ -51,7 +51,7 @@ pub use marks::Mark;
 pub use plan::{Length, Plan, ReloadMode};
 use playback::Playback;
 pub use rebuild::Progress;
-use rebuild::{Rebuild, Requester};
+use rebuild::Rebuild;
 pub use timeline::CheckpointCosts;
 use timeline::Timeline;
 
@@ -298,37 +298,6 @@ impl Session {
         self.collect();
     }
 
-    /// Queues an input for the next tick. In the past, that drops the future. A playback takes no keys, clicks, calls
-    /// or writes but its own.
-    pub fn send(&mut self, input: Input) {
-        if matches!(input, Input::Release(_)) {
-            return self.keyboard.follow(&input);
-        }
-        if self.accepts(&input) {
-            self.branch_for_input();
-            if !self.ended {
-                self.deliver(When::In(self.host().tick() + 1), input);
-            }
-        }
-    }
-
-    /// Takes a console line, a `keep` reload, a call or a write at once, between ticks. Other inputs are queued.
-    pub fn apply(&mut self, input: Input) {
-        if !input.can_be_applied() || !self.accepts(&input) {
-            return self.send(input);
-        }
-        self.branch_for_input();
-        self.deliver(When::After(self.host().tick()), input);
-        self.collect();
-    }
-
-    fn branch_for_input(&mut self) {
-        while self.jump.is_some() || self.is_catching_up() {
-            self.work(std::time::Duration::MAX);
-        }
-        self.branch(Requester::User);
-    }
-
     /// Takes what has happened since the last call.
     pub fn events(&mut self) -> std::vec::Drain<'_, Event> {
         self.events.drain(..)
@@ -354,33 +323,6 @@ impl Session {
     pub fn last_tick(&self) -> Option<u64> {
         let timed = self.length.map(|length| length.last_tick(self.host(), self.began));
         timed.into_iter().chain(self.playback.as_ref().map(Playback::last_tick)).min()
-    }
-
-    fn accepts(&self, input: &Input) -> bool {
-        match input {
-            Input::Key(_) | Input::Hold(_) | Input::Click { .. } => self.playback.is_none(),
-            Input::Call { .. } | Input::Set { .. } => self.playback.is_none() || self.continuing.is_some(),
-            _ => true,
-        }
-    }
-
-    fn deliver(&mut self, when: When, input: Input) {
-        if let Err(refusal) = game::check_recordable(&input) {
-            return self.timeline.report(when.tick(), What::Error(refusal));
-        }
-        self.keyboard.follow(&input);
-        self.enter(Logged { entry: Entry::new(when, Action::Input(Box::new(input))), recorded: false });
-    }
-
-    fn enter(&mut self, logged: Logged) {
-        match logged.entry.action {
-            // A world that has ended can only be left, so nothing done to it can matter later.
-            Action::Input(input) if self.ended => self.timeline.host.apply(*input),
-            _ => {
-                self.journal.add(logged.entry.clone());
-                self.timeline.add(logged);
-            }
-        }
     }
 
     fn record_hash(&mut self) {

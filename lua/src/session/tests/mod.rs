@@ -13,6 +13,7 @@ use std::time::Duration;
 use super::*;
 use crate::engine::report::Report;
 use crate::engine::setup::Setup;
+use crate::host::Input;
 use crate::host::inputs::Inputs;
 use crate::session::recording::Recording;
 
