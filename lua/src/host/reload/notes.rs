@@ -8,7 +8,7 @@ pub(super) const MAX_LINES: usize = 200;
 /// Each line once, and no more of them than anyone would read.
 #[derive(Default)]
 pub(super) struct Lines {
-    lines: Vec<String>,
+    kept: Vec<String>,
     seen: FxHashSet<String>,
     /// Lines that are the same [without serial numbers](without_serials): the index of the first, and their count.
     groups: FxHashMap<String, (usize, usize)>,
@@ -21,19 +21,19 @@ impl Lines {
         if self.groups.len() == MAX_LINES {
             self.more += 1;
         } else if let Some(line) = Some(line()).filter(|line| self.seen.insert(line.clone())) {
-            self.groups.entry(without_serials(&line)).or_insert((self.lines.len(), 0)).1 += 1;
-            self.lines.push(line);
+            self.groups.entry(without_serials(&line)).or_insert((self.kept.len(), 0)).1 += 1;
+            self.kept.push(line);
         }
     }
 
     fn append(&mut self, later: Self) {
         self.more += later.more;
-        later.lines.into_iter().for_each(|line| self.add(|| line));
+        later.kept.into_iter().for_each(|line| self.add(|| line));
     }
 
     /// Whether the [brief](Self::brief) list is shorter.
     pub fn has_groups(&self) -> bool {
-        self.groups.len() < self.lines.len()
+        self.groups.len() < self.kept.len()
     }
 
     /// One line for each group, with its count.
@@ -41,15 +41,15 @@ impl Lines {
         let mut groups: Vec<_> = self.groups.values().copied().collect();
         groups.sort_unstable();
         let line = |(first, count): (usize, usize)| match count - 1 {
-            0 => self.lines[first].clone(),
-            others => format!("{} (and {others} more like it)", self.lines[first]),
+            0 => self.kept[first].clone(),
+            others => format!("{} (and {others} more like it)", self.kept[first]),
         };
         groups.into_iter().map(line).chain(rest(self.more)).collect()
     }
 
     pub fn finish(self) -> Vec<String> {
-        let more = self.more + self.lines.len().saturating_sub(MAX_LINES);
-        self.lines.into_iter().take(MAX_LINES).chain(rest(more)).collect()
+        let more = self.more + self.kept.len().saturating_sub(MAX_LINES);
+        self.kept.into_iter().take(MAX_LINES).chain(rest(more)).collect()
     }
 }
 

@@ -10,14 +10,14 @@ world:object("nest"):emitter { prefab = "ant", every = 100 }
 
 #[test]
 fn time_goes_to_the_line_where_each_function_starts_and_the_run_is_the_same() {
-    let mut plan = plan(YARD);
-    plan.setup.offer_pure("work", |_| {
+    let mut offering = plan(YARD);
+    offering.setup.offer_pure("work", |_| {
         let began = std::time::Instant::now();
         while began.elapsed() <= Duration::from_millis(1) {}
         Ok(crate::formats::data::Data::Nil)
     });
-    let mut plain = started(plan.clone());
-    let mut session = started(plan);
+    let mut plain = started(offering.clone());
+    let mut session = started(offering);
     session.set_profiling(true);
     plain.run_to(70);
     session.run_to(70);
