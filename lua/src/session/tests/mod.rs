@@ -13,6 +13,7 @@ use std::time::Duration;
 use super::*;
 use crate::engine::report::Report;
 use crate::engine::setup::Setup;
+use crate::host::Input;
 use crate::host::inputs::Inputs;
 use crate::session::recording::Recording;
 
@@ -65,6 +66,15 @@ impl Session {
     fn jump(&mut self, tick: u64) {
         self.go_to(tick);
         self.build();
+    }
+
+    /// Does `work`, which never ends by itself, under a short time limit. Nothing else can then pass that limit on a
+    /// slow machine.
+    fn running_away(&mut self, work: impl FnOnce(&mut Self)) {
+        let usual = self.timeline.setup.limits.time;
+        self.timeline.host.set_time_limit(Duration::from_millis(200));
+        work(self);
+        self.timeline.host.set_time_limit(usual);
     }
 
     /// As if the script had been saved with `text`.
