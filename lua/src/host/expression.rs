@@ -11,8 +11,12 @@ use crate::vm::{Function, Table, Value};
 impl Host {
     /// Refuses text that is no expression.
     pub(crate) fn check_expression(&self, lua: &str) -> Result<(), Diagnostic> {
+        let help = "write an expression, such as score >= 10";
+        if lua.trim().is_empty() {
+            return Err(Diagnostic::new("the expression is empty").help(help));
+        }
         let compiled = self.compile_expression(lua, &self.engine.lua().table());
-        compiled.map(drop).map_err(|error| self.engine.locate(error).help("write an expression, such as score >= 10"))
+        compiled.map(drop).map_err(|error| self.engine.locate(error).help(help))
     }
 
     /// Whether an expression is true. It never changes the run.

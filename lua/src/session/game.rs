@@ -50,6 +50,13 @@ pub(super) fn check_recordable(input: &Input) -> Result<(), Diagnostic> {
     match input {
         Input::Call { arguments, .. } => arguments.iter().try_for_each(Data::check_depth),
         Input::Set { value, .. } => value.check_depth(),
+        Input::Key(key) | Input::Hold(key) => match Host::key_name(key)? {
+            name if name == *key => Ok(()),
+            name => Err(Diagnostic::new(format!("there is no key `{key}`")).help(format!("did you mean `{name}`?"))),
+        },
+        Input::Click { x, y, .. } if !(x.is_finite() && y.is_finite()) => {
+            Err(Diagnostic::new(format!("a click cannot be at {x}, {y}")).help("use finite numbers"))
+        }
         _ => Ok(()),
     }
 }

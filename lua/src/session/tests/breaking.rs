@@ -84,7 +84,7 @@ fn one_that_fails_says_why_once() {
         let said = said_of(lua);
         assert!(said.len() == 1 && said[0].contains(why), "{lua}: {said:?}");
     }
-    assert!(started(plan(YARD)).add_breakpoint("count = 3").is_err());
+    assert!(["count = 3", " "].iter().all(|lua| started(plan(YARD)).add_breakpoint(lua).is_err()));
 }
 
 #[test]

@@ -62,6 +62,20 @@ fn a_value_too_deep_to_record_is_refused_and_leaves_no_line() {
 }
 
 #[test]
+fn a_key_or_a_click_that_no_recording_could_hold_is_refused() {
+    let mut session = started(plan(RULES));
+    session.send(Input::Key("LEFT".into()));
+    session.send(Input::Hold("esc".into()));
+    session.send(Input::Click { room: "main".into(), x: f64::NAN, y: 0.0 });
+    session.step();
+    assert_eq!(
+        session.said(),
+        ["there is no key `LEFT`", "Esc belongs to the dashboard", "a click cannot be at NaN, 0"]
+    );
+    assert!(Recording::parse(&session.recording()).is_ok());
+}
+
+#[test]
 fn a_playback_takes_no_call_or_write() {
     let mut session = started(plan(RULES));
     walk(&mut session, "note");
