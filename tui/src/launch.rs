@@ -10,6 +10,7 @@ use ruleyard_lua::{Diagnostic, Plan, Session, same_place};
 use crate::args::{DEFAULT_LENGTH, values};
 use crate::headless::{self, Filter, Format, Headless};
 use crate::output::Replaced;
+use crate::saved_game::SavedGame;
 use crate::{logging, output, stderr};
 
 /// Where a run is shown, and what is written of it.
@@ -45,7 +46,7 @@ pub(crate) struct ShowArgs {
     profile: bool,
     /// Record the run, for `ruleyard replay`
     #[arg(long, value_name = "FILE")]
-    record: Option<PathBuf>,
+    pub record: Option<PathBuf>,
     /// Write each hit and death as a line of JSON
     #[arg(long, value_name = "FILE")]
     combat_log: Option<PathBuf>,
@@ -68,6 +69,7 @@ pub(crate) struct Launch {
     breakpoints: Vec<String>,
     profile: bool,
     record: Option<PathBuf>,
+    saved_game: Option<SavedGame>,
     combat_log: Option<PathBuf>,
     force: bool,
     /// What the run reads besides the scenario's own files.
@@ -76,7 +78,13 @@ pub(crate) struct Launch {
 
 impl ShowArgs {
     /// Runs `plan` to its end.
-    pub(crate) fn show(self, title: String, mut plan: Plan, also_read: Vec<PathBuf>) -> Result<ExitCode, Diagnostic> {
+    pub(crate) fn show(
+        self,
+        title: String,
+        mut plan: Plan,
+        also_read: Vec<PathBuf>,
+        saved_game: Option<SavedGame>,
+    ) -> Result<ExitCode, Diagnostic> {
         let filter = Filter::new(self.quiet, self.only.clone())?;
         let on_dashboard = self.wants_dashboard();
         let unattended = !on_dashboard && !self.watch;
@@ -109,6 +117,7 @@ impl ShowArgs {
             breakpoints,
             profile,
             record,
+            saved_game,
             combat_log,
             force,
             also_read,
@@ -128,7 +137,7 @@ impl ShowArgs {
         replaced.put_back_inputs(&files).and(outcome)
     }
 
-    fn wants_dashboard(&self) -> bool {
+    pub(crate) fn wants_dashboard(&self) -> bool {
         let printing = self.headless || self.watch || self.quiet || self.format.is_some() || !self.only.is_empty();
         !printing && io::stdout().is_terminal() && std::env::var_os("TERM").is_none_or(|term| term != "dumb")
     }
@@ -161,6 +170,7 @@ impl Launch {
         if let Some(path) = &self.combat_log {
             session.log_combat(&path.to_string_lossy(), output::create(path, self.force)?);
         }
+        self.saved_game.iter().try_for_each(|game| game.record(&mut session))?;
         Ok(session)
     }
 }

@@ -13,6 +13,7 @@ mod jobs;
 mod launch;
 mod logging;
 mod output;
+mod saved_game;
 mod signals;
 mod stderr;
 mod stdout;

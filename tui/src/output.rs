@@ -61,6 +61,22 @@ pub(crate) fn write(path: &Path, force: bool, text: &str) -> Result<(), Diagnost
     create(path, force)?.write_all(text.as_bytes()).map_err(|error| cannot_create(path, &error))
 }
 
+/// `.NAME.ending`, in the folder of `path`.
+pub(crate) fn hidden_beside(path: &Path, ending: &str) -> PathBuf {
+    path.with_file_name(format!(".{}.{ending}", path.file_name().unwrap_or_default().display()))
+}
+
+/// Where to write what is to [`replace`] `path`.
+pub(crate) fn draft_of(path: &Path) -> PathBuf {
+    hidden_beside(path, &format!("{}.part", std::process::id()))
+}
+
+/// Puts `draft` in the place of `path` in one step, with its permissions.
+pub(crate) fn replace(path: &Path, draft: &Path) -> io::Result<()> {
+    fs::set_permissions(draft, fs::metadata(path)?.permissions())?;
+    fs::rename(draft, path)
+}
+
 pub(crate) fn cannot_create(path: &Path, error: &io::Error) -> Diagnostic {
     Diagnostic::usage(format!("cannot write `{}`: {error}", path.display()))
 }

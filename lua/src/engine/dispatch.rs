@@ -216,6 +216,9 @@ impl Engine {
         };
         self.take_wait_request();
         self.report_error(error);
+        if let Some(owner) = self.calls.borrow().running {
+            self.world_mut().note_failed_task(owner);
+        }
         usable
     }
 

@@ -131,7 +131,8 @@ impl Host {
         if let Some((file, number, text)) =
             note.subject.filter(|_| note.event == "declared").and_then(|id| self.origin(id))
         {
-            detail = format!("{file}:{number}  {:.100}", text.trim());
+            let more = if text.trim().chars().count() > 100 { "…" } else { "" };
+            detail = format!("{file}:{number}  {:.100}{more}", text.trim());
             line = Some((file, number));
         }
         let mut remarks = note.remarks.clone();
@@ -194,6 +195,10 @@ impl Host {
         let first = keys[0].0.name();
         let is_global = !self.engine.sandbox_table("env").get(first).is_nil();
         if thing.is_none() && !probe.has_variable && !is_global {
+            if self.world().list(Kind::Rule).iter().any(|&rule| self.world().name(rule) == what) {
+                let help = format!("ask of a door or a signal that it needs; for a broken rule, ask `error:{what}`");
+                return Absence::SoFar(Diagnostic::new(format!("`{what}` is a goal or a rule")).help(help));
+            }
             let problem = Diagnostic::new(format!("cannot explain `{what}`: there is no thing or variable `{first}`"));
             let mut variables = if first.contains('/') { Vec::new() } else { self.local_names() };
             let builtins = self.engine.sandbox_table("builtins");

@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::feed::Feed;
 use super::{Event, Length, Session};
+use crate::diagnostic::Diagnostic;
 use crate::engine::report::{Report, What};
 use crate::formats::files::Files;
 use crate::host::Input;
@@ -16,6 +17,7 @@ pub(super) struct Continuing {
     pub length: Option<Length>,
     /// Whether the `start` report has gone out, which is all that does.
     pub started: bool,
+    pub when_caught_up: Option<Box<dyn FnOnce() -> Result<(), Diagnostic>>>,
 }
 
 impl Continuing {
@@ -28,6 +30,15 @@ impl Session {
     /// Whether the recording that it [continues](super::Plan::continuing) is still being played.
     pub fn is_catching_up(&self) -> bool {
         self.continuing.is_some()
+    }
+
+    /// Has `work` done once the whole of that recording has been played, and [recorded](Self::record) anew. If that
+    /// never comes to be, it is not done.
+    #[doc(hidden)]
+    pub fn when_caught_up(&mut self, work: impl FnOnce() -> Result<(), Diagnostic> + 'static) {
+        if let Some(continuing) = &mut self.continuing {
+            continuing.when_caught_up = Some(Box::new(work));
+        }
     }
 
     pub(super) fn catch_up(&mut self, budget: Duration) {
@@ -50,9 +61,9 @@ impl Session {
     }
 
     pub(super) fn go_live(&mut self) {
-        let Some(Continuing { files, feed, length, .. }) = self.continuing.take() else { return };
+        let Some(Continuing { files, feed, length, when_caught_up, .. }) = self.continuing.take() else { return };
         let tick = self.host().tick();
-        self.playback = None;
+        let is_whole = self.playback.take().is_some_and(|playback| playback.is_over(tick));
         self.began = (tick, self.host().time());
         self.length = length;
         self.feed = feed;
@@ -68,7 +79,14 @@ impl Session {
             self.attempt = files.fresh();
             self.deliver(When::After(tick), Input::Reload(self.attempt.clone()));
         }
+        if self.host().finished() {
+            let problem = Diagnostic::new("this game had ended by `world:finish`, so there is no more to play");
+            self.timeline.report(tick, What::Warn(problem.help("start anew, or go back in the dashboard")));
+        }
         self.collect();
         self.follow_files();
+        if let Some(work) = when_caught_up.filter(|_| is_whole && self.journal.is_recording()) {
+            self.events.extend(work().err().map(Event::WriteFailed));
+        }
     }
 }

@@ -31,8 +31,12 @@ impl Journal {
             Some(Recorder { name: name.into(), writer: Writer::new(out, &self.setup, self.seed), written: 0 });
     }
 
+    pub(super) fn is_recording(&self) -> bool {
+        self.recorder.is_some()
+    }
+
     pub(super) fn is_wanted(&self) -> bool {
-        self.setup.reloadable || self.recorder.is_some()
+        self.setup.reloadable || self.is_recording()
     }
 
     pub(super) fn add(&mut self, entry: Entry) {

@@ -112,6 +112,7 @@ impl Session {
             feed: std::mem::take(&mut feed),
             length: length.take(),
             started: false,
+            when_caught_up: None,
         });
         Ok(Self {
             playback: plan.playback.map(|recording| Playback::new(recording, &plan.setup)),

@@ -64,3 +64,20 @@ fn saves_of_the_same_text_change_nothing() {
         assert_saves_change_nothing(&script, 3);
     }
 }
+
+#[test]
+fn a_state_whose_function_failed_starts_again_at_an_edit_elsewhere() {
+    let mut run = Run::new(
+        "local on = world:switch('on', { active = true })
+        world:machine('brain', { start = 'rest', states = {
+          rest = function(state) state:when(on, 'roam') end,
+          -- more
+        } })",
+    );
+    (0..3).for_each(|_| run.host.step());
+    assert!(run.host.reports().any(|report| matches!(report.what, super::What::Error(_))));
+    assert_eq!(run.edit("", ""), super::Changes::default());
+    let changes = run.edit("-- more", "roam = function() log('roam') end,");
+    assert!(changes.changed.contains(&"restarted brain/rest".into()), "{changes:?}");
+    assert_eq!(run.wait(0.5).logged(), "roam");
+}

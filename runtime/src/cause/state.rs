@@ -102,6 +102,9 @@ impl World {
         }
         match kind {
             Kind::Sensor | Kind::Scanner | Kind::Area => note.remarks = self.near_misses(id),
+            Kind::Param if self.awaits_first_bump(id) => {
+                note.remarks.push("it decays only once it has been bumped, unless `decay` has `autostart`".to_owned());
+            }
             Kind::Stat => note.remarks = self.explain_modifiers(id).0,
             Kind::Portal if on && self.exit(id).is_none() => note.remarks.push("but it leads nowhere".to_owned()),
             _ => {}

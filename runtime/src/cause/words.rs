@@ -10,7 +10,8 @@ pub(crate) fn short(number: f64) -> f64 {
 
 impl World {
     /// A thing as a chain names it. A gate goes by its inputs: `AND(card, NOT(alarm))`.
-    pub(super) fn label(&self, id: Id) -> String {
+    #[doc(hidden)]
+    pub fn label(&self, id: Id) -> String {
         self.label_within(id, 2)
     }
 

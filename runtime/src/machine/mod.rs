@@ -38,6 +38,8 @@ pub struct MachineState {
     entered: VecDeque<(f64, Arc<str>)>,
     holder: Option<Id>,
     signals: SmallVec<[Id; 2]>,
+    /// Whether the present state's task has ended in an error.
+    has_failed: bool,
 }
 
 /// One stay of a [`Machine`] in a state, whose name it has. It is a holder, and is destroyed as that state is left.
@@ -132,6 +134,20 @@ impl World {
         self.holder(task).filter(|&state| self.try_node::<State>(state).is_some_and(|node| node.state == Some(task)))
     }
 
+    /// Notes that a task has ended in an error, if it is the first task of a machine's present state.
+    #[doc(hidden)]
+    pub fn note_failed_task(&mut self, task: Id) {
+        if let Some(state) = self.state_of_task(task).filter(|&state| self.alive(state)) {
+            self.node_mut::<Machine>(self.things[state].holder).state.has_failed = true;
+        }
+    }
+
+    /// Whether a machine's present state was left half made by [an error](Self::note_failed_task).
+    #[doc(hidden)]
+    pub fn has_failed_state(&self, machine: Id) -> bool {
+        self.try_node::<Machine>(machine).is_some_and(|node| node.state.has_failed)
+    }
+
     /// Has a machine enter a state, afresh if it is there already.
     ///
     /// `id` is the machine, or a [`State`] of it. One that has been destroyed, or left, does nothing.
@@ -166,6 +182,7 @@ impl World {
     #[doc(hidden)]
     pub fn restart_state(&mut self, machine: Id) {
         let Some(name) = self.state_name(machine).filter(|_| self.alive(machine)).map(Arc::<str>::from) else { return };
+        self.node_mut::<Machine>(machine).state.has_failed = false;
         if let Some(old) = self.node_mut::<Machine>(machine).state.holder.take() {
             self.end(old, false);
         }

@@ -105,6 +105,13 @@ impl World {
         })
     }
 
+    /// Whether a param would decay, and has never been bumped.
+    #[doc(hidden)]
+    pub fn awaits_first_bump(&self, id: Id) -> bool {
+        let is_away = |param: &Param| param.goal().is_some_and(|goal| goal != self.things[id].signal.value);
+        self.try_node::<Param>(id).is_some_and(|node| node.state.anchor.is_none() && is_away(&node.settings))
+    }
+
     /// The seconds left of a param's delay, while it is waiting.
     pub fn decays_in(&self, id: Id) -> Option<f64> {
         let anchor = self.try_node::<Param>(id)?.state.anchor?;

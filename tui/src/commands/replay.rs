@@ -38,5 +38,5 @@ pub(crate) fn run(args: Args) -> Result<ExitCode, Diagnostic> {
     plan.length = args.length.length();
     let recording = args.file.file_name().unwrap_or_default().to_string_lossy();
     let title = format!("{} ({recording})", plan.setup.files.script());
-    args.show.show(title, plan, vec![args.file])
+    args.show.show(title, plan, vec![args.file], None)
 }

@@ -32,7 +32,7 @@ const MAP_ONLY_COLORS: [(&str, u8, u8, u8); 3] =
 
 pub const WALL: Color = Color::Indexed(245);
 pub const PORTAL: Color = Color::Indexed(39);
-pub const SHUT_PORTAL: Color = Color::Indexed(130);
+pub const SHUT: Color = Color::Indexed(130);
 pub const NAME_ON_FLOOR: Color = Color::Indexed(250);
 pub const ON_FLOOR: Color = Color::Indexed(255);
 

@@ -63,6 +63,8 @@ impl Notes {
                 let is_wanted = match kind {
                     Kind::Room => id != Id::MAIN || world.main_in_use(),
                     Kind::Rule => world.get::<Rule>(id).is_some_and(|rule| rule.role == Role::Goal),
+                    // One that play makes may be on from its start to its end, unseen.
+                    Kind::Gate => world.age(id) <= observer.declared_until,
                     _ => true,
                 };
                 if is_wanted {
@@ -110,6 +112,7 @@ fn label(world: &World, id: Id, is_made_in_play: bool) -> String {
         }
     };
     match world.object_of(id) {
+        _ if world.kind(id) == Some(Kind::Gate) && !is_made_in_play => world.label(id),
         Some(object) if is_made_in_play || world.path(object) != world.name(object) => {
             format!("{}/{}", world.name(object), own())
         }

@@ -16,6 +16,7 @@ use super::play::Moment;
 use super::rollout::{Rollout, roll_out};
 use super::search::Search;
 use super::shrink::{Shrunk, Target, shrink};
+use super::story::Story;
 use super::views::View;
 use super::{CELL_MEMORY, Finding, Incident};
 
@@ -75,12 +76,20 @@ impl Graph {
     }
 }
 
+/// How many states might have been dead ends, counted once for each goal that was reached.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Checked {
+    pub all: usize,
+    /// Those with no known way to the goal, which the budget left no search for.
+    pub left_out: usize,
+}
+
 /// What the search from a state came to.
 enum Verdict {
     /// It found the goal, or every play soon ended, or the budget ran out.
     Unreported,
-    /// The positions and the places that can still be reached.
-    Stuck { positions: FxHashSet<u64>, places: FxHashSet<u64> },
+    /// The positions and the places that can still be reached, and the features that can still differ from the start.
+    Stuck { positions: FxHashSet<u64>, places: FxHashSet<u64>, features: FxHashSet<Feature> },
 }
 
 /// A dead end that has been reported. Others in the same places, where no less has been done, are the same one.
@@ -106,8 +115,8 @@ impl Search<'_> {
             .map(|&(feature, value)| (feature, value.fine(feature)))
     }
 
-    /// The dead ends of each goal that has been reached, and how many positions the budget left unchecked.
-    pub fn find_dead_ends(&mut self, archive: Archive) -> Result<(Vec<Finding>, usize), Diagnostic> {
+    /// The dead ends of each goal that has been reached.
+    pub fn find_dead_ends(&mut self, archive: Archive) -> Result<(Vec<Finding>, Checked), Diagnostic> {
         let mut suspects: Vec<_> = archive.cells.iter().filter(|cell| cell.view == View::Position).collect();
         // The simplest cause makes the clearest finding.
         suspects.sort_by_cached_key(|cell| {
@@ -121,7 +130,7 @@ impl Search<'_> {
         });
         let goals: Vec<_> = reached.collect();
         let mut findings = Vec::new();
-        let mut unchecked = 0;
+        let mut checked = Checked { all: suspects.len() * goals.len(), left_out: 0 };
         for (index, (name, found_after)) in goals.iter().enumerate() {
             let goal = Feature::goal(name);
             let budget = self.ticks + self.request.budget.saturating_sub(self.ticks) / (goals.len() - index) as u64;
@@ -148,10 +157,10 @@ impl Search<'_> {
                     continue;
                 }
                 if known.len() == MAX_FOR_A_GOAL || self.ticks + effort > budget || self.is_interrupted() {
-                    unchecked += 1;
+                    checked.left_out += 1;
                     continue;
                 }
-                let Verdict::Stuck { positions, places } = judge(self, state)? else { continue };
+                let Verdict::Stuck { positions, places, features } = judge(self, state)? else { continue };
                 settled.extend(&positions);
                 let target = Target::Positions {
                     positions: Arc::new(positions),
@@ -171,10 +180,18 @@ impl Search<'_> {
                     ),
                 };
                 known.push(Known { places, done });
-                findings.push(self.finding(Incident::DeadEnd(name.clone()), shrunk, None)?);
+                let story = self.story(name, &shrunk, features)?;
+                findings.push(Finding { story, ..self.finding(Incident::DeadEnd(name.clone()), shrunk, None)? });
             }
         }
-        Ok((findings, unchecked))
+        Ok((findings, checked))
+    }
+
+    fn story(&self, goal: &Arc<str>, stuck: &Shrunk, seen: FxHashSet<Feature>) -> Result<Story, Diagnostic> {
+        let win = self.instances[&Incident::Reached(goal.clone())].moment.clone();
+        let stuck = Moment::after(stuck.moves.clone(), stuck.tick);
+        let restless = self.restless.clone();
+        self.pool.run(move |worker| Story::of(worker, &stuck, &win, &seen, &restless))
     }
 
     /// A play of no ticks, which only looks.
@@ -226,6 +243,7 @@ impl Search<'_> {
         Ok(Verdict::Stuck {
             positions: states().map(|state| self.position_of(state)).collect(),
             places: states().map(|state| state.place.fine).collect(),
+            features: archive.cells.iter().flat_map(|cell| cell.state.features.iter().map(|it| it.0)).collect(),
         })
     }
 }

@@ -19,6 +19,7 @@ mod pool;
 mod rollout;
 mod search;
 mod shrink;
+mod story;
 mod views;
 mod worker;
 
@@ -30,6 +31,7 @@ use ruleyard_runtime::{Kind, Random, Role, Rule, World};
 
 use archive::Archive;
 pub(crate) use coverage::Coverage;
+pub(crate) use dead_ends::Checked;
 use dead_ends::Graph;
 use landmarks::Landmarks;
 use manner::Manners;
@@ -39,6 +41,7 @@ use pool::Pool;
 use rollout::{Rollout, roll_out};
 use search::{Instance, Search, restless_in};
 use shrink::{Shrunk, Target, shrink};
+pub(crate) use story::{Change, Story};
 use worker::{Sighting, Worker};
 
 /// The most that the cells, with their states and the plays that lead there, may hold.
@@ -91,6 +94,8 @@ pub(crate) struct Finding {
     pub is_minimal: bool,
     /// How much of the budget had been used when it was first seen.
     pub found_after: u64,
+    /// Empty, but for a dead end.
+    pub story: Story,
 }
 
 /// Why the search ended.
@@ -99,6 +104,8 @@ pub(crate) enum Ending {
     AllFound,
     Exhausted,
     Spent,
+    /// The rest was kept for dead ends.
+    HalfSpent,
     Interrupted,
 }
 
@@ -109,8 +116,8 @@ pub(crate) struct Report {
     pub ticks: u64,
     pub cells: usize,
     pub ending: Ending,
-    /// How many positions might be dead ends, and were not searched from.
-    pub unchecked: usize,
+    /// If dead ends were looked for.
+    pub checked: Option<Checked>,
 }
 
 /// What would be found if each of the world's rules were broken, and each goal reached.
@@ -153,13 +160,15 @@ fn explore_on(pool: &Pool, request: &Request) -> Result<Report, Diagnostic> {
         Ending::AllFound
     } else if tally.is_exhausted(PATIENCE) || archive.cells.is_empty() {
         Ending::Exhausted
+    } else if request.dead_ends && has_reached_any {
+        Ending::HalfSpent
     } else {
         Ending::Spent
     };
     let cells = archive.cells.len();
     let mut coverage = Coverage::default();
     pool.on_each(|worker| worker.coverage())?.into_iter().for_each(|own| coverage.merge(own));
-    let (dead_ends, unchecked) = if request.dead_ends { search.find_dead_ends(archive)? } else { Default::default() };
+    let (dead_ends, checked) = if request.dead_ends { search.find_dead_ends(archive)? } else { Default::default() };
 
     let mut findings = Vec::new();
     for (incident, instance) in &search.instances {
@@ -179,7 +188,7 @@ fn explore_on(pool: &Pool, request: &Request) -> Result<Report, Diagnostic> {
         );
     }
     findings.extend(dead_ends);
-    Ok(Report { findings, coverage, ticks: search.ticks, cells, ending, unchecked })
+    Ok(Report { findings, coverage, ticks: search.ticks, cells, ending, checked: request.dead_ends.then_some(checked) })
 }
 
 /// What the first play, which has no input, shows of a scenario.
@@ -272,7 +281,18 @@ impl Search<'_> {
             let raised = worker.sightings.drain(..).find(|(seen, _)| *seen == incident).and_then(|(_, error)| error);
             let error = if tick == 0 { known_error } else { raised };
             let ticks_after = tick - moves.last().map_or(0, |last| last.tick);
-            Finding { incident, inputs, tick, time: worker.host.time(), ticks_after, error, is_minimal, found_after }
+            let time = worker.host.time();
+            Finding {
+                incident,
+                inputs,
+                tick,
+                time,
+                ticks_after,
+                error,
+                is_minimal,
+                found_after,
+                story: Story::default(),
+            }
         })
     }
 }

@@ -2,10 +2,11 @@
 
 use ruleyard_lua::{Glimpse, Host};
 use ruleyard_runtime::{Counter, Effect, Id, Kind, Portal, Readout, Role, Rule, Selector, Wall, World};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::feature::{Class, Feature, Value, hash};
 use super::places::Places;
+use super::story::Change;
 
 /// Of each kind, how many of the things that were there at the start are read, and how many of the newest.
 const MAX_DECLARED: usize = 400;
@@ -40,6 +41,45 @@ struct Probe {
     aspect: Aspect,
     feature: Feature,
     at_start: Option<Value>,
+}
+
+impl Probe {
+    fn describe(&self, world: &World) -> Option<Change> {
+        let Self { id, kind, aspect, .. } = *self;
+        let either = |is_so: bool, yes: &str, no: &str| if is_so { yes } else { no }.to_owned();
+        let path = world.path(id);
+        let mut topic = Some(path.clone());
+        let what = match (aspect, kind) {
+            (Aspect::Holder, _) if !world.alive(id) => "was destroyed".to_owned(),
+            (_, Kind::Gate | Kind::Within | Kind::InState | Kind::Output | Kind::Key) | (Aspect::Health, _) => {
+                return None;
+            }
+            _ if !world.alive(id) => return None,
+            (Aspect::Holder, _) => {
+                topic = Some(format!("{path}.parent"));
+                let carrier = world.holder(id).filter(|&holder| holder != Id::WORLD);
+                carrier.map_or("was set down".to_owned(), |carrier| format!("was taken by {}", world.path(carrier)))
+            }
+            (Aspect::Position, _) => {
+                topic = Some(format!("{path}.pos"));
+                "moved".to_owned()
+            }
+            (Aspect::Band, _) => format!("became {}", world.band(id)?),
+            (Aspect::Signal, Kind::Param | Kind::Stat) => format!("became {}", world.signal(id).value as f32),
+            (Aspect::Signal, Kind::Counter) => format!("counted {}", world.get::<Counter>(id)?.count),
+            (Aspect::Signal, Kind::Selector) => "changed".to_owned(),
+            (Aspect::Signal, _) => either(world.signal(id).active, "came on", "went off"),
+            (Aspect::State, Kind::Wall) => either(world.carried(world.get::<Wall>(id)?.open).active, "opened", "shut"),
+            (Aspect::State, Kind::Portal) => either(world.exit(id).is_some(), "opened", "shut"),
+            (Aspect::State, Kind::Machine) => format!("entered {}", world.state_name(id)?),
+            (Aspect::State, Kind::Readout) => {
+                topic = None;
+                format!("became {:.40}", world.get::<Readout>(id)?.text)
+            }
+            (Aspect::State, _) => return None,
+        };
+        Some(Change { words: format!("{path} {what}"), topic })
+    }
 }
 
 pub(super) struct Observer {
@@ -146,6 +186,12 @@ impl Observer {
             }
             is_shared
         });
+    }
+
+    /// In words, what each of these features has just become. Wiring, and what play has made, are left out.
+    pub fn describe(&self, world: &World, features: &FxHashSet<Feature>) -> Vec<(Feature, Change)> {
+        let probes = self.probes.iter().filter(|probe| features.contains(&probe.feature));
+        probes.filter_map(|probe| Some((probe.feature, probe.describe(world)?))).collect()
     }
 
     /// The newest things of a kind that play has made.

@@ -62,3 +62,40 @@ fn a_recording_that_cannot_be_continued_is_refused_and_left_as_it_was() {
         assert_eq!(yard.read("day.jsonl"), text);
     }
 }
+
+#[test]
+fn a_saved_game_goes_on_from_run_to_run_as_if_it_had_never_stopped() {
+    let yard = Yard::with(&[("a.lua", COUNTER)]);
+    let hash = |call: &str| yard.json(call).hash();
+    yard.json("run a.lua --saved-game game.jsonl --for 2 --seed 1");
+    yard.json("run a.lua --saved-game game.jsonl --for 3");
+    let third = hash("run a.lua --saved-game game.jsonl --for 4");
+    assert_eq!([&third, &third], [&hash("run a.lua --for 9 --seed 1"), &hash("replay game.jsonl")]);
+    assert_eq!(std::fs::read_dir(yard.path("")).unwrap().count(), 2);
+    yard.call("run a.lua --saved-game game.jsonl --seed 1").exits(2).complains(&["--seed", "leave it out"]);
+    yard.call("run game.jsonl").exits(2).complains(&["--continue"]);
+}
+
+#[test]
+fn a_saved_game_that_cannot_be_played_to_its_end_is_left_as_it_was() {
+    let yard = Yard::with(&[(
+        "a.lua",
+        "local _ = 'go on' world:after(1, function() if _ == 'stop!' then world:finish() end end)",
+    )]);
+    yard.json("run a.lua --saved-game game.jsonl --for 3");
+    let good = yard.read("game.jsonl");
+    for (text, why) in [(good.replace("go on", "stop!"), "as it was"), (good.replace("\"hash\",", "oops"), "damaged")] {
+        yard.write("game.jsonl", &text);
+        let done = yard.call("run a.lua --saved-game game.jsonl --for 1");
+        assert!(done.err.contains(why), "{}", done.err);
+        assert_eq!((yard.read("game.jsonl"), std::fs::read_dir(yard.path("")).unwrap().count()), (text, 2));
+    }
+}
+
+#[test]
+fn continuing_a_game_that_has_ended_says_so() {
+    let yard = Yard::with(&[("a.lua", "world:after(1, function() world:finish() end)")]);
+    yard.json("run a.lua --saved-game game.jsonl");
+    yard.call("run a.lua --saved-game game.jsonl --format json").exits(0).prints(&["no more to play"]);
+    yard.call("replay game.jsonl").exits(0);
+}

@@ -101,6 +101,24 @@ fn a_trap_is_a_dead_end_and_a_lost_game_is_not() {
 }
 
 #[test]
+fn a_dead_end_tells_what_was_done_and_what_is_out_of_reach() {
+    let script = "local spent, gate = world:switch('spent'), world:switch('gate')
+        world:key('a', function() spent.active = true end)
+        world:key('b', function() gate.active = gate.active or not spent.active end)
+        world:goal('out', function() return gate.active end)";
+    let yard = Yard::with(&[("a.lua", script)]);
+    let call = "explore a.lua --force --dead-ends --budget 40k --for 6";
+    let said = ["on the way there: spent came on\n", "in none from there: gate came on\n"];
+    let text = yard.call(call).exits(1).prints(&said).out;
+    let why = text.lines().find_map(|line| line.strip_prefix("  ruleyard why")).unwrap();
+    yard.call(&format!("why {why}")).exits(0).prints(&["key a was pressed"]);
+    yard.call("why a.lua out").exits(1).complains(&["is a goal"]);
+
+    yard.write("a.lua", &script.replace("not spent.active", "true"));
+    yard.call(call).exits(0).prints(&["No dead end was found in", "dead-end-out.yaml is from an earlier search"]);
+}
+
+#[test]
 fn errors_and_limits_are_findings_once_for_each_line_and_the_search_goes_on() {
     let script = "local n = 0
 world:key('a', function() n = n + 1; error('a ' .. n) end)

@@ -114,3 +114,13 @@ fn watch_runs_again_for_a_save_and_for_a_new_file() {
     yard.write("b_test.lua", "test('b', function() end)");
     assert_eq!(live.see(" passed, "), "1 passed, 1 failed");
 }
+
+#[test]
+fn one_wait_may_last_days_but_many_short_ones_may_not() {
+    let script = "world:configure { rate = 0.1 }
+        test('a day', function() wait(86400); wait(60); assert.near(86460, world.time) end)
+        test('for ever', function() while true do wait(100) end end)
+        test('an age', function() wait(1e9) end)";
+    let done = Yard::with(&[("a.lua", script)]).call("test a.lua").exits(1);
+    done.prints(&["1 passed, 2 failed", "after a simulated hour", "past 10 million ticks"]);
+}

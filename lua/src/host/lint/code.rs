@@ -8,7 +8,7 @@ use crate::formats::files::{Answer, Files, Request, is_lua};
 use crate::formats::syntax::outline::{Fields, MethodCall, Outline, outline};
 
 /// The methods whose options are looked at.
-const CONSTRUCTORS: [&str; 6] = ["tag", "sensor", "armor", "stat", "modify", "effect"];
+const CONSTRUCTORS: [&str; 8] = ["tag", "sensor", "armor", "stat", "modify", "effect", "machine", "when"];
 
 /// Fields and calls at the top level are left out: it has run, and what it did is in the world.
 #[derive(Default)]

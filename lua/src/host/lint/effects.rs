@@ -1,8 +1,8 @@
-//! Modifiers with no stat, and immunities to no effect.
+//! Modifiers with no stat, immunities to no effect, and transitions to no state.
 
 use std::collections::BTreeSet;
 
-use ruleyard_runtime::{EffectType, Kind};
+use ruleyard_runtime::{EffectType, Kind, Machine};
 
 use super::{Linter, nearest};
 use crate::diagnostic::Diagnostic;
@@ -43,6 +43,25 @@ impl Linter<'_> {
                     format!("effect \"{}\" is `immune` to `{name}`, which is no effect or group", world.name(id));
                 self.warn(id, "", unknown(problem, name, &known, "define it, or take it off the list".to_owned()));
             }
+        }
+    }
+
+    pub(super) fn transitions(&mut self) {
+        let (world, code) = (self.world, self.code);
+        let machines: Vec<Machine> = world.list(Kind::Machine).iter().filter_map(|&id| world.get(id)).collect();
+        if machines.is_empty() || code.calls("machine").next().is_some() {
+            return;
+        }
+        let states: BTreeSet<&str> =
+            machines.iter().flat_map(|machine| machine.states.iter()).map(|it| &**it).collect();
+        for call in code.calls("when") {
+            let Some(name) = call.name.as_deref().filter(|name| !states.contains(name)) else { continue };
+            let problem = format!("no machine has a state `{name}`");
+            self.found.push((
+                Some(call.place.clone()),
+                "",
+                unknown(problem, name, &states, "add it to `states`".into()),
+            ));
         }
     }
 }

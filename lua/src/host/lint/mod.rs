@@ -47,6 +47,7 @@ impl Host {
         linter.impacts();
         linter.modifiers();
         linter.immunities();
+        linter.transitions();
 
         let mut unique = BTreeMap::new();
         for (place, subject, warning) in linter.found {

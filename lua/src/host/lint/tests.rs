@@ -131,3 +131,11 @@ fn an_immunity_to_no_effect() {
     passes("world:effect('ward', { immune = { 'stun', 'control' } }) world:effect('stun', { group = 'control' })");
     passes("world:effect('ward', { immune = { 'hex' } }) world:after(1, function() world:effect('hex') end)");
 }
+
+#[test]
+fn a_transition_to_no_state() {
+    let machine = "world:machine { start = 'rest', states = { rest = function(s) s:when(true, 'rets') end } }";
+    warns(machine, "did you mean `rest`?");
+    passes(&machine.replace("rets", "rest"));
+    passes(&format!("{machine} world:after(1, function() world:machine(more) end) more = nil"));
+}

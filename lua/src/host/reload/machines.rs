@@ -1,4 +1,5 @@
 //! State machines, whether declared or made in play: each keeps its state, and restarts it if its code has changed.
+//! One whose function has failed restarts at any edit, since the fix may lie elsewhere.
 
 use std::sync::Arc;
 
@@ -28,7 +29,7 @@ pub(super) fn stays(heap: &Heap) -> Vec<Stay> {
     world.list(Kind::Machine).iter().filter_map(stay).collect()
 }
 
-pub(super) fn update(heap: &Heap, stays: Vec<Stay>, notes: &mut Notes) {
+pub(super) fn update(heap: &Heap, stays: Vec<Stay>, is_edited: impl Fn() -> bool, notes: &mut Notes) {
     let engine = heap.engine;
     for Stay { machine, state, name, function } in stays {
         if !engine.world().alive(machine) {
@@ -42,7 +43,8 @@ pub(super) fn update(heap: &Heap, stays: Vec<Stay>, notes: &mut Notes) {
             notes.dropped.add(|| format!("{} state was \"{name}\"", path()));
         } else if state.is_some() && engine.world().present_state(machine) == state {
             let now = heap.current(heap.pool.add(engine.state_function(machine, &name)));
-            if !heap.same_code(function, now) {
+            let has_failed = engine.world().has_failed_state(machine);
+            if !heap.same_code(function, now) || (has_failed && is_edited()) {
                 engine.world_mut().restart_state(machine);
                 notes.changed.add(|| format!("restarted {}/{name}", path()));
             }

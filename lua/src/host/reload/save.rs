@@ -84,6 +84,7 @@ pub(super) fn attempt(engine: &Engine, baseline: &Baseline, files: &Files, numbe
     drop(backup);
     let tasks = tasks(heap);
     let stays = machines::stays(heap);
+    let old_files = engine.program().files().clone();
 
     move_origins(engine, program.sources());
     engine.take_files(&scratch.loaded, scratch.modules.clone());
@@ -93,7 +94,7 @@ pub(super) fn attempt(engine: &Engine, baseline: &Baseline, files: &Files, numbe
         rerun.map(|rerun| reruns::update_module(heap, module, rerun, &mut played)).transpose()?;
     }
     reruns::update_instances(heap, instances, &mut played)?;
-    machines::update(heap, stays, &mut played.notes);
+    machines::update(heap, stays, || any_file_differs(&old_files, program.files(), |_| true), &mut played.notes);
     restart_tasks(heap, tasks, &mut played)?;
     let reached = heap.walk(true);
 
@@ -132,10 +133,10 @@ fn declare<'a>(heap: &Heap<'a>, files: &Files, numbers: &[i64]) -> Result<(Decla
     Ok((Declared { records, snapshot, numbers }, Scratch { loaded, logs, modules, adopted }))
 }
 
-/// Whether a file that has been read, other than a script, reads differently now.
-fn data_files_differ(old: &Files, new: &Files) -> bool {
+/// Whether a file that has been read, and has a name that `counts`, reads differently now.
+fn any_file_differs(old: &Files, new: &Files, counts: impl Fn(&str) -> bool) -> bool {
     old.reads_after(0).into_iter().any(|read| match (read.request, read.answer) {
-        (Request::File(name), Answer::Text(text)) if !is_lua(&name) => new.read(&name).ok().flatten() != Some(text),
+        (Request::File(name), Answer::Text(text)) if counts(&name) => new.read(&name).ok().flatten() != Some(text),
         _ => false,
     })
 }
@@ -152,7 +153,7 @@ fn affected<'s>(
     if instances.is_empty() && scratch.modules.is_empty() {
         return (Vec::new(), Vec::new());
     }
-    let data_files = data_files_differ(engine.program().files(), program.files());
+    let data_files = any_file_differs(engine.program().files(), program.files(), |name| !is_lua(name));
     let mut edited = Edited { data_files, ..top_level.edited(heap) };
     let table = engine.sandbox_table("prefabs");
     let names: Vec<Arc<str>> = engine.program().prefabs().keys().cloned().collect();

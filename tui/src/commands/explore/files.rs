@@ -42,6 +42,15 @@ impl Folder<'_> {
         if let Some(file) = self.path.ancestors().find(|path| path.exists()).filter(|path| !path.is_dir()) {
             return Err(Diagnostic::usage(format!("`{}` is not a folder", file.display())).help("give --out a folder"));
         }
+        match self.earlier_findings(sought, dead_ends).first().filter(|_| !self.force) {
+            Some(path) => Err(Diagnostic::usage(format!("`{}` exists already", path.display()))
+                .help("give --out another folder, or add --force to replace the findings in it")),
+            None => Ok(()),
+        }
+    }
+
+    /// The files that are named as this search's findings would be, in order.
+    pub fn earlier_findings(&self, sought: &[Incident], dead_ends: bool) -> Vec<PathBuf> {
         let dead_end = |incident: &Incident| match incident {
             Incident::Reached(name) if dead_ends => Some(stem(&Incident::DeadEnd(name.clone()))),
             _ => None,
@@ -54,14 +63,12 @@ impl Folder<'_> {
                 stem.trim_end_matches(|c: char| c.is_ascii_digit() || c == '-')
                     == errors.trim_end_matches(|c: char| c.is_ascii_digit() || c == '-')
             };
-            !self.force && stem.is_some_and(|stem| stems.iter().any(|own| own == stem) || is_error(stem))
+            stem.is_some_and(|stem| stems.iter().any(|own| own == stem) || is_error(stem))
         };
         let entries = fs::read_dir(self.path).into_iter().flatten().flatten();
-        match entries.map(|entry| entry.path()).filter(is_in_the_way).min() {
-            Some(path) => Err(Diagnostic::usage(format!("`{}` exists already", path.display()))
-                .help("give --out another folder, or add --force to replace the findings in it")),
-            None => Ok(()),
-        }
+        let mut paths: Vec<_> = entries.map(|entry| entry.path()).filter(is_in_the_way).collect();
+        paths.sort();
+        paths
     }
 
     /// A finding is never lost for want of a name: if its own is `taken`, or may not be replaced, it gets a number.

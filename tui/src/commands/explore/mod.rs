@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use indicatif::ProgressBar;
-use ruleyard_lua::{Diagnostic, Host, parse_duration};
+use ruleyard_lua::{Diagnostic, Host, parse_duration, printable};
 
 use crate::args::{LoadArgs, TuningArgs, values};
 use crate::explorer::{self, Ending, Incident, Progress, Request};
@@ -70,11 +70,11 @@ pub(crate) fn run(args: &Args) -> Result<ExitCode, Diagnostic> {
     setup.seed = args.seed;
     setup.reloadable = false;
     let folder = Folder { path: &args.out, force: args.force, files: setup.files.clone() };
-    let seed = {
+    let (seed, sought) = {
         let host = Host::load(setup.clone())?;
-        folder.check(&explorer::sought(&host.world()), args.dead_ends)?;
-        host.seed()
+        (host.seed(), explorer::sought(&host.world()))
     };
+    folder.check(&sought, args.dead_ends)?;
 
     let bar = stderr::progress_bar(args.budget, "{human_pos}/{human_len} ticks, {msg}");
     let report = explorer::explore(&Request {
@@ -102,7 +102,11 @@ pub(crate) fn run(args: &Args) -> Result<ExitCode, Diagnostic> {
     for (goal, _) in &unreached {
         stdout::line(printer.unreached(goal))?;
     }
-    let summary = summary::lines(&report);
+    let mut summary = summary::lines(&report);
+    for old in folder.earlier_findings(&sought, args.dead_ends).iter().filter(|path| !written.contains(path)) {
+        summary
+            .push(format!("{} is from an earlier search, and was not found again.", printable(&old.to_string_lossy())));
+    }
     match args.format {
         Some(Format::Json) => summary.iter().for_each(|line| stderr::note(line)),
         _ => drop(stdout::line(summary.join("\n"))?),

@@ -9,9 +9,12 @@ use serde_json::json;
 
 use super::Args;
 use crate::events::clock;
-use crate::explorer::{Action, Ending, Finding, Incident, Report};
+use crate::explorer::{Action, Change, Checked, Ending, Finding, Incident, Report, Story};
 use crate::headless::Format;
 use crate::words::{command_line, counted, json_line};
+
+/// How many of a dead end's changes are told in text.
+const MAX_CHANGES: usize = 5;
 
 pub(super) struct Printer<'a> {
     pub args: &'a Args,
@@ -23,6 +26,14 @@ fn scalar(text: &str) -> String {
     let is_plain = text.chars().all(|c| c.is_ascii_alphanumeric())
         && !["", "null", "true", "false"].contains(&&*text.to_lowercase());
     if is_plain { text.to_owned() } else { json_line(&json!(text)) }
+}
+
+fn words_of(changes: &[Change]) -> Vec<&str> {
+    changes.iter().map(|change| &*change.words).collect()
+}
+
+fn listed(title: &str, changes: &[Change]) -> Option<String> {
+    (!changes.is_empty()).then(|| format!("{title}: {}", words_of(changes).join(", ")))
 }
 
 /// What was found, in one line.
@@ -44,29 +55,43 @@ impl Printer<'_> {
         matches!(self.args.format, Some(Format::Json))
     }
 
-    /// The command that shows a finding in the dashboard.
+    /// A command on the play of a finding: its name, what follows the script, and how it stops.
+    fn command_on(&self, path: &Path, name: &str, what: Option<&str>, stop: [&str; 2]) -> String {
+        let [file, inputs] = [&self.args.file, path].map(|path| path.display().to_string());
+        let seed = self.seed.to_string();
+        let settings = [self.args.tuning.words(), self.args.load.words()].concat();
+        let words = ["ruleyard", name, &file].into_iter().chain(what).chain(["--seed", &seed, "--inputs", &inputs]);
+        command_line(words.chain(stop).chain(settings.iter().map(String::as_str)))
+    }
+
+    /// The command that shows a finding in the dashboard. At a dead end it only pauses, so that one can try to get out.
     fn command(&self, finding: &Finding, path: &Path) -> String {
-        let own = [
-            "ruleyard".into(),
-            "run".into(),
-            self.args.file.display().to_string(),
-            "--seed".into(),
-            self.seed.to_string(),
-            "--inputs".into(),
-            path.display().to_string(),
-            "--ticks".into(),
-            finding.tick.to_string(),
-        ];
-        command_line(
-            [own.to_vec(), self.args.tuning.words(), self.args.load.words()].concat().iter().map(String::as_str),
-        )
+        match finding.incident {
+            Incident::DeadEnd(_) if finding.tick > 0 => {
+                self.command_on(path, "run", None, ["--break", &format!("world.tick == {}", finding.tick)])
+            }
+            _ => self.command_on(path, "run", None, ["--ticks", &finding.tick.to_string()]),
+        }
+    }
+
+    /// The command that explains the last thing done on the way to a dead end.
+    fn why_command(&self, finding: &Finding, path: &Path) -> Option<String> {
+        let topic = finding.story.done.iter().rev().find_map(|change| change.topic.as_deref())?;
+        Some(self.command_on(path, "why", Some(topic), ["--ticks", &finding.tick.to_string()]))
     }
 
     pub fn finding(&self, finding: &Finding, path: &Path) -> String {
         if !self.is_json() {
             let error = finding.error.as_ref().filter(|_| matches!(finding.incident, Incident::Error { .. }));
-            let message = error.map(|error| format!("\n  {}", printable(&error.summary()))).unwrap_or_default();
-            return format!("{}{message}\n  {}\n", headline(finding), self.command(finding, path));
+            let Story { done, missing } = &finding.story;
+            let details = [
+                error.map(ruleyard_lua::Diagnostic::summary),
+                listed("on the way there", &done[done.len().saturating_sub(MAX_CHANGES)..]),
+                listed("in a winning play, and in none from there", &missing[..missing.len().min(MAX_CHANGES)]),
+            ];
+            let details = details.into_iter().flatten().map(|line| printable(&line).into_owned());
+            let lines = details.chain([self.command(finding, path)]).chain(self.why_command(finding, path));
+            return lines.fold(headline(finding), |text, line| text + "\n  " + &line) + "\n";
         }
         let mut line = match &finding.incident {
             Incident::Broken(name) => json!({ "event": "broken", "name": name }),
@@ -74,7 +99,10 @@ impl Printer<'_> {
                 json!({ "event": "error", "message": finding.error.as_ref().map(|error| &error.message) })
             }
             Incident::Reached(name) => json!({ "event": "reached", "name": name }),
-            Incident::DeadEnd(name) => json!({ "event": "dead_end", "name": name }),
+            Incident::DeadEnd(name) => {
+                let Story { done, missing } = &finding.story;
+                json!({ "event": "dead_end", "name": name, "done": words_of(done), "missing": words_of(missing) })
+            }
         };
         line["seed"] = json!(self.seed);
         line["tick"] = json!(finding.tick);
@@ -120,6 +148,7 @@ pub(super) fn lines(report: &Report) -> Vec<String> {
         Ending::AllFound => "no rule or goal was left",
         Ending::Exhausted => "nothing new was turning up",
         Ending::Spent => "the budget was spent",
+        Ending::HalfSpent => "half the budget was spent, and then looked for dead ends",
         Ending::Interrupted => "it was interrupted",
     };
     let mut lines = vec![format!(
@@ -137,9 +166,15 @@ pub(super) fn lines(report: &Report) -> Vec<String> {
     if lines.len() == 1 {
         lines.push("No handler, signal or room went unexercised.".into());
     }
-    if report.unchecked > 0 {
-        lines.push(format!("{} with no known way to a goal went unchecked.", counted(report.unchecked, "state")));
-    }
+    let has_dead_end = report.findings.iter().any(|finding| matches!(finding.incident, Incident::DeadEnd(_)));
+    lines.extend(report.checked.map(|Checked { all, left_out }| {
+        let verdict = if has_dead_end { "Dead ends were looked for" } else { "No dead end was found" };
+        match (all, left_out) {
+            (0, _) => "No goal was reached, so no dead end could be looked for.".to_owned(),
+            (_, 0) => format!("{verdict} in {}.", counted(all, "state")),
+            _ => format!("{verdict} in {}; {left_out} more went unchecked.", counted(all - left_out, "state")),
+        }
+    }));
     lines
 }
 

@@ -5,10 +5,10 @@ use std::{fs, io};
 
 use ruleyard_lua::Diagnostic;
 
-use super::sink::hidden_beside;
 use super::table::Table;
 use crate::batch::row::Status;
 use crate::batch::runner::Runner;
+use crate::output::hidden_beside;
 
 /// Leaves a note beside the rows of what they were made from, which their own columns cannot show.
 pub(super) fn leave_note(path: &Path, runner: &Runner) -> io::Result<()> {

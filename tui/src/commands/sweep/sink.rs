@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use super::table::{BYTE_ORDER_MARK, Table, to_csv};
+use crate::output;
 
 pub(super) struct Sink {
     out: Box<dyn Write>,
@@ -73,22 +74,16 @@ impl Sink {
         let text = to_csv([table.header()].into_iter().chain(runs.into_iter().map(|run| table.cells(run))))?;
         self.columns = Some(table.columns.len());
         self.has_mark = !text.is_ascii();
-        let draft = hidden_beside(path, &format!("{}.part", std::process::id()));
+        let draft = output::draft_of(path);
         let mut file = File::create_new(&draft)?;
         let mark = if self.has_mark { BYTE_ORDER_MARK } else { "" };
-        let written = file.write_all(&[mark.as_bytes(), &text].concat());
-        let permitted = written.and_then(|()| file.set_permissions(fs::metadata(path)?.permissions()));
         // Windows may refuse to replace a file that is open.
         self.out = Box::new(io::sink());
-        permitted.and_then(|()| fs::rename(&draft, path)).inspect_err(|_| drop(fs::remove_file(&draft)))?;
+        let written = file.write_all(&[mark.as_bytes(), &text].concat());
+        written.and_then(|()| output::replace(path, &draft)).inspect_err(|_| drop(fs::remove_file(&draft)))?;
         self.out = Box::new(file);
         Ok(())
     }
-}
-
-/// `.NAME.ending`, in the folder of `path`.
-pub(super) fn hidden_beside(path: &Path, ending: &str) -> PathBuf {
-    path.with_file_name(format!(".{}.{ending}", path.file_name().unwrap_or_default().display()))
 }
 
 #[cfg(test)]

@@ -90,7 +90,8 @@ impl Extent {
     pub fn rows_within(self, columns: u16) -> u16 {
         let scale = self.scale_within(DVec2::new(columns.into(), f64::INFINITY));
         let scale = if self.is_blurred_at(scale) { 1.0 } else { scale };
-        ((self.size.y * scale + self.border()) / 2.0).ceil() as u16
+        let pixels = self.size.y * scale + self.border();
+        (pixels / 2.0).ceil() as u16
     }
 }
 
@@ -160,7 +161,8 @@ pub enum Ground {
     /// The inside of a thick wall.
     WallInterior,
     Wall,
-    ShutPortal,
+    /// A portal that leads nowhere just now, or a wall that a wire can open.
+    Shut,
     Portal,
 }
 

@@ -51,6 +51,8 @@ pub struct ParamRow {
 pub enum ParamState {
     #[default]
     Idle,
+    /// It would decay, had it been bumped.
+    Unbumped,
     /// It starts down in this many seconds.
     WillFall(f64),
     WillRise(f64),

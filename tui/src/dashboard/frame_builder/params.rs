@@ -38,6 +38,7 @@ pub fn row(world: &World, id: Id, path: String, history: &mut History) -> ParamR
         Some(runtime::ParamState::Decaying) if goal > value => ParamState::Rising,
         Some(runtime::ParamState::Decaying) => ParamState::Falling,
         Some(runtime::ParamState::Resting) => ParamState::Resting,
+        _ if world.awaits_first_bump(id) => ParamState::Unbumped,
         _ => ParamState::Idle,
     };
     let curve = history.traces.curve_of(world, id);

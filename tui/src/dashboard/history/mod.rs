@@ -24,7 +24,7 @@ use crate::events::details;
 use combat_totals::CombatTotals;
 pub use log::{Log, Logged};
 use recap::EndedEffects;
-use rows::{brief, combat_row, event_text, flag_row, is_noise, without_shots};
+use rows::{brief, combat_row, event_text, flag_row, gate_formula, is_noise, without_shots};
 use traces::Traces;
 
 const MAX_RELOADS: usize = 256;
@@ -98,7 +98,10 @@ impl History {
             What::World { happening, .. } if is_noise(happening, report, host) => return,
             What::World { happening, fields, .. } => {
                 let is_grave = matches!(happening, Happening::Flag(_) | Happening::Death(_));
-                (if is_grave { Tone::Warning } else { Tone::Quiet }, event_text(happening, fields))
+                (
+                    if is_grave { Tone::Warning } else { Tone::Quiet },
+                    gate_formula(host, report).unwrap_or_else(|| event_text(happening, fields)),
+                )
             }
             What::Warn(_) => (Tone::Warning, details(report)),
             What::Error(_) | What::Reload(Err(_)) | What::Console { result: Err(_), .. } => {

@@ -76,6 +76,13 @@ pub fn is_noise(happening: &Happening, report: &Report, host: &Host) -> bool {
     }
 }
 
+/// What follows a gate's name: `(card, NOT(alarm))`.
+pub fn gate_formula(host: &Host, report: &Report) -> Option<String> {
+    let world = host.world();
+    let formula = world.label(report.subject.filter(|&id| world.kind(id) == Some(Kind::Gate))?);
+    Some(formula[formula.find('(')?..].to_owned())
+}
+
 fn object_of(host: &Host, report: &Report) -> Option<Object> {
     host.world().get(report.subject?)
 }

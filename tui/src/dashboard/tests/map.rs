@@ -214,3 +214,13 @@ fn a_name_hides_no_glyph_and_keeps_out_of_the_cone() {
     let mut rig = Rig::sized(yard, 80, 24);
     rig.press("enter 1 z").sees(&["guard G", "··"]).sees(&["nurse N", "+ kit"]);
 }
+
+#[test]
+fn a_door_stands_out_from_the_walls_until_it_opens() {
+    let door = "hall:wall('door', { from = { 8, 0 }, to = { 8, 2 }, open = world:key('o') })";
+    let mut rig = Rig::sized(&format!("{HOUSE}{door}"), 80, 26);
+    rig.run(1).press("1 z");
+    let grounds = |rig: &Rig| [3.0, 8.0].map(|x| map(rig).pixel_at(DVec2::new(x, 1.0)).ground);
+    assert_eq!(grounds(&rig), [Ground::Wall, Ground::Shut]);
+    assert_eq!(grounds(rig.press("o").run(1)), [Ground::Wall, Ground::Floor]);
+}

@@ -162,7 +162,14 @@ fn a_gate_is_in_events_only_if_the_script_listens_to_it() {
         heard:on("rise", function() end)
         world:after(0.1, function() lamp:toggle() end)"#,
     );
-    rig.run(9).press("5 z").sees(&["rise", "lamp"]).sees(&["rise", "OR"]).lacks("NOT");
+    rig.run(9).press("5 z").sees(&["rise", "lamp"]).sees(&["rise", "OR", "(lamp)"]).lacks("NOT");
+}
+
+#[test]
+fn a_param_that_was_never_bumped_says_why_it_does_not_decay() {
+    let mut rig = Rig::new(r#"world:param("food", { value = 80, decay = { rate = 4 } }) world:param("gold")"#);
+    rig.run(99).sees(&["food", "80", "awaits a bump"]).sees(&["gold", "idle"]);
+    rig.press("y").run(0).sees(&["autostart"]);
 }
 
 #[test]

@@ -101,7 +101,7 @@ impl Painter<'_> {
         match pixel.ground {
             Ground::Wall | Ground::WallInterior => Some(theme::WALL),
             Ground::Portal => Some(theme::PORTAL),
-            Ground::ShutPortal => Some(theme::SHUT_PORTAL),
+            Ground::Shut => Some(theme::SHUT),
             Ground::Void | Ground::Floor | Ground::Overlap => self.floor(pixel),
         }
     }
@@ -128,7 +128,7 @@ impl Painter<'_> {
             let solid = [upper, lower].map(|pixel| pixel.ground >= Ground::WallInterior);
             let symbol = match (upper.ground.max(lower.ground), solid) {
                 (Ground::Portal, _) => "▒",
-                (Ground::ShutPortal, _) => "╳",
+                (Ground::Shut, _) => "╳",
                 (_, [true, true]) => "█",
                 (_, [true, false]) => "▀",
                 (_, [false, true]) => "▄",

@@ -84,6 +84,7 @@ fn cells(row: &ParamRow, gauge: usize, brief: bool, theme: Theme) -> [Line<'stat
         ParamState::Falling => ("decaying".to_owned(), Tone::Warning),
         ParamState::Rising => ("rising".to_owned(), Tone::Good),
         ParamState::Held => ("held".to_owned(), Tone::Plain),
+        ParamState::Unbumped => (if brief { "no bump" } else { "awaits a bump" }.to_owned(), Tone::Quiet),
         ParamState::Idle => ("idle".to_owned(), Tone::Quiet),
         ParamState::Resting => ("resting".to_owned(), Tone::Quiet),
         ParamState::Computed => ("computed".to_owned(), Tone::Quiet),

@@ -147,7 +147,7 @@ impl Parser<'_> {
             _ => None,
         };
         if self.in_function {
-            let name = arguments.into_iter().next().and_then(Expression::into_text);
+            let name = arguments.into_iter().nth((method.text == "when").into()).and_then(Expression::into_text);
             self.outline.method_calls.push(MethodCall { method: method.text, line: method.line, name, options });
         }
         Some(Expression::Call)

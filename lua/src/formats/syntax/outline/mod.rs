@@ -35,7 +35,7 @@ pub(crate) struct MethodCall<'a> {
     pub method: &'a str,
     /// The line of the method's name.
     pub line: u32,
-    /// The first argument, if it is a plain string.
+    /// The first argument, if it is a plain string; for `when`, the second.
     pub name: Option<Rc<str>>,
     /// For the arguments `()`, `("name")`, `({ … })` and `(name, { … })`. `None` for any others, and for a table with
     /// a key that only a run could tell.

@@ -136,10 +136,12 @@ fn labels(world: &World, placed_rooms: &[PlacedRoom], view: MapView) -> Vec<Labe
     let name = |placed: &PlacedRoom| {
         Some(Label { text: world.path(placed.room), at: placed.placed_bounds()?.centre(), side: DVec2::ZERO })
     };
-    let destination = |portal: &Id| {
-        let portal = world.get::<Portal>(*portal)?;
-        let text = format!("→{}", world.path(world.holder(portal.to.filter(|to| world.alive(*to))?)?));
-        Some(Label { text, at: portal.pos.truncate(), side: -DVec2::from_angle(portal.yaw) })
+    let destination = |id: &Id| {
+        let portal = world.get::<Portal>(*id)?;
+        let to = portal.to.filter(|to| world.alive(*to))?;
+        let room = world.holder(to)?;
+        let name = if world.holder(*id) == Some(room) { world.name(to).to_owned() } else { world.path(room) };
+        Some(Label { text: format!("→{name}"), at: portal.pos.truncate(), side: -DVec2::from_angle(portal.yaw) })
     };
     match view {
         MapView::Room => placed_rooms.iter().flat_map(|placed| placed.portals(world)).filter_map(destination).collect(),

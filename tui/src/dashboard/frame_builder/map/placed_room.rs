@@ -3,7 +3,7 @@
 use std::f64::consts::PI;
 
 use glam::{DAffine2, DVec2};
-use ruleyard_runtime::{Id, Kind, Outline, Portal, Room, Wall, World};
+use ruleyard_runtime::{Id, Kind, Outline, Portal, Room, Wall, Wire, World};
 
 use super::camera::{self, Bounds};
 use super::raster::Raster;
@@ -120,10 +120,12 @@ impl PlacedRoom {
 
     fn paint_walls(&self, world: &World, raster: &mut Raster) {
         let walls = world.held(self.room).take(MAX_DRAWN).filter_map(|id| world.get::<Wall>(id));
-        let standing = walls.filter(|wall| !world.carried(wall.open).active).map(|wall| (wall.from, wall.to));
-        for (from, to) in self.settings.outlines.iter().flat_map(Outline::edges).take(MAX_DRAWN * 10).chain(standing) {
+        let ground = |wall: &Wall| if matches!(wall.open, Wire::From(_)) { Ground::Shut } else { Ground::Wall };
+        let standing = walls.filter(|wall| !world.carried(wall.open).active).map(|it| (it.from, it.to, ground(&it)));
+        let edges = self.settings.outlines.iter().flat_map(Outline::edges).take(MAX_DRAWN * 10);
+        for (from, to, ground) in edges.map(|(from, to)| (from, to, Ground::Wall)).chain(standing) {
             let [from, to] = [from, to].map(|end| self.placement.transform_point2(end));
-            raster.line(from, to, |pixel| pixel.ground = pixel.ground.max(Ground::Wall));
+            raster.line(from, to, |pixel| pixel.ground = pixel.ground.max(ground));
         }
     }
 
@@ -131,7 +133,7 @@ impl PlacedRoom {
     pub fn paint_portals(&self, world: &World, raster: &mut Raster, allowed: impl Fn(&Pixel) -> bool) {
         let pixel_size = raster.pixel_size();
         for (id, portal) in self.portals(world).iter().filter_map(|id| Some((*id, world.get::<Portal>(*id)?))) {
-            let ground = if world.exit(id).is_some() { Ground::Portal } else { Ground::ShutPortal };
+            let ground = if world.exit(id).is_some() { Ground::Portal } else { Ground::Shut };
             let centre = portal.pos.truncate();
             let forward = DVec2::from_angle(portal.yaw);
             let across = forward.perp() * (portal.width - pixel_size).max(0.0) / 2.0;
