@@ -20,13 +20,23 @@ pub(crate) fn elapsed(seconds: f64) -> String {
     format!("{value:.decimals$} {unit}")
 }
 
-/// A command that can be pasted into a shell.
+/// A command that can be pasted into this system's shell.
 pub(crate) fn command_line<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
-    let quoted = |word: &'a str| {
-        let is_plain = !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "_-+=.,:/@%".contains(c));
-        if is_plain { Cow::from(word) } else { format!("'{}'", word.replace('\'', r"'\''")).into() }
-    };
-    printable(&words.into_iter().map(quoted).collect::<Vec<_>>().join(" ")).into_owned()
+    let quote = if cfg!(windows) { quoted_for_windows } else { quoted_for_sh };
+    printable(&words.into_iter().map(quote).collect::<Vec<_>>().join(" ")).into_owned()
+}
+
+fn is_plain(word: &str, signs: &str) -> bool {
+    !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || signs.contains(c))
+}
+
+fn quoted_for_sh(word: &str) -> Cow<'_, str> {
+    if is_plain(word, "_-+=.,:/@%") { word.into() } else { format!("'{}'", word.replace('\'', r"'\''")).into() }
+}
+
+/// `cmd.exe` knows only double quotes, and PowerShell splits a bare word at a comma.
+fn quoted_for_windows(word: &str) -> Cow<'_, str> {
+    if is_plain(word, r"_-+=.:/\") { word.into() } else { format!("\"{}\"", word.replace('"', "\"\"")).into() }
 }
 
 /// JSON on one line that is safe to show, without a line end.
@@ -38,10 +48,13 @@ pub(crate) fn json_line(value: &serde_json::Value) -> String {
 
 #[cfg(test)]
 mod tests {
-    use super::command_line;
+    use super::*;
 
     #[test]
     fn a_shell_takes_each_word_as_it_is() {
-        assert_eq!(command_line(["a=0.5", "my game.lua", "it's $HOME", ""]), r"a=0.5 'my game.lua' 'it'\''s $HOME' ''");
+        let words = ["a=0.5", "my game.lua", "it's $HOME", ""].map(quoted_for_sh);
+        assert_eq!(words.join(" "), r"a=0.5 'my game.lua' 'it'\''s $HOME' ''");
+        let words = [r"duel\duel.lua", "my game.lua", "waves=3,5", ""].map(quoted_for_windows);
+        assert_eq!(words.join(" "), r#"duel\duel.lua "my game.lua" "waves=3,5" """#);
     }
 }

@@ -2,8 +2,8 @@
 
 use super::Session;
 use super::rebuild::Requester;
-use crate::host::Host;
 use crate::host::inputs::{FeedAction, FeedEntry, Inputs};
+use crate::host::{Host, Input};
 use crate::session::recording::{Load, When};
 
 #[derive(Default)]
@@ -54,7 +54,12 @@ impl Session {
             self.feed.reached = self.feed.reached.max(self.feed.next);
             let when = When::In(self.host().tick() + 1);
             match &entries[index].action {
-                FeedAction::Send(input) => self.deliver(when, input.clone()),
+                FeedAction::Send(input) => {
+                    if let Input::Hold(key) = input {
+                        self.keyboard.fed.insert(key.clone());
+                    }
+                    self.deliver(when, input.clone());
+                }
                 FeedAction::Save { .. } if again => {}
                 FeedAction::Save { text, .. } => {
                     let files = self.host().files();

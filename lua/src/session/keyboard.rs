@@ -9,6 +9,8 @@ use crate::host::Input;
 #[derive(Default)]
 pub(super) struct Keyboard {
     down: BTreeSet<String>,
+    /// Those that an inputs file has held.
+    pub fed: BTreeSet<String>,
 }
 
 impl Keyboard {
@@ -18,6 +20,12 @@ impl Keyboard {
             Input::Release(key) => drop(self.down.remove(key)),
             _ => {}
         }
+    }
+
+    /// Lets go of what the inputs file has left held, as the player takes over.
+    pub(super) fn take_over(&mut self) {
+        self.down.retain(|key| !self.fed.contains(key));
+        self.fed.clear();
     }
 }
 

@@ -19,6 +19,9 @@ impl Session {
         }
         if self.accepts(&input) {
             self.branch_for_input();
+            if matches!(input, Input::Key(_) | Input::Hold(_)) && self.inputs_left() == 0 {
+                self.keyboard.take_over();
+            }
             if !self.ended {
                 self.deliver(When::In(self.host().tick() + 1), input);
             }

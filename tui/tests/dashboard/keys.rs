@@ -120,6 +120,19 @@ fn no_key_stays_down_after_a_loss_of_focus_a_step_back_or_shift() {
 }
 
 #[test]
+fn a_key_that_an_inputs_file_leaves_held_comes_up_at_the_first_press() {
+    let folder = TempDir::new().unwrap();
+    std::fs::write(folder.path().join("yard.lua"), GAME).unwrap();
+    std::fs::write(folder.path().join("keys.yaml"), "[{ at: 0, hold: d }]").unwrap();
+    let flags = ["run", "yard.lua", "--inputs", "keys.yaml", "--paused"];
+    let mut pty = Pty::spawn(super::pty::command(BINARY, folder.path(), &flags), (80, 24));
+    pty.see("paused");
+    pty.press(&[&".".repeat(10), "r", &".".repeat(20)].concat());
+    pty.see("tick 30");
+    ask(&mut pty, "where()", "at 10.0,0.0");
+}
+
+#[test]
 fn a_press_lasts_a_fifth_of_a_second_where_the_protocol_lacks_releases() {
     let (_folder, mut pty) = open_with_flags(1, &["--paused"]);
     pty.press(&format!("d{}", ".".repeat(20)));

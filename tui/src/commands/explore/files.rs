@@ -79,7 +79,12 @@ impl Folder<'_> {
             !taken.contains(path) && (is_replaceable || fs::symlink_metadata(path).is_err())
         };
         let numbered = (2_u64..u64::MAX).map(|number| format!("{stem}-{number}.yaml"));
-        let mut paths = [format!("{stem}.yaml")].into_iter().chain(numbered).map(|name| self.path.join(name));
+        // A backslash would not last in a shell such as Git's, or in a Lua string.
+        let within = |name: String| match self.path.join(name) {
+            path if cfg!(windows) => path.to_string_lossy().replace('\\', "/").into(),
+            path => path,
+        };
+        let mut paths = [format!("{stem}.yaml")].into_iter().chain(numbered).map(within);
         paths.find(is_free).unwrap_or_default()
     }
 

@@ -105,6 +105,9 @@ pub fn event_text(happening: &Happening, fields: &[(&str, Data)]) -> String {
             field("label").or(field("type_name")).map(Data::to_string),
             source,
         ]),
+        (Happening::Wall(_), _) => {
+            words([field("wall").map(Data::to_string), field("pos").map(|pos| format!("at {}", brief(pos))), None])
+        }
         // `patrol → chase`
         (Happening::State(new, Some(old)) | Happening::Band(Some(new), Some(old)), _) => format!("{old} → {new}"),
         // A lone field needs no name.
