@@ -2,7 +2,7 @@
 
 use std::io::{self, Stdout};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 use std::{panic, thread};
 
@@ -25,6 +25,9 @@ static TAKEN: Mutex<bool> = Mutex::new(false);
 
 /// Whether another program has the terminal, so that Ctrl-C is meant for that.
 static LENT: AtomicBool = AtomicBool::new(false);
+
+/// Whether Ctrl-C or its like has come. The handler itself sets it, since the thread that acts on it may wake late.
+static INTERRUPTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 
 fn taken() -> MutexGuard<'static, bool> {
     TAKEN.lock().unwrap_or_else(PoisonError::into_inner)
@@ -125,6 +128,7 @@ impl Terminal {
         let result = work();
         self.enter()?;
         write_if_taken(EnableFocusChange);
+        INTERRUPTED.store(false, Ordering::SeqCst);
         LENT.store(false, Ordering::SeqCst);
         Ok(result)
     }
@@ -247,12 +251,19 @@ fn listen_for_the_end(events: &Sender<TerminalEvent>) -> io::Result<()> {
     use rustix::event::{PollFd, PollFlags, poll};
     use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ};
 
+    for signal in [SIGINT, SIGQUIT] {
+        signal_hook::flag::register(signal, Arc::clone(&INTERRUPTED))?;
+    }
     let mut signals = signal_hook::iterator::Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ])?;
     let on_signal = events.clone();
     thread::Builder::new().name("signals".into()).spawn(move || {
-        // Once caught, a file that passes its quota is an error to show, and no reason to end.
-        let is_for_editor = |signal| [SIGINT, SIGQUIT].contains(&signal) && LENT.load(Ordering::SeqCst);
-        for _ in signals.forever().filter(|&signal| signal != SIGXFSZ && !is_for_editor(signal)) {
+        let is_the_end = |&signal: &i32| match signal {
+            // Once caught, a file that passes its quota is an error to show.
+            SIGXFSZ => false,
+            SIGINT | SIGQUIT => !LENT.load(Ordering::SeqCst) && INTERRUPTED.load(Ordering::SeqCst),
+            _ => true,
+        };
+        for _ in signals.forever().filter(is_the_end) {
             let _ = on_signal.send(TerminalEvent::End);
         }
     })?;
