@@ -9,7 +9,7 @@ use super::camera::Bounds;
 use super::placed_room::PlacedRoom;
 use super::raster::Raster;
 
-const MAX_RAYS: f64 = 1000.0;
+const MAX_RAYS: f64 = 720.0;
 
 pub fn paint(world: &World, raster: &mut Raster, placed_rooms: &[PlacedRoom], watcher: Id) {
     let Some(field) = world.field_of_view(watcher) else { return };
@@ -50,7 +50,7 @@ fn fill(raster: &mut Raster, placed: &PlacedRoom, patch: u16, field: &FieldOfVie
 fn sweep(world: &World, raster: &mut Raster, placed_rooms: &[PlacedRoom], field: &FieldOfView) {
     let range = field.range.min(1e4);
     let facing = field.forward.truncate().to_angle();
-    let count = (field.arc * range * raster.camera.scale * 5.0).clamp(2.0, MAX_RAYS) as usize;
+    let count = (field.arc * range * raster.camera.scale * 3.0).clamp(2.0, MAX_RAYS) as usize;
     for step in 0..=count {
         let direction = DVec2::from_angle(facing + field.arc * (2.0 * step as f64 / count as f64 - 1.0));
         let mut ray = Ray::new(field.room, field.origin, direction.extend(0.0));
@@ -61,7 +61,7 @@ fn sweep(world: &World, raster: &mut Raster, placed_rooms: &[PlacedRoom], field:
             let from = leg.from + (leg.to - leg.from).normalize_or_zero() * blind;
             for (patch, placed) in (0..).zip(placed_rooms).filter(|(_, placed)| placed.room == leg.room) {
                 let [from, to] = [from, leg.to].map(|end| placed.placement.transform_point2(end.truncate()));
-                raster.line(from, to, |pixel| pixel.in_cone |= pixel.patch == patch);
+                raster.ray(from, to, |pixel| pixel.in_cone |= pixel.patch == patch);
             }
         }
     }

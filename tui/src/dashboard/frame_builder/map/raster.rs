@@ -55,7 +55,16 @@ impl Raster {
     }
 
     /// Like [`line`](Self::line), with the index of each pixel.
-    pub fn along(&mut self, from: DVec2, to: DVec2, mut visit: impl FnMut(&mut Self, usize)) {
+    pub fn along(&mut self, from: DVec2, to: DVec2, visit: impl FnMut(&mut Self, usize)) {
+        self.walk(from, to, 1.0, visit);
+    }
+
+    /// Like [`line`](Self::line), but thick enough that a fan of them leaves no pixel out.
+    pub fn ray(&mut self, from: DVec2, to: DVec2, mut visit: impl FnMut(&mut Pixel)) {
+        self.walk(from, to, 2.0, |raster, index| visit(&mut raster.pixels[index]));
+    }
+
+    fn walk(&mut self, from: DVec2, to: DVec2, steps_to_a_pixel: f64, mut visit: impl FnMut(&mut Self, usize)) {
         let (from, to) = (self.camera.project(from), self.camera.project(to));
         let way = to - from;
         let size = DVec2::new(self.camera.width as f64, self.camera.height as f64);
@@ -68,7 +77,8 @@ impl Raster {
         if enter > leave {
             return;
         }
-        let steps = (way.abs().max_element() * (leave - enter)).ceil().min(size.max_element()).max(1.0) as usize;
+        let pixels = (way.abs().max_element() * (leave - enter)).ceil().min(size.max_element()).max(1.0);
+        let steps = (pixels * steps_to_a_pixel) as usize;
         for step in 0..=steps {
             let at = from + way * (enter + (leave - enter) * step as f64 / steps as f64);
             if at.cmpge(DVec2::ZERO).all() && at.cmplt(size).all() {
