@@ -55,7 +55,7 @@ impl<T: Logged> Log<T> {
 
     /// The newest `count` rows that are `wanted`, oldest first, each with its index.
     pub fn latest(&self, count: usize, wanted: impl Fn(&T) -> bool) -> Vec<(usize, T)> {
-        let newest_first = (0..self.len()).rev().zip(self.rows.iter().rev()).filter(|(_, row)| wanted(row));
+        let newest_first = self.rows.iter().enumerate().rev().filter(|(_, row)| wanted(row));
         let mut rows: Vec<_> = newest_first.take(count).map(|(at, row)| (at, row.clone())).collect();
         rows.reverse();
         rows
